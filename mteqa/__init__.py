@@ -1,0 +1,1 @@
+"""A modular neuro-symbolic program executor for embodied question answering."""

@@ -1,0 +1,87 @@
+"""Every error that the package raises on purpose. The command line exits 2 on an InputError."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class MteqaError(Exception):
+    """The root of this package's errors."""
+
+
+class InputError(MteqaError):
+    """Something that the user supplied is wrong; the message says what would be right."""
+
+
+class FileError(InputError):
+    """A file is missing, empty, cut off, not what it should be, or cannot be written."""
+
+
+class HouseError(InputError):
+    """A house cannot be found, read or walked in."""
+
+
+class ReferentError(InputError):
+    """A name must pick out exactly one thing in the house, and fits none or several."""
+
+
+class BindingError(InputError):
+    """An agent, a module or a binding is unknown, malformed or matches nothing."""
+
+
+class ModuleError(MteqaError):
+    """A module broke its contract: it replied with the wrong thing, or reached for the truth."""
+
+
+class Span(NamedTuple):
+    """A stretch of one line of source text. Lines and columns count from 1."""
+
+    line: int
+    column: int
+    length: int = 1
+
+
+class SourceError(InputError):
+    """An error at a place in a question or a program. It prints that line with a caret."""
+
+    def __init__(
+        self, message: str, text: str = "", span: Span | None = None, file: str | None = None
+    ) -> None:
+        super().__init__(message, text, span, file)
+        self.message, self.text, self.span, self.file = message, text, span, file
+
+    def __str__(self) -> str:
+        first, *rest = self.message.split("\n")
+        if self.file is not None:
+            place = f":{self.span.line}:{self.span.column}" if self.span else ""
+            first = f"{self.file}{place}: {first}"
+        elif self.span is not None and "\n" in self.text.strip():
+            first = f"line {self.span.line}: {first}"
+        return "\n".join([first, *self._excerpt(), *rest])
+
+    def _excerpt(self) -> list[str]:
+        lines = self.text.split("\n")
+        if self.span is None or self.span.line > len(lines):
+            return []
+        line, at = lines[self.span.line - 1].replace("\t", " "), self.span.column - 1
+        start = max(0, at - 120)
+        carets = "^" * max(1, min(self.span.length, 60))
+        return [f"  {line[start : at + 120]}", f"  {' ' * (at - start)}{carets}"]
+
+
+class ParseError(SourceError):
+    """A question or a program is outside the grammar."""
+
+
+class CheckError(SourceError):
+    """A program parses but is not well typed."""
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence to append to a failed look-up (' Did you mean "sofa"?'), or nothing."""
+    from difflib import get_close_matches
+
+    by_lower = {option.lower(): option for option in known}
+    close = get_close_matches(name.lower(), by_lower, n=1, cutoff=0.6)
+    return f' Did you mean "{by_lower[close[0]]}"?' if close else ""

@@ -1,0 +1,1 @@
+"""The interpreter, the controller, bindings, batching, traces and the reference semantics."""

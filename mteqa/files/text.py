@@ -1,0 +1,120 @@
+"""Reading text: any of the encodings and line ends that editors and spreadsheets write."""
+
+from __future__ import annotations
+
+import codecs
+import gzip
+import io
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from mteqa.errors import FileError, did_you_mean
+
+MAX_CHARACTERS = 256 * 2**20
+"""The most that one file (or one line of a file read by lines) may unpack to."""
+
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("mteqa.cp1252", _as_windows_1252)
+
+
+def missing(path: Path) -> FileError:
+    """The error for a path that does not exist, with the nearest name in its folder."""
+    try:
+        neighbours = [entry.name for entry in path.parent.iterdir()]
+    except OSError:
+        return FileError(f"{path}: no such file, and no folder {path.parent}.")
+    return FileError(f"{path}: no such file.{did_you_mean(path.name, neighbours)}")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[io.TextIOWrapper]:
+    try:
+        with path.open("rb") as raw:
+            stream: Any = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+            encoding = _encoding(stream.peek(4)[:4], path)
+            errors = "mteqa.cp1252" if encoding == "utf-8-sig" else "strict"
+            with io.TextIOWrapper(stream, encoding, errors) as text:
+                yield text
+    except FileNotFoundError:
+        raise missing(path) from None
+    except IsADirectoryError:
+        raise FileError(f"{path} is a folder; name a file in it.") from None
+    except (EOFError, UnicodeDecodeError):
+        raise FileError(f"{path} is cut off before its end. Copy or save it again.") from None
+    except (zlib.error, gzip.BadGzipFile) as error:
+        raise FileError(f"{path} is damaged ({error}). Copy or save it again.") from None
+    except OSError as error:
+        raise FileError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def _encoding(head: bytes, path: Path) -> str:
+    for mark, encoding in _MARKS:
+        if head.startswith(mark):
+            return encoding
+    if head == b"PK\x03\x04":
+        raise FileError(f"{path} is a zip archive or a workbook. Save it as plain text or CSV.")
+    if len(head) == 4 and head[1] == head[3] == 0:
+        return "utf-16-le"
+    if len(head) == 4 and head[0] == head[2] == 0:
+        return "utf-16-be"
+    return "utf-8-sig"
+
+
+def _checked(text: str, path: Path) -> str:
+    if len(text) > MAX_CHARACTERS:
+        raise FileError(f"{path} unpacks to more than {MAX_CHARACTERS >> 20} MB, the limit.")
+    if "\0" in text:
+        raise FileError(f"{path} is not a text file.")
+    return text.lstrip("\ufeff").rstrip("\x1a")
+
+
+def read_text(path: Path) -> str:
+    """The whole of a text file, gzipped or not, with \\n line ends. An empty file is an error."""
+    with _opened(path) as stream:
+        text = _checked(stream.read(MAX_CHARACTERS + 1), path)
+    if not text.strip():
+        raise FileError(f"{path} is empty.")
+    return text
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, with its number from 1, without holding the file in memory."""
+    found = False
+    with _opened(path) as stream:
+        for number, raw in enumerate(iter(lambda: stream.readline(MAX_CHARACTERS + 1), ""), 1):
+            if line := _checked(raw, path).strip():
+                found = True
+                yield number, line
+    if not found:
+        raise FileError(f"{path} is empty.")
+
+
+def parse_json(text: str, where: object) -> Any:
+    """JSON, or an error that begins with `where` and tells a cut-off text from a malformed one."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        at_end = not any(mark in text[error.pos :] for mark in ",}]")
+        if error.pos and (error.msg.startswith("Unterminated") or at_end):
+            raise FileError(f"{where}: the JSON is cut off. Copy or save it again.") from None
+        place = f"line {error.lineno}, " if "\n" in text else ""
+        raise FileError(f"{where}: not JSON at {place}column {error.colno}: {error.msg}.") from None
+    except (RecursionError, ValueError):
+        raise FileError(f"{where}: the JSON nests too deeply or has too long a number.") from None

@@ -1,0 +1,1 @@
+"""Text to Program: the program grammar and the English grammar."""
