@@ -34,6 +34,10 @@ class ModuleError(MteqaError):
     """A module broke its contract: it replied with the wrong thing, or reached for the truth."""
 
 
+class HouseWarning(UserWarning):
+    """A house was read, but a part of it is guessed or left out."""
+
+
 class Span(NamedTuple):
     """A stretch of one line of source text. Lines and columns count from 1."""
 

@@ -106,6 +106,8 @@ class Item:
     """Rising heights above its base where its seat, mattress or shelves must be, if that is fixed."""
     outline: Outline | None = None
     """The floor that it covers, in its own frame, if less than its box (an L-shaped counter)."""
+    estimated: bool = False
+    """Whether its size is a guess, because its source gave none. Do not ask about that size."""
 
     @property
     def volume(self) -> float:
