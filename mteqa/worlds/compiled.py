@@ -1,0 +1,55 @@
+"""How kernels are compiled, and how they are spread over cores."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function) -> Function:
+    """Cached on disk, and without fast-math: which pixels a thing covers decides which questions
+    a benchmark holds, so it may not depend on the processor."""
+    return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inlined(function: Function) -> Function:
+    """A part of a compiled function."""
+    return cast(Function, njit(forceinline=True, error_model="numpy")(function))
+
+
+def threads() -> int:
+    """MTEQA_THREADS, or else the cores that this process may use."""
+    asked = os.environ.get("MTEQA_THREADS", "")
+    if asked.isdecimal() and int(asked):
+        return int(asked)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process, since threads do not survive a fork."""
+    return ThreadPoolExecutor(thread_name_prefix="mteqa")
+
+
+def in_parallel(jobs: Sequence[Callable[[], None]]) -> None:
+    """Run every job, on this thread and on as many others as there are spare cores."""
+    waiting = iter(jobs)
+
+    def work() -> None:
+        for job in waiting:
+            job()
+
+    others = [_pool(os.getpid()).submit(work) for _ in range(min(threads(), len(jobs)) - 1)]
+    try:
+        work()
+    finally:
+        for other in others:
+            if not other.cancel():
+                other.result()
