@@ -1,0 +1,130 @@
+"""The floor of one room as it fills up, and the promise that a body can still get about on it.
+
+The places where a WAY-wide square fits are the bits of one integer, a bit to each point of the
+grid. Spreading through them is then a few shifts a step, cheap enough to repeat for every piece.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from mteqa.worlds.generator.layout import GRID, Plot
+from mteqa.worlds.generator.plan import Gap
+from mteqa.worlds.generator.rect import Edge, Rect
+
+WAY = 700
+"""The width of the clear way from each door to each piece of furniture."""
+HALF_WALL = 50
+_SKIRTING = 20
+"""Between a wall and what stands against it."""
+_REACH = 550
+"""The middle of a way comes this close to what it serves."""
+
+
+class Stance(NamedTuple):
+    """Where something stands, or might."""
+
+    back: Edge
+    """As wide as the thing, and looking the way that it faces."""
+    depth: int
+    height: int
+    all_round: bool = False
+    """Whether any side will do to reach it, as for a table or a chair drawn up to one."""
+
+    @property
+    def rect(self) -> Rect:
+        back = self.back
+        return back.ahead(back.start, back.end, 0, self.depth)
+
+    @property
+    def front(self) -> Edge:
+        return self.back.advanced(self.depth)
+
+
+class Floor:
+    def __init__(self, plot: Plot, gaps: list[Gap]) -> None:
+        """The edge of each gap looks into this room."""
+        self.inside = plot.box.grown(-HALF_WALL)
+        self.walls = _faces(plot, [gap.edge for gap in gaps if gap.kind != "window"])
+        self.blind_walls = _faces(plot, [gap.edge for gap in gaps])
+        self._solids = [plot.notch.grown(HALF_WALL)] if plot.notch else []
+        self._ceilings: list[tuple[Rect, int]] = []
+        self._box = plot.box
+        self._columns, self._rows = plot.box.width // GRID + 1, plot.box.depth // GRID + 1
+        self._first_column = ((1 << self._columns * self._rows) - 1) // ((1 << self._columns) - 1)
+        # The points on the walls are never free, so no step wraps round to the next row.
+        self._free = self._points(self.inside.grown(-WAY // 2))
+        for solid in self._solids:
+            self._free &= ~self._points(solid.grown(WAY // 2 - 1))
+        self._goals: list[int] = []
+        for gap in gaps:
+            edge = gap.edge
+            if gap.kind == "window":
+                self.keep_below(edge.ahead(edge.start, edge.end, 0, 400), gap.bottom + 50)
+                continue
+            self._solids.append(edge.ahead(edge.start, edge.end, 0, HALF_WALL + WAY))
+            middle, near = edge.middle // GRID * GRID, HALF_WALL + WAY // 2
+            self._goals.append(self._points(edge.ahead(middle, middle, near, near)))
+
+    def keep_below(self, rect: Rect, height: int) -> None:
+        """Let nothing taller stand here: in front of a window, or between sofa and television."""
+        self._ceilings.append((rect, height))
+
+    def fits(self, stance: Stance) -> bool:
+        rect, height = stance.rect, stance.height
+        return (
+            not rect.meets(self._solids)
+            and self.inside.holds(rect)
+            and not rect.meets([zone for zone, limit in self._ceilings if height > limit])
+        )
+
+    def take(self, *stances: Stance) -> bool:
+        """Give floor to all of these or to none: to none if a door or a piece would be cut off."""
+        if not all(map(self.fits, stances)):
+            return False
+        free, goals, rects = self._free, self._goals.copy(), [each.rect for each in stances]
+        for stance, rect in zip(stances, rects, strict=True):
+            free &= ~self._points(rect.grown(WAY // 2 - 1))
+            goals.append(self._points(_approach(stance)))
+        if not all(goal & free for goal in reversed(goals)):
+            return False
+        reached, before, row = goals[0], 0, self._columns
+        while reached != before:
+            before = reached
+            # The carry of an addition runs along a whole row of free points at once.
+            reached |= free & ((free + reached) ^ free | reached >> 1)
+            reached |= free & (reached << row | reached >> row)
+        if not all(goal & reached for goal in goals):
+            return False
+        self._free, self._goals = reached, goals
+        self._solids += rects
+        return True
+
+    def _points(self, rect: Rect) -> int:
+        """The points of the grid in a rectangle, or on its sides."""
+        x, z = self._box[:2]
+        left, top = max(0, -((x - rect.x0) // GRID)), max(0, -((z - rect.z0) // GRID))
+        right = min(self._columns, (rect.x1 - x) // GRID + 1)
+        bottom = min(self._rows, (rect.z1 - z) // GRID + 1)
+        if left >= right or top >= bottom:
+            return 0
+        column = self._first_column >> (self._rows - bottom + top) * self._columns
+        return column * ((1 << right) - (1 << left)) << top * self._columns
+
+
+def _approach(stance: Stance) -> Rect:
+    if stance.all_round:
+        return stance.rect.grown(_REACH)
+    back = stance.back
+    return back.ahead(back.start - 200, back.end + 200, stance.depth, stance.depth + _REACH)
+
+
+def _faces(plot: Plot, gaps: list[Edge]) -> list[Edge]:
+    """The stretches of wall that things can back on to."""
+    clear = HALF_WALL + _SKIRTING
+    return [
+        part.advanced(clear)
+        for wall in plot.walls()
+        for part in wall.part(wall.start + clear, wall.end - clear).without(gaps, 100)
+        if part.length >= 300
+    ]
