@@ -66,14 +66,14 @@ def _operation(result: Callable[..., Any]) -> Callable[[Callable[[_Site], Any]],
     """Make an emitter callable from compiled code. `result` gives its type from its operands'."""
 
     def register(emit: Callable[[_Site], Any]) -> Any:
-        def typed(_: Any, *packed: Any) -> Any:
+        def typed(_: Any, *operands: Any) -> Any:
             def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-                spread = signature.return_type(*packed[0])
+                spread = signature.return_type(*operands)
                 site = _Site(context, builder, spread, cgutils.unpack_tuple(builder, args[0]))
                 value = emit(site)
                 return context.get_dummy_value() if spread.return_type == types.none else value
 
-            return result(*packed[0])(types.StarArgTuple.from_types(packed[0])), lower
+            return result(*operands)(types.StarArgTuple.from_types(operands)), lower
 
         typed.__name__ = typed.__qualname__ = emit.__name__
         return intrinsic(typed)

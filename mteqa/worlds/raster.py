@@ -290,7 +290,12 @@ def _line(array: Floats, at: int) -> Row:
 
 @inlined
 def _fill(canvas: _Canvas, lane: int, lens: Lens, color: Any, instance: Any) -> None:
-    set_up, nearness, colors, ids = canvas.triangles, canvas.nearness, canvas.colors, canvas.instances
+    set_up, nearness, colors, ids = (
+        canvas.triangles,
+        canvas.nearness,
+        canvas.colors,
+        canvas.instances,
+    )
     a, b = _line(set_up, lane), _line(set_up, 3 * LANES + lane)
     c, plane = _line(set_up, 6 * LANES + lane), _line(set_up, 9 * LANES + lane)
     left, right, top, bottom = _kept_window(set_up, 12 * LANES + lane)
@@ -310,7 +315,9 @@ def _fill(canvas: _Canvas, lane: int, lens: Lens, color: Any, instance: Any) -> 
 
 
 @compiled
-def _draw(mesh: Packed, canvas: _Canvas, view: View, lens: Lens, window: Window, far: float) -> None:
+def _draw(
+    mesh: Packed, canvas: _Canvas, view: View, lens: Lens, window: Window, far: float
+) -> None:
     for row in range(window[2], window[3] + 1):
         for column in range(window[0] & -LANES, window[1] + 1, LANES):
             store(canvas.nearness, row * canvas.stride + column, 0)
@@ -355,7 +362,9 @@ def draw_frames(
                 if len(depth):
                     store(depth, to + column, where(empty, 0, 1 / nearness))
                 if len(instances):
-                    store(instances, to + column, where(empty, 0, load(canvas.instances, at + column)))
+                    store(
+                        instances, to + column, where(empty, 0, load(canvas.instances, at + column))
+                    )
             for column in range(whole, width):
                 hit = canvas.nearness[at + column] > 0
                 for channel in range(3 if len(rgb) else 0):

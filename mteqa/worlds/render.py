@@ -87,7 +87,9 @@ class Scene:
         checked = _poses(poses)
         if not 0 <= instance < len(self.boxes) or math.isnan(self.boxes[instance, 0]):
             return np.zeros((len(checked), 2), np.int64)
-        return count_pixels(self.packed, checked, camera.lens, instance, self.boxes[instance], window)
+        return count_pixels(
+            self.packed, checked, camera.lens, instance, self.boxes[instance], window
+        )
 
 
 @compiled
@@ -126,7 +128,9 @@ def _boxes(
         for corner in range(3):
             for axis in range(3):
                 boxes[label, axis] = min(boxes[label, axis], triangles[index, corner, axis])
-                boxes[label, 3 + axis] = min(boxes[label, 3 + axis], -triangles[index, corner, axis])
+                boxes[label, 3 + axis] = min(
+                    boxes[label, 3 + axis], -triangles[index, corner, axis]
+                )
     for label in range(count):
         for axis in range(3):
             low, high = boxes[label, axis], -boxes[label, 3 + axis]

@@ -1,0 +1,108 @@
+"""What the executor knows of a simulator, and what an oracle may also ask of one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from random import Random
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+
+from attrs import frozen
+
+from mteqa.errors import ModuleError
+from mteqa.worlds.body import Pose
+from mteqa.worlds.house import Item, Room
+
+VIEW_SIZE = 64
+"""The side, in pixels, of the frames in which visibility and IoU are measured."""
+VISIBLE_PIXELS = 4
+"""An object is visible in such a frame if it covers at least this many pixels."""
+HIT = 0.5
+"""A view is on target if its IoU is over this share of the best view's."""
+
+
+@frozen(cache_hash=True)
+class Sensors:
+    names: frozenset[str] = frozenset()
+    width: int = 64
+    height: int = 64
+
+
+class Observation(dict[str, Any]):
+    """A reading for each sensor that was asked for, such as `observation["rgb"]`."""
+
+    def __missing__(self, name: str) -> Any:
+        raise ModuleError(f'it reads "{name}" without declaring it; give it sensors = ["{name}"]')
+
+
+class Simulator(Protocol):
+    """Every method takes a batch. States are immutable, and have a `to_json()`."""
+
+    @property
+    def actions(self) -> Sequence[str]: ...
+
+    @property
+    def sensors(self) -> Sequence[str]: ...
+
+    @property
+    def privileged_sensors(self) -> Sequence[str]:
+        """Those of its sensors that give ground truth away."""
+
+    def reset(self, places: Sequence[Any], spawns: Sequence[Any]) -> Sequence[Any]: ...
+
+    def step(self, states: Sequence[Any], actions: Sequence[str]) -> Sequence[Any]: ...
+
+    def observe(self, states: Sequence[Any], sensors: Sensors) -> Sequence[Observation]: ...
+
+
+class View(NamedTuple):
+    """How well one object shows from a pose."""
+
+    pose: Pose
+    pixels: int
+    iou: float
+    """Of its mask with the rectangle in the middle of the frame."""
+
+    @property
+    def visible(self) -> bool:
+        return self.pixels >= VISIBLE_PIXELS
+
+
+@frozen
+class Route:
+    actions: tuple[str, ...]
+    poses: tuple[Pose, ...]
+    """One more than the actions: the start, then where each action ends."""
+
+
+class Planner(Protocol):
+    """Ways and views in one house, against the simulator's own collisions and frames."""
+
+    def spawn(self, rng: Random) -> Pose:
+        """A pose drawn evenly from the floor that steps connect."""
+
+    def is_clear(self, pose: Pose) -> bool:
+        """Whether a step forward would be taken."""
+
+    def route(self, start: Pose, target: Room | Item) -> Route | None:
+        """The fewest actions to a key pose: one that looks into the room, or at the object."""
+
+    def view(self, pose: Pose, item: Item) -> View: ...
+
+    def best_view(self, item: Item) -> View | None:
+        """None if it is visible from nowhere that the body can stand."""
+
+    def iou_ratio(self, pose: Pose, item: Item) -> float:
+        """The IoU from a pose as a share of the best view's, from 0 to 1."""
+
+    def shows(self, item: Item, pixels: int) -> bool:
+        """Whether it covers so many pixels from somewhere in its room."""
+
+    def distance(self, pose: Pose, item: Item) -> float | None:
+        """Metres over the floor to the object's footprint. None if there is no way."""
+
+
+@runtime_checkable
+class Plans(Protocol):
+    """The optional capability of a simulator that oracles and metrics need."""
+
+    def planner(self, place: Any) -> Planner: ...

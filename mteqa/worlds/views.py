@@ -1,0 +1,95 @@
+"""Best views, by the IoU of an object's mask with a rectangle in the middle of the frame."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from mteqa.worlds.body import Body, Pose, ahead
+from mteqa.worlds.floor import Floats
+from mteqa.worlds.house import Item
+from mteqa.worlds.mesh import FIRST_OBJECT
+from mteqa.worlds.render import Camera, Scene
+from mteqa.worlds.simulator import VIEW_SIZE, VISIBLE_PIXELS, View
+
+RECTANGLE = (VIEW_SIZE // 4, VIEW_SIZE * 3 // 4 - 1, VIEW_SIZE // 4, int(VIEW_SIZE * 0.85) - 1)
+"""The first and last column, then row: 0.25 to 0.75 of the width, and 0.25 to 0.85 of the height."""
+_AREA = (RECTANGLE[1] - RECTANGLE[0] + 1) * (RECTANGLE[3] - RECTANGLE[2] + 1)
+_TURNED = 12
+"""At how many of the best places the two neighbouring headings are tried as well."""
+
+
+@frozen(eq=False)
+class Views:
+    """Views of one object, the best first. The object is visible in each."""
+
+    places: Floats
+    """(N, 2)"""
+    sectors: NDArray[np.int64]
+    """(N,) the heading, counted in Viewer.sectors of a circle."""
+    pixels: NDArray[np.int64]
+    ious: Floats
+
+
+class Viewer:
+    """Looks at the objects of one house."""
+
+    def __init__(self, scene: Scene, body: Body) -> None:
+        self._scene, self._height = scene, body.eye_height
+        self._camera = Camera(VIEW_SIZE, VIEW_SIZE, body.fov)
+        self.sectors = min(body.headings, 12)
+        self._directions = np.array([ahead(self.yaw(each)) for each in range(self.sectors)])
+
+    def yaw(self, sector: int) -> float:
+        return sector * 360 / self.sectors
+
+    def facing(self, places: Floats, x: float, z: float) -> NDArray[np.int64]:
+        """For each place, the sector that looks most nearly at a point."""
+        # Not arctan2 or a matrix product, whose last bits differ between processors.
+        across, along = self._directions.T
+        scores = (x - places[:, :1]) * across + (z - places[:, 1:]) * along
+        sectors: NDArray[np.int64] = scores.argmax(axis=1)
+        return sectors
+
+    def view(self, pose: Pose, item: Item) -> View:
+        eye = (pose.x, self._height, pose.z, pose.yaw)
+        counts = self._scene.coverage(FIRST_OBJECT + item.id, eye, self._camera, RECTANGLE)
+        pixels, inside = counts[0].tolist()
+        return View(pose, pixels, inside / (_AREA + pixels - inside))
+
+    def most_pixels(self, item: Item, places: Floats) -> int:
+        sectors = self.facing(places, item.center[0], item.center[2])
+        return int(self._counts(item, places, sectors)[:, 0].max(initial=0))
+
+    def views(self, item: Item, places: Floats) -> Views:
+        sectors = self.facing(places, item.center[0], item.center[2])
+        counts = self._counts(item, places, sectors)
+        views = _ranked(places, sectors, counts)
+        again = np.repeat(views.places[:_TURNED], 2, axis=0)
+        turned = np.add.outer(views.sectors[:_TURNED], [-1, 1]).ravel() % self.sectors
+        return _ranked(
+            np.concatenate([places, again]),
+            np.concatenate([sectors, turned]),
+            np.concatenate([counts, self._counts(item, again, turned)]),
+        )
+
+    def _counts(self, item: Item, places: Floats, sectors: NDArray[np.int64]) -> NDArray[np.int64]:
+        eyes = np.empty((len(places), 4))
+        eyes[:, ::2], eyes[:, 1], eyes[:, 3] = places, self._height, sectors * 360 / self.sectors
+        return self._scene.coverage(FIRST_OBJECT + item.id, eyes, self._camera, RECTANGLE)
+
+
+def viewing_range(item: Item) -> float:
+    """From its centre. A level camera at 1 m sees no floor nearer than 1.7 m."""
+    return max(2.5, 2 + math.hypot(item.size[0], item.size[2]) / 2)
+
+
+def _ranked(places: Floats, sectors: NDArray[np.int64], counts: NDArray[np.int64]) -> Views:
+    pixels, inside = counts.T
+    ious = inside / (_AREA + pixels - inside)
+    order = np.lexsort((-pixels, -ious))
+    order = order[pixels[order] >= VISIBLE_PIXELS]
+    return Views(places[order], sectors[order], pixels[order], ious[order])
