@@ -1,0 +1,160 @@
+"""The paper's question types: their English forms, and how to tell them from a Program."""
+
+from __future__ import annotations
+
+from mteqa.dsl.draft import Draft
+from mteqa.dsl.forms import QuestionForm, Thing
+from mteqa.dsl.lexicon import canonical
+from mteqa.dsl.program import Argument, Instruction, Name, Program, Ref, Symbol
+
+
+def _query(draft: Draft, target: Ref, attribute: str) -> Ref:
+    return draft.add("query", target, Symbol(attribute), span=target.span)
+
+
+def _read(draft: Draft, thing: Thing, attribute: str) -> Ref:
+    return _query(draft, draft.visit_object(thing), attribute)
+
+
+def _same_color(draft: Draft) -> Ref:
+    return draft.add("equal_color", *(_read(draft, thing, "color") for thing in draft.things))
+
+
+def _compare_size(draft: Draft) -> Ref:
+    things = draft.things
+    rooms = [thing for thing in things if thing.kind == "room"]
+    objects = [thing for thing in things if thing.kind == "object" or thing.room]
+    for room in rooms:
+        if room.room:
+            raise draft.refusal(room, f'"{room.name.text}" is a room, so it is not in another.')
+        if objects:
+            pair = f'"{room.name.text}" is a room and "{objects[0].name.text}" is an object'
+            raise draft.refusal(objects[0], f"{pair}. Compare two rooms, or two objects.")
+    # When the lexicon knows neither name, "in the house" marks the paper's template for rooms.
+    if rooms or (not objects and things[-1].in_house):
+        sizes = [_query(draft, draft.visit_room(thing.name), "size") for thing in things]
+    else:
+        sizes = [_read(draft, thing, "size") for thing in things]
+    return draft.add("compare", *sizes, Symbol("bigger" if "bigger" in draft.words else "smaller"))
+
+
+def _compare_distance(draft: Draft) -> Ref:
+    x, y, z = draft.things
+    words = draft.words
+    than = words.index("than")
+    if not {"to", "from"} & set(words[than:]):
+        order = x, y, z  # X closer to Y than Z (is)
+    elif words[than - 1] in ("closer", "farther") and "than" not in words[than + 1 :]:
+        order = x, z, y  # X closer than Y to Z
+    else:
+        order = y, x, z  # X closer to Y than to Z
+    a, anchor, b = (_read(draft, thing, "position") for thing in order)
+    return draft.add("compare", anchor, a, b, Symbol("closer" if "closer" in words else "farther"))
+
+
+FORMS = (
+    QuestionForm(
+        "same_color",
+        """
+        same_color: "does" thing "have" _same_color ("as" | "with") thing
+                  | "does" thing "and" thing "have" _same_color place?
+                  | "is" thing "of"? _same_color "as" thing
+                  | "is" thing "and" thing "of"? _same_color place?
+                  | "is" _color_of thing "the"? "same" "as" (_color_of | "that" "of") thing
+        _same_color: "the"? "same" "color"
+        _color_of: "the"? "color" "of"
+        """,
+        _same_color,
+        (
+            "Is the sofa the same color as the bed?",
+            "Does the bathtub have the same color as the sink in the bathroom?",
+            "Are the sofa and the bed the same color?",
+        ),
+        ("darker", "lighter", "brighter", "paler", "different", "match", "shade", "colored"),
+    ),
+    QuestionForm(
+        "compare_size",
+        """
+        compare_size: "is" thing ("bigger" | "smaller") "than" thing
+        """,
+        _compare_size,
+        (
+            "Is the bed bigger than the sofa?",
+            "Is the dresser in the bedroom smaller than the oven in the kitchen?",
+            "Is the kitchen bigger than the bedroom?",
+        ),
+        ("taller", "shorter", "wider", "longer", "heavier", "size", "big", "small", "large"),
+    ),
+    QuestionForm(
+        "compare_distance",
+        """
+        compare_distance: "is" thing _nearness _towards thing "than" _rival
+                        | "is" thing _nearness "than" thing "than" thing
+                        | "is" thing _nearness "than" thing "is"? _towards thing
+        _rival: thing ("is" place?)? | ("it" "is")? _towards thing
+        _nearness: "closer" | "farther" "away"?
+        _towards: "to" | "from"
+        """,
+        _compare_distance,
+        (
+            "Is the fridge closer to the sink than the stove is?",
+            "Is the sofa farther from the lamp than from the television?",
+        ),
+        ("near", "close", "far", "next", "beside", "distance", "nearest", "closest", "between"),
+    ),
+)
+
+QUESTION_TYPES = (
+    "object_color_compare_inroom",
+    "object_color_compare_xroom",
+    "object_size_compare_inroom",
+    "object_size_compare_xroom",
+    "object_dist_compare",
+    "room_size_compare",
+)
+
+_SHAPES = {
+    ("equal_color", "nav_object", "color", 2): "object_color_compare",
+    ("compare", "nav_object", "size", 2): "object_size_compare",
+    ("compare", "nav_object", "position", 3): "object_dist_compare",
+    ("compare", "nav_room", "size", 2): "room_size_compare",
+}
+
+
+def question_type(program: Program) -> str | None:
+    """Which of `QUESTION_TYPES` a program is, however it was written; None if it is another.
+
+    Two objects are "inroom" only when the program looks for both in a room of one name.
+    """
+    used: set[int] = set()
+
+    def made_by(argument: Argument) -> Instruction:
+        if not (isinstance(argument, Ref) and 0 <= argument.index < len(program.instructions)):
+            return Instruction("")
+        used.add(argument.index)
+        return program.instructions[argument.index]
+
+    answer = made_by(Ref(program.result))
+    queries = [made_by(argument) for argument in answer.args if isinstance(argument, Ref)]
+    if any(query.op != "query" or len(query.args) != 2 for query in queries):
+        return None
+    targets = [made_by(query.args[0]) for query in queries]
+    rooms = [made_by(target.args[1]) for target in targets if len(target.args) == 2]
+    shapes = {
+        (answer.op, target.op, query.args[1].text, len(queries))
+        if isinstance(query.args[1], Symbol)
+        else ("", "", "", 0)
+        for query, target in zip(queries, targets, strict=True)
+    }
+    if (
+        len(shapes) != 1
+        or len(used) != len(program.instructions)
+        or any(instruction.guard for instruction in program.instructions)
+        or any(room.op != "nav_room" for room in rooms)
+    ):
+        return None
+    kind = _SHAPES.get(shapes.pop())
+    if kind not in ("object_color_compare", "object_size_compare"):
+        return kind
+    names = [canonical(name.text) for room in rooms for name in room.args if isinstance(name, Name)]
+    return f"{kind}_inroom" if len(names) == 2 and names[0] == names[1] else f"{kind}_xroom"

@@ -1,0 +1,115 @@
+"""An English question to a Program, or a refusal with the nearest question that works."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from mteqa.dsl.draft import Draft
+from mteqa.dsl.language import Language
+from mteqa.dsl.lexicon import is_known, is_room
+from mteqa.dsl.program import Program, Ref
+from mteqa.errors import InputError, ParseError, Span
+from mteqa.grammars.english import Grammar, Word, grammar_of, split
+from mteqa.grammars.things import things_of
+from mteqa.grammars.words import objection, spelled
+
+MAX_CHARACTERS = 500
+
+_PLAIN = str.maketrans(
+    dict.fromkeys("\u2018\u2019\u02bc", "'")
+    | dict.fromkeys("\u201c\u201d\u201e", '"')
+    | dict.fromkeys("\u2010\u2011", "-")
+    | dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")
+)
+_WHOLLY_QUOTED = re.compile(r"""(["'])((?:(?!\1).)*)\1\??""")
+
+
+def parse_question(text: str, language: Language) -> Program:
+    """Raises ParseError for whatever the language's forms do not cover; it never guesses."""
+    grammar = grammar_of(language.forms)
+    if len(text) > MAX_CHARACTERS:
+        raise ParseError(
+            f"The question has {len(text):,} characters; the limit is {MAX_CHARACTERS}."
+        )
+    question = _tidied(text)
+    try:
+        return _parse(question, grammar, language)
+    except ParseError as error:
+        raise _with_nearest(error, question, grammar, language) from None
+
+
+def _tidied(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_PLAIN)
+    text = " ".join(text.split())
+    quoted = _WHOLLY_QUOTED.fullmatch(text)
+    return quoted[2].strip() if quoted else text
+
+
+def _parse(question: str, grammar: Grammar, language: Language) -> Program:
+    words = split(question)
+    if not words:
+        raise ParseError("The question is empty.")
+    match = grammar.match(words)
+    draft = Draft(language, question, things_of(match.mentions, match.places), tuple(match.words))
+    answer = match.form.build(draft)
+    if not isinstance(answer, Ref):
+        raise InputError(f'The form "{match.form.name}" must return the Ref of its answer.')
+    return draft.build(answer)
+
+
+def _with_nearest(
+    error: ParseError, question: str, grammar: Grammar, language: Language
+) -> ParseError:
+    words = split(question)
+    message, span = error.message, error.span
+    for repair, misspelt in _repairs(question, words, span, grammar):
+        try:
+            _parse(repair, grammar, language)
+        except ParseError:
+            continue
+        if misspelt:
+            message, span = f'Cannot read "{misspelt.text}" here.', misspelt.span
+        nearest = " ".join(repair.split()).rstrip("?.!, ") + "?"
+        break
+    else:
+        nearest = _nearest_example(words, grammar)
+    hint = f"\nThe nearest form that works: {nearest}" if nearest else ""
+    return ParseError(message + hint, question, span)
+
+
+def _repairs(
+    question: str, words: list[Word], span: Span | None, grammar: Grammar
+) -> Iterator[tuple[str, Word | None]]:
+    """The question with one word respelt, with the word at fault left out, or cut short there."""
+    from difflib import get_close_matches
+
+    if span is None:
+        return
+    for word in words:
+        text = word.text
+        if text not in grammar.keywords and objection(text) is None and not is_known(text):
+            for keyword in get_close_matches(text, grammar.keywords, n=2, cutoff=0.75):
+                yield question[: word.start] + keyword + question[word.end :], word
+    start = span.column - 1
+    for word in words:
+        if word.start == start and word.text not in grammar.keywords:
+            yield question[:start] + question[start + span.length :], None
+    yield question[:start].rstrip(", "), None
+
+
+def _nearest_example(words: list[Word], grammar: Grammar) -> str | None:
+    def features(texts: list[str]) -> set[str]:
+        rooms = sum(map(is_room, texts))
+        return {spelled(text) for text in texts if text in grammar.keywords} | {f"{rooms} rooms"}
+
+    texts = [word.text for word in words]
+    own = features(texts)
+    scores = {}
+    for form in grammar.forms.values():
+        for example in form.examples:
+            other = features([word.text for word in split(example)])
+            scores[example] = len(own & other) / len(own | other) + len({*form.cues} & {*texts})
+    return max(scores, key=scores.__getitem__, default=None)

@@ -1,0 +1,165 @@
+"""The text of a program as statements and calls, before any word is given a meaning."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from attrs import frozen
+from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
+
+from mteqa.dsl.checker import either
+from mteqa.dsl.program import Name
+from mteqa.errors import ParseError, Span
+
+MAX_NESTING = 32
+
+
+@frozen
+class Words:
+    """A variable, a symbol or, in a chain, a name without quotes."""
+
+    text: str
+    span: Span
+
+
+@frozen
+class Call:
+    op: str
+    args: tuple[Words | Name | Call, ...]
+    span: Span
+
+
+Value = Words | tuple[Call, ...]
+"""Two or more calls are a chain."""
+
+
+@frozen
+class Statement:
+    variable: Words | None
+    value: Value
+    guard: Value | None
+
+
+def read_statements(text: str) -> list[Statement]:
+    """Its ParseErrors hold only a message and a span; the caller adds the text and the file."""
+    parser = _parser().parse_interactive()
+    brackets: list[Token] = []
+    try:
+        for token in _tokens(text, brackets):
+            parser.feed_token(token)
+    except UnexpectedCharacters as error:
+        raise ParseError(_stray(error.char), span=Span(error.line, error.column)) from None
+    except UnexpectedToken as error:
+        raise _unexpected(error.token, parser.accepts(), brackets) from None
+    statements: list[Statement] = parser.feed_eof()
+    return statements
+
+
+def _span(first: Token, last: Token | None = None) -> Span:
+    last = last if last is not None and last.line == first.line else first
+    column = first.column or 1
+    return Span(first.line or 1, column, (last.column or 1) + len(last) - column)
+
+
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)")
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t"} | {mark: mark for mark in "\\\"'“”‘’"}  # noqa: RUF001
+
+
+def _name(token: Token) -> Name:
+    def unescape(match: re.Match[str]) -> str:
+        code = match[1]
+        if len(code) > 1 and int(code[1:], 16) <= sys.maxunicode:
+            return chr(int(code[1:], 16))
+        if code not in _ESCAPED:
+            message = f"Unknown escape \\{code}. Write a backslash as \\\\."
+            raise ParseError(message, span=_span(token))
+        return _ESCAPED[code]
+
+    return Name(_ESCAPE.sub(unescape, token[1:-1]), _span(token))
+
+
+class _Syntax(Transformer[Token, list[Statement]]):
+    def start(self, parts: list[Statement]) -> list[Statement]:
+        return parts
+
+    def statement(self, parts: list[Any]) -> Statement:
+        variable, value, guard = parts
+        return Statement(variable and self.words([variable]), value, guard)
+
+    def chain(self, parts: list[Call]) -> tuple[Call, ...]:
+        return tuple(parts)
+
+    def call(self, parts: list[Any]) -> Call:
+        op, *args = parts
+        return Call(
+            str(op), tuple(_name(a) if isinstance(a, Token) else a for a in args), _span(op)
+        )
+
+    def words(self, parts: list[Token]) -> Words:
+        return Words(" ".join(parts), _span(parts[0], parts[-1]))
+
+
+@cache
+def _parser() -> Lark:
+    grammar = Path(__file__).with_name("program.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", lexer="basic", transformer=_Syntax())
+
+
+def _tokens(text: str, brackets: list[Token]) -> Iterator[Token]:
+    """The tokens, less the line ends that only continue a statement. Tracks the open brackets."""
+    previous: Token | None = None
+    held: Token | None = None
+    for token in _parser().lex(text):
+        if token == "\n":
+            if held is None and not brackets and not (previous and previous.type == "_ARROW"):
+                held = token
+            continue
+        if held and token.type != "_ARROW":
+            yield held
+        yield token
+        held, previous = None, token
+        if token == ")":
+            brackets.pop()
+        elif token == "(":
+            brackets.append(token)
+            if len(brackets) > MAX_NESTING:
+                message = f"Calls nest more than {MAX_NESTING} deep, the limit. Use variables."
+                raise ParseError(message, span=_span(token))
+    if previous:
+        yield Token("_END", "\n", line=previous.line, column=previous.end_column)
+
+
+def _stray(character: str) -> str:
+    if character in "\"'“”„‘’":  # noqa: RUF001
+        return "This quote is not closed on its line."
+    hint = " A comment starts with #." if character == "/" else ""
+    return f"{character!r} has no meaning in a program.{hint}"
+
+
+_TERMINALS = {
+    "WORD": "a word",
+    "STRING": "a quoted name",
+    "EQUAL": '"="',
+    "LPAR": '"("',
+    "COMMA": '","',
+    "RPAR": '")"',
+    "_ARROW": '"->"',
+    "WHEN": '"when"',
+    "_END": "the end of the line",
+}
+
+
+def _unexpected(token: Token, accepted: set[str], brackets: list[Token]) -> ParseError:
+    if brackets and (token == "\n" or (token.line != brackets[-1].line and token in ("=", "("))):
+        return ParseError('This "(" is never closed.', span=_span(brackets[-1]))
+    expected = either(text for kind, text in _TERMINALS.items() if kind in accepted)
+    found = "the end of the line" if token == "\n" else f'"{token}"'
+    message = f"Expected {expected}, found {token if token.type == 'STRING' else found}."
+    if brackets and token.line != brackets[-1].line:
+        message += f' The "(" on line {brackets[-1].line} is still open.'
+    return ParseError(message, span=_span(token))

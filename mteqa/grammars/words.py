@@ -1,0 +1,114 @@
+"""English words: the spellings of the grammar's own, and those that cannot be part of a name.
+
+Names are open, so any word that the grammar does not know would otherwise join the name beside
+it, and "Is the bed much bigger than the sofa?" would look for a "bed much".
+"""
+
+from __future__ import annotations
+
+import re
+
+SPELLINGS = {
+    "are": "is",
+    "do": "does",
+    "has": "have",
+    "share": "have",
+    "shares": "have",
+    "an": "a",
+    "they": "it",
+    "inside": "in",
+    "colour": "color",
+    "colours": "color",
+    "colors": "color",
+    "larger": "bigger",
+    "nearer": "closer",
+    "further": "farther",
+}
+
+
+def spelled(word: str) -> str:
+    """The one spelling of a word of the grammar."""
+    word = word.lower()
+    return SPELLINGS.get(word, word)
+
+
+_LINKS = """
+    about above across after against along alongside amid among around as at atop away before
+    behind below beneath beside besides between beyond by despite down during except for from in
+    including inside into like near nearby next of off on onto opposite out outside over past per
+    plus since through throughout to toward towards under underneath unlike until up upon versus
+    via vs with within and or but nor so than then though although because if unless whether
+    while when whenever where which who whom whose what why how
+"""
+_GRAMMAR = """
+    a the is am be been being was were does did have had having will would shall should could may
+    might must same color bigger smaller closer farther it its itself he she him her his them
+    their theirs we us our ours you your yours i me my mine this that these those there here
+    something anything everything thing things object objects item items ones else please thanks
+    look looks seem seems appear appears get gets got became become becomes located situated
+    placed kept found used stands sits lies holds contains combined together compared
+"""
+_KINDS = {
+    "A question cannot be negated": """
+        not no non never none neither without nothing cannot isnt arent doesnt dont
+    """,
+    "A question cannot say by how much": """
+        much many more most less least very far way lot lots bit little somewhat quite rather too
+        almost even just still also only twice thrice times half enough ever always often again
+        sometimes already yet now today tonight yesterday tomorrow perhaps maybe indeed overall
+        anyway altogether instead percent tad loads heaps miles
+    """,
+    "A question cannot count or number things": """
+        zero one two three four five six seven eight nine ten eleven twelve twenty thirty forty
+        fifty hundred thousand dozen first second third fourth fifth last all any both each every
+        either few fewer several some
+    """,
+    "A thing cannot be picked out by its color": """
+        black blue brown gray grey green orange pink purple red white yellow beige tan teal cyan
+        magenta maroon navy violet turquoise crimson gold golden silver dark pale bright colored
+        coloured
+    """,
+    "A thing can be picked out only by its name and its room": """
+        other others another different similar identical equal left right leftmost rightmost upper
+        lower top bottom front back rear middle upstairs downstairs north south east west big small
+        large tiny huge tall short long wide narrow heavy high low old new open closed shut empty
+        full clean dirty broken close adjacent best worst
+    """,
+    "The comparisons are bigger, smaller, closer, farther and the same color": """
+        taller shorter higher wider narrower longer deeper thicker thinner heavier darker brighter
+        paler older newer better worse cheaper warmer colder softer greater size sized
+        height width length depth weight volume distance shape
+    """,
+    "": _LINKS + _GRAMMAR,
+}
+_REASONS = {word: reason for reason, words in _KINDS.items() for word in words.split()}
+_IN_COMPOUNDS = frozenset((_LINKS + " a the it top back front high low").split())
+
+_ADVERB = re.compile(r"..+ly")
+_SUPERLATIVE = re.compile(r"...+est")
+_NOUNS = re.compile(
+    r".*(chest|rest|guest|nest|vest|test|fly|family|assembly|supply|doily|lily|monopoly)"
+    r"|[bjt]elly|[dh]olly|harvest"
+)
+
+
+def objection(word: str) -> str | None:
+    """Why a lower-case word is no part of a name (perhaps ""), or None if it can be."""
+    reason = _REASONS.get(SPELLINGS.get(word, word))
+    if reason is not None:
+        return reason
+    if word.isalpha():
+        if word.endswith(("ly", "est")) and not _NOUNS.fullmatch(word):
+            if _ADVERB.fullmatch(word):
+                return _REASONS["much"]
+            if _SUPERLATIVE.fullmatch(word):
+                return _REASONS["other"]
+        return None
+    if word.endswith("n't"):
+        return _REASONS["not"]
+    if word[0].isnumeric() and word != "3d":
+        return _REASONS["two"]
+    # A "built-in oven" is a name, but a "dark-blue chair" is not.
+    parts = [part for part in re.split(r"[-_']", word) if part not in _IN_COMPOUNDS]
+    reasons = (objection(part) for part in parts if part and part != word)
+    return next((reason for reason in reasons if reason is not None), None)
