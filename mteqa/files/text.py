@@ -16,6 +16,7 @@ from mteqa.errors import FileError, did_you_mean
 
 MAX_CHARACTERS = 256 * 2**20
 """The most that one file (or one line of a file read by lines) may unpack to."""
+MAX_LINES = 5_000_000
 
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
 _MARKS = (
@@ -38,9 +39,20 @@ def missing(path: Path) -> FileError:
     """The error for a path that does not exist, with the nearest name in its folder."""
     try:
         neighbours = [entry.name for entry in path.parent.iterdir()]
-    except OSError:
+    except (OSError, ValueError):
         return FileError(f"{path}: no such file, and no folder {path.parent}.")
     return FileError(f"{path}: no such file.{did_you_mean(path.name, neighbours)}")
+
+
+def stamp(path: Path) -> tuple[int, ...]:
+    """What changes when a file does, for the key of a cache."""
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        raise missing(path) from None
+    except OSError as error:
+        raise FileError(f"{path} cannot be read: {error.strerror}.") from None
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 @contextmanager
@@ -99,6 +111,8 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
     found = False
     with _opened(path) as stream:
         for number, raw in enumerate(iter(lambda: stream.readline(MAX_CHARACTERS + 1), ""), 1):
+            if number > MAX_LINES:
+                raise FileError(f"{path} has more than {MAX_LINES:,} lines, the limit.")
             if line := _checked(raw, path).strip():
                 found = True
                 yield number, line

@@ -1,0 +1,10 @@
+"""Where houses come from: seeds, YAML written by hand, ProcTHOR's JSON and our own.
+
+house = load_house("houses.jsonl.gz#12")
+houses = map(load_house, house_names("seed:0..99"))
+"""
+
+from mteqa.worlds.sources.loading import house_names, load_house
+from mteqa.worlds.sources.stored import fingerprint, house_to_json, write_house
+
+__all__ = ["fingerprint", "house_names", "house_to_json", "load_house", "write_house"]

@@ -1,0 +1,275 @@
+"""The objects of a handwritten house, with whatever the writer left out filled in."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Iterator
+from random import Random
+
+import shapely
+from attrs import evolve
+
+from mteqa.dsl.lexicon import canonical, is_known, matches
+from mteqa.errors import HouseWarning, did_you_mean
+from mteqa.files.fields import Fields, as_number
+from mteqa.worlds.catalog import CATALOG, Surface, draw_color, holds, surfaces, typical_size
+from mteqa.worlds.house import House, Item, Point, Room, place
+from mteqa.worlds.sources.plan import COMPASS, Plan, color_name, label, with_side
+from mteqa.worlds.sources.validation import item_fault
+from mteqa.worlds.sources.walls import Wall, walls_of
+
+_KEYS = (
+    *("category", "name", "room", "at", "against", "on", "in"),
+    *("facing", "size", "color", "elevation"),
+)
+_ALIASES = {"type": "category", "colour": "color", "position": "at", "inside": "in"}
+_HUNG = {"painting": 1.2, "mirror": 1.1, "wall clock": 1.7}
+"""The usual heights of their lower edges."""
+_CLEAR_WAY = 0.8
+_PLACES_TRIED = 400
+
+
+def read_objects(root: Fields, plan: Plan) -> tuple[Item, ...]:
+    entries = [
+        root.nested(entry, f"object {number}", _KEYS, _ALIASES)
+        for number, entry in enumerate(root.entries("objects"), 1)
+    ]
+    entries = [evolve(each, what=f"{each.what} ({each.text('category')})") for each in entries]
+    placed: dict[int, Item] = {}
+    named: dict[str, list[int]] = {}
+    # What has a place of its own goes first, so that the rest can keep out of its way.
+    for index, fields in sorted(enumerate(entries), key=lambda pair: _turn(pair[1])):
+        item = _unplaced(index, fields)
+        if "on" in fields or "in" in fields:
+            item = _resting(item, fields, _parent(fields, plan, placed, named), placed)
+        else:
+            item = _standing(item, fields, plan, placed)
+        if fault := item_fault(item):
+            raise fields.error(fault)
+        placed[index] = item
+        if "name" in fields:
+            named.setdefault(label(fields.text("name")), []).append(index)
+    items = tuple(placed[index] for index in range(len(entries)))
+    _warn_of_guesses(items, plan.house.name)
+    return items
+
+
+def _turn(fields: Fields) -> int:
+    return 2 if "on" in fields or "in" in fields else 0 if "at" in fields else 1
+
+
+def _warn_of_guesses(items: tuple[Item, ...], name: str) -> None:
+    if guessed := sorted({item.category for item in items if item.estimated}):
+        hints = "".join(did_you_mean(each, CATALOG) for each in guessed if not is_known(each))
+        message = f'{name}: no usual size is known for {", ".join(guessed)}, so give a "size".'
+        warnings.warn(message + hints, HouseWarning, stacklevel=1)
+
+
+def _unplaced(index: int, fields: Fields) -> Item:
+    category = canonical(fields.text("category"))
+    width, height, depth = typical_size(category)
+    if "size" in fields:
+        width, height, depth = fields.numbers("size", "[width, height, depth]")
+    # Keyed by its own entry, so that editing one object does not recolour the others.
+    where = [label(fields.text(key, "")) for key in ("name", "room", "on", "in", "against")]
+    at = fields.numbers("at", "[x, z]") if "at" in fields else ()
+    rng = Random(f"{category}{where}{at}")
+    style = int(rng.random() * 2**31)
+    color = color_name(fields, "color") if "color" in fields else draw_color(category, rng)
+    guessed = "size" not in fields and category not in CATALOG
+    item = Item(index, category, 0, (0, 0, 0), (width, height, depth), 0, color, style)
+    if fault := item_fault(item):
+        raise fields.error(fault, "size")
+    return evolve(item, estimated=guessed)
+
+
+def _yaw_towards(direction: Point) -> float:
+    return round(math.degrees(math.atan2(-direction[0], -direction[1])), 6) % 360
+
+
+def _facing(fields: Fields, default: float) -> float:
+    if "facing" not in fields:
+        return default
+    if (degrees := as_number(fields.get("facing"))) is not None:
+        return degrees % 360
+    return _yaw_towards(COMPASS[fields.choice("facing", COMPASS)])
+
+
+def _moved(item: Item, point: Point, bottom: float, yaw: float) -> Item:
+    center = round(point[0], 6), round(bottom + item.size[1] / 2, 6), round(point[1], 6)
+    return evolve(item, center=center, yaw=yaw)
+
+
+def _shape(item: Item) -> shapely.Polygon:
+    return shapely.Polygon(item.footprint)
+
+
+def _obstacles(others: list[Item], bottom: float, top: float) -> shapely.Geometry:
+    level = [each for each in others if each.bottom < top - 1e-3 and each.top > bottom + 1e-3]
+    return shapely.union_all([_shape(each) for each in level])
+
+
+def _standing(item: Item, fields: Fields, plan: Plan, placed: dict[int, Item]) -> Item:
+    house, room = plan.house, _room(fields, plan)
+    item = evolve(item, room=room.id)
+    bottom = fields.number("elevation", _HUNG.get(item.category, 0.0))
+    if bottom < 0 or bottom + item.size[1] > house.height + 1e-6:
+        span = f"{bottom:g} to {bottom + item.size[1]:g} m"
+        fix = 'Change its "size" or its "elevation".'
+        raise fields.error(f"it reaches from {span} in a room {house.height:g} m high. {fix}")
+    walls = with_side(fields, "against", walls_of(room), "wall")
+    floor = shapely.Polygon(room.outline).buffer(0.005, join_style="mitre")
+    if "at" not in fields:
+        others = [each for each in placed.values() if each.room == room.id]
+        taken = _obstacles(others, bottom, bottom + item.size[1])
+        taken = shapely.union(taken, _ways(house, item, bottom))
+        free = floor.buffer(-house.wall_thickness / 2, join_style="mitre").difference(taken)
+        for wall, offset in _along(walls):
+            moved = _against(item, fields, wall, offset, bottom, house)
+            if free.contains(_shape(moved)):
+                return moved
+        fix = 'Give it "at: [x, z]" or a smaller "size".'
+        raise fields.error(f"no wall of the {plan.names[room.id]} has room for it. {fix}")
+    x, z = fields.numbers("at", "[x, z]")
+    wall = min(walls, key=lambda each: each.distance((x, z)))
+    if "against" in fields or item.category in _HUNG:
+        item = _against(item, fields, wall, wall.project((x, z))[0], bottom, house)
+    else:
+        item = _moved(item, (x, z), bottom, _facing(fields, _yaw_towards(wall.inward)))
+    if not floor.contains(_shape(item)):
+        size = f"{item.size[0]:g} m wide and {item.size[2]:g} m deep"
+        fix = '"at" is its centre: move it, turn it with "facing", or give a smaller "size".'
+        raise fields.error(f"at {size} it sticks out of the {plan.names[room.id]}. {fix}", "at")
+    return item
+
+
+def _room(fields: Fields, plan: Plan) -> Room:
+    named = plan.room(fields, "room", fields.text("room")) if "room" in fields else None
+    if "at" not in fields:
+        if named is None:
+            raise fields.error('it has no place. Give "at: [x, z]", "room", "on" or "in".')
+        return named
+    x, z = fields.numbers("at", "[x, z]")
+    rooms = [named] if named else plan.house.rooms
+    on_wall = (each for each in rooms if min(w.distance((x, z)) for w in walls_of(each)) < 1e-6)
+    touching = list(on_wall)
+    if len(touching) > 1:
+        raise fields.error(f'[{x:g}, {z:g}] is on a wall between rooms. Add a "room".', "at")
+    room = touching[0] if touching else plan.house.room_at(x, z)
+    if room is None or room not in rooms:
+        found = f"in the {plan.names[room.id]}" if room else "outside every room"
+        fix = '"at" is measured from the origin of the house, not from the corner of a room.'
+        raise fields.error(f"[{x:g}, {z:g}] is {found}. {fix}", "at")
+    return room
+
+
+def _ways(house: House, item: Item, bottom: float) -> shapely.Geometry:
+    """The floor to keep clear before doors, and before windows if the object would cover them."""
+    return shapely.union_all(
+        [
+            shapely.LineString([each.start, each.end]).buffer(_CLEAR_WAY, cap_style="flat")
+            for each in house.openings
+            if each.bottom + 0.1 < bottom + item.size[1]
+        ]
+    )
+
+
+def _along(walls: list[Wall]) -> Iterator[tuple[Wall, float]]:
+    """Places along each wall from its middle outwards, the longest wall first."""
+    step = max(0.1, sum(wall.length for wall in walls) / _PLACES_TRIED)
+    for wall in sorted(walls, key=lambda each: -each.length):
+        count = int(wall.length / 2 / step)
+        for number in sorted(range(-count, count + 1), key=abs):
+            yield wall, wall.length / 2 + number * step
+
+
+def _against(
+    item: Item, fields: Fields, wall: Wall, offset: float, bottom: float, house: House
+) -> Item:
+    away = _yaw_towards(wall.inward)
+    yaw = _facing(fields, away)
+    turn = math.radians(yaw - away)
+    reach = abs(math.cos(turn)) * item.size[2] + abs(math.sin(turn)) * item.size[0]
+    gap = (reach + house.wall_thickness) / 2 + 0.005
+    (x, z), (nx, nz) = wall.at(offset), wall.inward
+    return _moved(item, (x + nx * gap, z + nz * gap), bottom, yaw)
+
+
+def _parent(
+    fields: Fields, plan: Plan, placed: dict[int, Item], named: dict[str, list[int]]
+) -> Item:
+    key = "on" if "on" in fields else "in"
+    for other in ("in", "against", "elevation"):
+        if other in fields and other != key:
+            raise fields.error(f'"{key}" and "{other}" cannot both place it. Keep one.', other)
+    name = fields.text(key)
+    near = list(placed.values())
+    if "room" in fields:
+        room = plan.room(fields, "room", fields.text("room"))
+        near = [each for each in near if each.room == room.id]
+    categories = {each.category for each in near}
+    found = [each for each in near if each.id in named.get(label(name), ())]
+    if not found:
+        meant = matches(name, categories)
+        found = [each for each in near if each.category in meant]
+    if len(found) > 1 and "at" in fields:
+        point = shapely.Point(fields.numbers("at", "[x, z]"))
+        found = [each for each in found if _shape(each).covers(point)] or found
+    if len(found) > 1:
+        fix = 'Add its "room", or give that object a "name" and use it here.'
+        raise fields.error(f'{len(found)} objects fit "{name}". {fix}', key)
+    if not found:
+        hint = did_you_mean(name, [*named, *categories]) or " List it before this object."
+        if label(name) in map(label, plan.names):
+            hint = f' For a room, write "room: {name}".'
+        raise fields.error(f'there is no "{name}" for it to be {key}.{hint}', key)
+    return found[0]
+
+
+def _resting(item: Item, fields: Fields, parent: Item, placed: dict[int, Item]) -> Item:
+    key = "on" if "on" in fields else "in"
+    item = evolve(item, room=parent.room, parent=parent.id)
+    yaw = _facing(fields, parent.yaw)
+    offered = _surfaces(parent, key, item.size[1])
+    if not offered:
+        fix = 'Write "on", or give a smaller "size".'
+        raise fields.error(f"the {parent.category} has no inside that it fits. {fix}", key)
+    if "at" in fields:
+        x, z = fields.numbers("at", "[x, z]")
+        if not _shape(parent).covers(shapely.Point(x, z)):
+            centre = f"whose centre is at [{parent.center[0]:g}, {parent.center[2]:g}]"
+            raise fields.error(f"[{x:g}, {z:g}] is off the {parent.category}, {centre}.", "at")
+        item = evolve(item, enclosed=offered[0].enclosed)
+        return _moved(item, (x, z), parent.bottom + offered[0].height, yaw)
+    siblings = [each for each in placed.values() if each.parent == parent.id]
+    for surface in offered:
+        bottom = parent.bottom + surface.height
+        taken = _obstacles(siblings, bottom, bottom + item.size[1])
+        for spot in place(_spots(surface, item), parent.center[0], parent.center[2], parent.yaw):
+            moved = _moved(item, spot, bottom, yaw)
+            if not shapely.dwithin(taken, _shape(moved), 0.02):
+                return evolve(moved, enclosed=surface.enclosed)
+    fix = 'Give it "at: [x, z]" or a smaller "size".'
+    raise fields.error(f"there is no room left {key} the {parent.category}. {fix}", key)
+
+
+def _surfaces(parent: Item, key: str, height: float) -> list[Surface]:
+    offered = [each for each in surfaces(parent) if each.headroom >= height]
+    if key == "in":
+        inner = [each for each in offered if each.height < parent.size[1]]
+        return inner if holds(parent.category) != "top" else []
+    u, v = parent.size[0] / 2, parent.size[2] / 2
+    top = Surface(parent.size[1], (-u, u), (-v, v))
+    return [each for each in offered if not each.enclosed] or [top]
+
+
+def _spots(surface: Surface, item: Item) -> tuple[Point, ...]:
+    """Where an object's centre can go on a surface, from the middle outwards."""
+
+    def across(span: tuple[float, float], length: float) -> list[tuple[int, float]]:
+        slack = max(0.0, span[1] - span[0] - length)
+        return [(abs(n), sum(span) / 2 + slack * n / 8) for n in (range(-4, 5) if slack else [0])]
+
+    xs, zs = across(surface.x, item.size[0]), across(surface.z, item.size[2])
+    return tuple((x, z) for _, z in sorted(zs) for _, x in sorted(xs))

@@ -1,0 +1,172 @@
+"""From the name of a house, or of a set of houses, to the reader that it needs."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from mteqa.errors import FileError, HouseError
+from mteqa.files.lines import count_lines, line_at
+from mteqa.files.text import parse_json, read_text, stamp
+from mteqa.files.yamlfile import read_yaml
+from mteqa.worlds.house import House
+from mteqa.worlds.sources.assets import DATABASE_NAME, find_assets
+from mteqa.worlds.sources.handwritten import read_handwritten
+from mteqa.worlds.sources.procthor import is_procthor, read_procthor
+from mteqa.worlds.sources.stored import is_stored, read_stored
+from mteqa.worlds.sources.validation import validate
+
+MAX_SEEDS = 1_000_000
+
+_FORMATS = {".yaml": "yaml", ".yml": "yaml", ".json": "json", ".jsonl": "lines", ".ndjson": "lines"}
+_SEEDS = re.compile(r"seed\s*:\s*([0-9]{1,18})(?:\s*\.\.\s*([0-9]{1,18}))?", re.IGNORECASE)
+_NAMING = "A house is named seed:7, house.yaml, house.json or houses.jsonl.gz#12."
+
+
+def load_house(spec: str | Path, assets: Path | None = None) -> House:
+    """The house named "seed:7", "house.yaml", "house.json" or "houses.jsonl.gz#12" (from 0).
+
+    `assets` is ProcTHOR's asset database. Without it, the database is looked for beside the
+    house, one folder up, and in an installed `procthor` package.
+    """
+    name = str(spec).strip()
+    if (seeds := _seeds(name)) is not None:
+        if len(seeds) > 1:
+            raise _several(name, len(seeds), f"seed:{seeds[0]}")
+        from mteqa.worlds.generator import generate_house
+
+        return validate(generate_house(seeds[0]))
+    path, index = _split(name)
+    if os.path.isdir(path):
+        names = _in_folder(path)
+        raise HouseError(f"{path} is a folder, and one house is needed, such as {names[0]}.")
+    return validate(_read(_document(path, index), name, path, assets))
+
+
+def house_names(spec: str | Path) -> list[str]:
+    """The houses of a set: "seed:0..99" (both included), a JSON Lines file, a folder, or one."""
+    name = str(spec).strip()
+    if (seeds := _seeds(name)) is not None:
+        return [f"seed:{seed}" for seed in seeds]
+    path, index = _split(name)
+    if os.path.isdir(path):
+        return _in_folder(path)
+    if index is None:
+        return _in_file(path)
+    _line(path, index)
+    return [f"{path}#{index}"]
+
+
+def _seeds(name: str) -> range | None:
+    if not (match := _SEEDS.fullmatch(name)):
+        if re.match(r"seeds?\s*[:=]|seed\s*[0-9]+$", name, re.I) and not os.path.exists(name):
+            rule = "Write seed:7 for one house or seed:0..99 for a set, in whole numbers from 0."
+            raise HouseError(f'"{name}" is not a seed. {rule}')
+        return None
+    first, last = int(match[1]), int(match[2] or match[1])
+    if last < first:
+        raise HouseError(f"{name} runs backwards. Write seed:{last}..{first}.")
+    if last - first >= MAX_SEEDS:
+        raise HouseError(f"{name} is more than {MAX_SEEDS:,} houses, the limit.")
+    return range(first, last + 1)
+
+
+def _split(name: str) -> tuple[Path, int | None]:
+    """The file, which exists, and the number after its "#"."""
+    if not name:
+        raise HouseError(f"No house is named. {_NAMING}")
+    whole = os.path.expanduser(name)
+    file, mark, number = (part.strip() for part in whole.rpartition("#"))
+    path = Path(file)
+    if not mark or os.path.exists(whole) or not (_format(path) or os.path.exists(file)):
+        path = Path(whole)
+        if not os.path.exists(path) and not path.suffix and len(path.parts) == 1:
+            raise FileError(f'"{name}": no such file or folder. {_NAMING}')
+        stamp(path)
+        return path, None
+    stamp(path)
+    if _format(path) != "lines":
+        raise HouseError(f'{name}: only a .jsonl file has numbered houses. Drop "#{number}".')
+    if not re.fullmatch(r"[0-9]{1,18}", number):
+        raise HouseError(f'{name}: a house\'s number, from 0, should follow "#", as in {path}#0.')
+    return path, int(number)
+
+
+def _format(path: Path) -> str | None:
+    return _FORMATS.get(os.path.splitext(path.name.lower().removesuffix(".gz"))[1])
+
+
+def _known_format(path: Path) -> str:
+    if (form := _format(path)) is None:
+        raise FileError(f"{path} is not a .yaml, .json or .jsonl file. {_NAMING}")
+    return form
+
+
+def _in_file(path: Path) -> list[str]:
+    if _known_format(path) == "lines":
+        return [f"{path}#{index}" for index in range(count_lines(path))]
+    return [str(path)]
+
+
+def _in_folder(folder: Path) -> list[str]:
+    try:
+        files = [path for path in folder.iterdir() if _format(path) and path.is_file()]
+    except OSError as error:
+        raise FileError(f"{folder} cannot be read: {error.strerror}.") from None
+    files = [path for path in files if not path.name.startswith((".", DATABASE_NAME))]
+    if not files:
+        inner = [each for each in sorted(folder.glob("*/*")) if _format(each)]
+        hint = f" Did you mean {inner[0].parent}?" if inner else ""
+        raise HouseError(f"{folder} holds no .yaml, .json or .jsonl file of houses.{hint}")
+    return [name for path in sorted(files, key=_natural) for name in _in_file(path)]
+
+
+def _natural(path: Path) -> tuple[str, str]:
+    """Sorts "house2" before "house10"."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), path.name), path.name
+
+
+def _several(name: object, count: int, example: str) -> HouseError:
+    return HouseError(f"{name} is a set of {count:,} houses, and one is needed, such as {example}.")
+
+
+def _line(path: Path, index: int) -> str:
+    if (line := line_at(path, index)) is None:
+        last = count_lines(path) - 1
+        raise HouseError(f"{path} has no house #{index}. Its houses are #0 to #{last}.")
+    return line
+
+
+def _document(path: Path, index: int | None) -> object:
+    form = _known_format(path)
+    if form == "yaml":
+        return read_yaml(path)
+    if form == "json":
+        return _whole_json(path)
+    if index is None and line_at(path, 1) is not None:
+        raise _several(path, count_lines(path), f"{path}#0")
+    return parse_json(_line(path, index or 0), f"{path}#{index or 0}")
+
+
+def _whole_json(path: Path) -> object:
+    text = read_text(path)
+    first, _, rest = text.strip().partition("\n")
+    if first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
+        raise FileError(f"{path} has a JSON value on each line. Rename it to end in .jsonl.")
+    document = parse_json(text, path)
+    if isinstance(document, list) and len(document) > 1:
+        fix = "Save a set as a .jsonl file, one house to a line."
+        raise HouseError(f"{path} is a list of {len(document):,} entries, not a house. {fix}")
+    return document[0] if isinstance(document, list) and document else document
+
+
+def _read(document: object, name: str, path: Path, assets: Path | None) -> House:
+    if isinstance(document, dict):
+        if is_stored(document):
+            return read_stored(document, name)
+        if is_procthor(document):
+            return read_procthor(document, name, find_assets(path, assets))
+        if _format(path) != "yaml" and not any(key.strip().lower() == "rooms" for key in document):
+            raise HouseError(f'{name} is not a house: it has no "rooms". {_NAMING}')
+    return read_handwritten(document, name)
