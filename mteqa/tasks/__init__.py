@@ -1,0 +1,1 @@
+"""Tasks: their data and metrics, and the runner that evaluates an agent on them."""
