@@ -19,6 +19,8 @@ _SKIRTING = 20
 """Between a wall and what stands against it."""
 _REACH = 550
 """The middle of a way comes this close to what it serves."""
+_APRON = 500
+"""Only a seat or a table stands this near the front of a piece, so that its doors could open."""
 
 
 class Stance(NamedTuple):
@@ -37,6 +39,11 @@ class Stance(NamedTuple):
         return back.ahead(back.start, back.end, 0, self.depth)
 
     @property
+    def apron(self) -> Rect:
+        back = self.back
+        return back.ahead(back.start, back.end, self.depth, self.depth + _APRON)
+
+    @property
     def front(self) -> Edge:
         return self.back.advanced(self.depth)
 
@@ -47,14 +54,16 @@ class Floor:
         self.inside = plot.box.grown(-HALF_WALL)
         self.walls = _faces(plot, [gap.edge for gap in gaps if gap.kind != "window"])
         self.blind_walls = _faces(plot, [gap.edge for gap in gaps])
-        self._solids = [plot.notch.grown(HALF_WALL)] if plot.notch else []
+        self._reserved = [plot.notch.grown(HALF_WALL)] if plot.notch else []
+        self._standing: list[Rect] = []
+        self._aprons: list[Rect] = []
         self._ceilings: list[tuple[Rect, int]] = []
         self._box = plot.box
         self._columns, self._rows = plot.box.width // GRID + 1, plot.box.depth // GRID + 1
         self._first_column = ((1 << self._columns * self._rows) - 1) // ((1 << self._columns) - 1)
         # The points on the walls are never free, so no step wraps round to the next row.
         self._free = self._points(self.inside.grown(-WAY // 2))
-        for solid in self._solids:
+        for solid in self._reserved:
             self._free &= ~self._points(solid.grown(WAY // 2 - 1))
         self._goals: list[int] = []
         for gap in gaps:
@@ -62,7 +71,7 @@ class Floor:
             if gap.kind == "window":
                 self.keep_below(edge.ahead(edge.start, edge.end, 0, 400), gap.bottom + 50)
                 continue
-            self._solids.append(edge.ahead(edge.start, edge.end, 0, HALF_WALL + WAY))
+            self._reserved.append(edge.ahead(edge.start, edge.end, 0, HALF_WALL + WAY))
             middle, near = edge.middle // GRID * GRID, HALF_WALL + WAY // 2
             self._goals.append(self._points(edge.ahead(middle, middle, near, near)))
 
@@ -72,11 +81,13 @@ class Floor:
 
     def fits(self, stance: Stance) -> bool:
         rect, height = stance.rect, stance.height
-        return (
-            not rect.meets(self._solids)
-            and self.inside.holds(rect)
-            and not rect.meets([zone for zone, limit in self._ceilings if height > limit])
-        )
+        if rect.meets(self._standing) or rect.meets(self._reserved) or not self.inside.holds(rect):
+            return False
+        if not stance.all_round and (
+            rect.meets(self._aprons) or stance.apron.meets(self._standing)
+        ):
+            return False
+        return not rect.meets([zone for zone, limit in self._ceilings if height > limit])
 
     def take(self, *stances: Stance) -> bool:
         """Give floor to all of these or to none: to none if a door or a piece would be cut off."""
@@ -97,7 +108,8 @@ class Floor:
         if not all(goal & reached for goal in goals):
             return False
         self._free, self._goals = reached, goals
-        self._solids += rects
+        self._standing += rects
+        self._aprons += [stance.apron for stance in stances if not stance.all_round]
         return True
 
     def _points(self, rect: Rect) -> int:

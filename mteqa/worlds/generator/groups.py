@@ -59,7 +59,6 @@ def desk(room: Furnishing) -> bool:
 
 def television(room: Furnishing) -> bool:
     """A television on its stand, a sofa that faces it, and often a coffee table between them."""
-    rng = room.rng
     for sofa, unit in zip(room.sizes("sofa"), room.sizes("tv stand"), strict=True):
         screen = room.size("television")
         width = min(screen.width, unit.width - 60)
@@ -100,6 +99,11 @@ def _around_sofa(room: Furnishing, sofa: Piece) -> None:
         for size, gap in zip(room.sizes("coffee table"), (420, 800, 400), strict=True):
             table = _centred(sofa.stance.front.advanced(gap), size, between(rng, -150, 150), True)
             if room.stand("coffee table", table):
+                end = table.rect.side(table.back.heading ^ pick(rng, (1, 3)))
+                if chance(rng, 0.6):
+                    room.stand(
+                        "armchair", _facing(end, room.size("armchair"), 800, all_round=False)
+                    )
                 break
     if chance(rng, 0.6):
         category = pick(rng, ("side table", "side table", "floor lamp", "house plant"))
@@ -109,13 +113,13 @@ def _around_sofa(room: Furnishing, sofa: Piece) -> None:
 def _in_the_open(room: Furnishing, category: str, size: Size, margin: int) -> Piece | None:
     """Lengthwise in the room, near its middle at first, with `margin` free on its long sides."""
     rng, inside = room.rng, room.floor.inside
-    for attempt in range(10):
+    for attempt in range(8):
         lengthwise = (inside.width >= inside.depth) != (attempt % 4 == 3)
         wall = inside.side(pick(rng, (0, 2) if lengthwise else (1, 3))).reversed()
-        span, stray = inside.depth if lengthwise else inside.width, 200 + 130 * attempt
+        span, stray = inside.depth if lengthwise else inside.width, 200 + 160 * attempt
         line = wall.advanced((span - size.depth) // 2 + between(rng, -stray, stray))
         stance = _centred(line, size, between(rng, -stray, stray), all_round=True)
-        roomy = Stance(stance.back.advanced(-margin), size.depth + 2 * margin, size.height)
+        roomy = stance._replace(back=stance.back.advanced(-margin), depth=size.depth + 2 * margin)
         if room.floor.fits(roomy) and (piece := room.stand(category, stance)):
             return piece
     return None
@@ -147,8 +151,8 @@ def breakfast_place(room: Furnishing) -> bool:
     """An island with stools, or a small table with a chair or two, if the kitchen has room."""
     rng = room.rng
     category, seat = pick(rng, (("kitchen island", "stool"), ("dining table", "chair")))
-    _, size, _ = room.sizes(category)
-    table = _in_the_open(room, category, size, 650)
+    _, medium, small = room.sizes(category)
+    table = _in_the_open(room, category, medium, 450) or _in_the_open(room, category, small, 450)
     if table:
         _seat(room, seat, [table.stance.back.reversed(), table.stance.front], between(rng, 1, 2))
     return table is not None

@@ -28,14 +28,14 @@ class RoomType:
 
 # The ranges overlap far more than in real homes, so that a room's name does not give its size away.
 ROOM_TYPES = {
-    "kitchen": RoomType(0, (3000, 5100), 2600),
+    "kitchen": RoomType(0, (2900, 4900), 2600),
     "living room": RoomType(60, (3200, 5500), 2900),
     "dining room": RoomType(12, (3000, 5100), 2900),
-    "bedroom": RoomType(4, (3000, 5200), 2900),
-    "bathroom": RoomType(2, (2400, 4900), 2100),
-    "office": RoomType(10, (2600, 5100), 2300),
-    "hallway": RoomType(14, (2600, 4800), 1500),
-    "laundry room": RoomType(8, (2400, 4800), 2100),
+    "bedroom": RoomType(4, (3000, 4900), 2900),
+    "bathroom": RoomType(2, (2200, 4500), 2000),
+    "office": RoomType(10, (2500, 4800), 2300),
+    "hallway": RoomType(14, (2600, 4400), 1500),
+    "laundry room": RoomType(8, (2200, 4300), 2000),
     "garage": RoomType(7, (3200, 5600), 2900),
     "gym": RoomType(7, (2900, 5200), 2700),
 }

@@ -35,7 +35,7 @@ RECIPES = {
             bowl, lettuce, tomato, potato, egg, dish sponge, cup, blender, bottle, cutting board,
             soap bottle, paper towel roll, wine bottle, spatula, butter knife, fork, spoon, ladle,
             salt shaker, pepper shaker"""),
-        ((0.75, groups.breakfast_place),),
+        ((0.85, groups.breakfast_place),),
     ),
     "living room": Recipe(
         (groups.television,),
@@ -61,7 +61,7 @@ RECIPES = {
         (groups.bed,),
         _names("""
             dresser, wardrobe, armchair, floor lamp, dressing table, laundry hamper, bookshelf,
-            house plant, garbage can, suitcase, ottoman, guitar, backpack, baseball bat, dog bed"""),
+            house plant, garbage can, suitcase, ottoman, guitar, backpack, baseball bat"""),
         _names("painting, mirror, wall clock"),
         _names("""
             alarm clock, book, teddy bear, laptop, tissue box, vase, box, cell phone, mug, statue,

@@ -31,9 +31,9 @@ def furnish(
         if chance(rng, probability):
             group(room)
     square_metres = plot.area // 1_000_000
-    _stand(room, recipe, min(7, 3 + square_metres // 5))
+    _stand(room, recipe, max(2, min(11, 5 + square_metres // 3) - len(room.pieces)))
     wanted = between(rng, 13, 16) + square_metres // 10
-    _rest(room, recipe, max(wanted - len(room.pieces), 10 if plot.type == "kitchen" else 4))
+    _rest(room, recipe, max(wanted - len(room.pieces), 8 if plot.type == "kitchen" else 3))
     _hang(room, recipe)
     return [piece.item for piece in room.pieces]
 
@@ -41,13 +41,14 @@ def furnish(
 def _missing(room: Furnishing, names: Sequence[str]) -> list[str]:
     """Those that the room lacks, shuffled so that early names tend to stay early."""
     present, rng = {piece.item.category for piece in room.pieces}, room.rng
-    ranks = [(at + 1.5 * len(names) * rng.random(), name) for at, name in enumerate(names)]
+    ranks = [(at + 1.8 * len(names) * rng.random(), name) for at, name in enumerate(names)]
     return [name for _, name in sorted(ranks) if name not in present]
 
 
 def _stand(room: Furnishing, recipe: Recipe, count: int) -> None:
     goal = len(room.pieces) + count
-    for category in _missing(room, recipe.standing):
+    # Going through the whole list would give every cramped room the same few slim things.
+    for category in _missing(room, recipe.standing)[: count + 3]:
         if len(room.pieces) == goal:
             return
         room.anywhere(category, room.size(category))
