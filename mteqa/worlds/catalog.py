@@ -7,11 +7,13 @@ every version of Python.
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import pairwise
 from random import Random
 
 from attrs import frozen
 
+from mteqa.dsl.lexicon import canonical, is_known
 from mteqa.worlds.house import Item, Vector, edges
 
 Range = tuple[float, float]
@@ -216,21 +218,70 @@ CATALOG: dict[str, Category] = {
 
 _UNKNOWN = _category("unknown 20-40 20-40 20-40 any top")
 
+_LOOK_ALIKES = {
+    "bed": "bunk bed, double bed, single bed, crib, mattress",
+    "bowl": "fruit bowl, basket",
+    "cabinet": "shoe cabinet, drawer, closet",
+    "chair": "dining chair, high chair, rocking chair",
+    "cup": "glass, wine glass, jar, tin can, soda can",
+    "desk lamp": "lamp",
+    "dining table": "table, pool table",
+    "dog bed": "cat bed",
+    "fridge": "freezer",
+    "house plant": "plant",
+    "kettle": "teapot, coffee pot, watering can",
+    "monitor": "computer, desktop",
+    "ottoman": "footstool",
+    "painting": "picture, poster, picture frame",
+    "pillow": "cushion, bean bag",
+    "plate": "tray",
+    "shelving unit": "shelf",
+    "statue": "table top decor",
+    "stool": "bar stool",
+    "towel": "hand towel, blanket",
+    "vase": "room decor, flower pot",
+    "wall clock": "clock",
+    "yoga mat": "rug, bath mat, doormat",
+}
+_LIKE = {name: like for like, names in _LOOK_ALIKES.items() for name in names.split(", ")}
+
+
+@lru_cache(maxsize=4096)
+def likeness(category: str) -> str:
+    """The listed category that one is drawn and sized as; itself, if none is like it.
+
+    >>> likeness("Couch"), likeness("bar stool"), likeness("antique desk"), likeness("harp")
+    ('sofa', 'stool', 'desk', 'harp')
+    """
+    words = canonical(category).split()
+    for start in range(len(words)):
+        ending = canonical(" ".join(words[start:]))
+        if ending in CATALOG or ending in _LIKE:
+            return _LIKE.get(ending, ending)
+        # A toy car is not a car.
+        if is_known(ending):
+            break
+    return category
+
+
+def _entry(category: str) -> Category:
+    return CATALOG.get(likeness(category), _UNKNOWN)
+
 
 def _millimetres(x: float, y: float, z: float) -> Vector:
     return round(x, 3), round(y, 3), round(z, 3)
 
 
 def typical_size(category: str) -> Vector:
-    """Width, height and depth in metres. A name that is not listed is a 30 cm cube."""
-    entry = CATALOG.get(category, _UNKNOWN)
+    """Width, height and depth in metres. A name that is like none listed is a 30 cm cube."""
+    entry = _entry(category)
     ranges = zip(entry.smallest, entry.largest, strict=True)
     return _millimetres(*((low + high) / 2 for low, high in ranges))
 
 
 def draw_size(category: str, rng: Random) -> Vector:
     """The sides grow together, and sides with the same range are equal: a plate stays round."""
-    entry = CATALOG.get(category, _UNKNOWN)
+    entry = _entry(category)
     ranges = list(zip(entry.smallest, entry.largest, strict=True))
     shared = 1.2 * rng.random() - 0.1
     shares = {each: min(1.0, max(0.0, shared + 0.3 * (rng.random() - 0.5))) for each in ranges}
@@ -239,26 +290,27 @@ def draw_size(category: str, rng: Random) -> Vector:
 
 def draw_color(category: str, rng: Random) -> str:
     """A key of COLORS."""
-    colors = CATALOG.get(category, _UNKNOWN).colors
+    colors = _entry(category).colors
     return colors[int(rng.random() * len(colors))]
 
 
 def holds(category: str) -> str | None:
-    return CATALOG.get(category, _UNKNOWN).holds
+    """As `Category.holds`, for any name."""
+    return _entry(category).holds
 
 
 def levels(item: Item) -> tuple[float, ...]:
     """The heights below an object's top of its seat, mattress, bottom or shelves."""
-    height, kind = item.size[1], holds(item.category)
+    height, entry = item.size[1], _entry(item.category)
     if item.levels:
         return tuple(min(height, max(level, min(0.005, height / 4))) for level in item.levels)
-    match kind:
+    match entry.holds:
         case "seat":
-            return (min(0.5 * height, 0.75 if item.category == "dressing table" else 0.48),)
+            return (min(0.5 * height, 0.75 if entry.name == "dressing table" else 0.48),)
         case "bed":
             return (min(0.58 * height, 0.62),)
         case "hollow":
-            return ((0.4 if height < 0.04 or item.category == "dog bed" else 0.15) * height,)
+            return ((0.4 if height < 0.04 or entry.name == "dog bed" else 0.15) * height,)
         case "stand":
             return (0.25 * height,)
         case "shelves" | "cupboard":
@@ -287,7 +339,8 @@ def rectangles(item: Item) -> list[tuple[Range, Range]]:
 def surfaces(item: Item) -> tuple[Surface, ...]:
     """Where things can rest on or in an object. The most natural place comes first."""
     width, height, depth = item.size
-    kind, inside = holds(item.category), levels(item)
+    entry, inside = _entry(item.category), levels(item)
+    kind = entry.holds
 
     def patch(level: float, across: float, front: float, back: float) -> Surface:
         return Surface(level, (-across * width, across * width), (front * depth, back * depth))
@@ -295,25 +348,25 @@ def surfaces(item: Item) -> tuple[Surface, ...]:
     match kind:
         case None:
             return ()
-        case "seat" if item.category == "dressing table":
+        case "seat" if entry.name == "dressing table":
             return (patch(inside[0], 0.46, -0.46, 0.36),)
         case "seat":
             return (patch(inside[0], 0.32, -0.42, 0.14),)
         case "bed":
             return (patch(inside[0], 0.44, -0.44, 0.22),)
-        case "hollow" if item.category == "pan":
+        case "hollow" if entry.name == "pan":
             return (patch(inside[0], 0.26, 0.04, 0.36),)
         case "hollow":
-            across = 0.2 if item.category in ("bowl", "pot") else 0.26
+            across = 0.2 if entry.name in ("bowl", "pot") else 0.26
             return (patch(inside[0], across, -across, across),)
         case "sink":
             basin = height - min(0.16, 0.8 * height)
             return patch(height, 0.46, 0.22, 0.5), patch(basin, 0.3, -0.38, 0.16)
         case "toilet":
             return (patch(height, 0.44, 0.24, 0.48),)
-    if item.category == "stool":
+    if entry.name == "stool":
         return (patch(height, 0.32, -0.32, 0.32),)
-    if item.category == "ironing board":
+    if entry.name == "ironing board":
         return (patch(height, 0.3, -0.45, 0.45),)
 
     def within(each: Range, margin: float) -> Range:
