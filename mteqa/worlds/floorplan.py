@@ -14,6 +14,7 @@ import numpy as np
 import shapely
 from attrs import frozen
 from PIL import Image, ImageDraw, ImageFont
+from shapely.geometry.base import BaseGeometry
 
 from mteqa.errors import HouseError, InputError
 from mteqa.worlds.colors import COLORS, Rgb
@@ -216,7 +217,7 @@ def _labels(
     return labels
 
 
-def _spots(shape: shapely.Geometry, extent: tuple[float, float], count: int) -> list[Box]:
+def _spots(shape: BaseGeometry, extent: tuple[float, float], count: int) -> list[Box]:
     """Boxes whose middles lie on a grid over a shape, nearest to its middle first."""
     left, top, right, bottom = shape.bounds
     xs, ys = np.linspace(left, right, count)[1:-1], np.linspace(top, bottom, count)[1:-1]
@@ -226,7 +227,7 @@ def _spots(shape: shapely.Geometry, extent: tuple[float, float], count: int) -> 
 
 
 def _room_labels(
-    room: Room, shape: shapely.Polygon, furniture: shapely.Geometry, size: int
+    room: Room, shape: shapely.Polygon, furniture: BaseGeometry, size: int
 ) -> Iterator[Label]:
     """On bare floor if there is enough, else anywhere in the room, else over its walls."""
     text = f"{room.type.upper()}\n{room.area:.1f} sq m"
@@ -245,7 +246,7 @@ def _item_labels(
     shape: shapely.Polygon,
     things: list[shapely.Polygon],
     room: shapely.Polygon,
-    furniture: shapely.Geometry,
+    furniture: BaseGeometry,
     size: int,
 ) -> Iterator[Label]:
     """On a bare part of the object; else on the floor by it; else over what rests on it."""

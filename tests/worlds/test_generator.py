@@ -152,7 +152,7 @@ def test_what_is_off_the_floor_rests_on_a_surface_or_hangs_on_a_solid_wall(some)
             elif item.bottom > HAIR:
                 behind = shapely.Point(ahead(item, -item.size[2] / 2))
                 assert shapely.LinearRing(house.rooms[item.room].outline).distance(behind) < 0.06
-                assert gaps.distance(shape(item)) > 0.1
+                assert gaps.intersection(shape(item).buffer(0.06)).length < 0.02
 
 
 def test_a_way_70_cm_wide_joins_every_door_to_every_piece_of_furniture(some):

@@ -17,6 +17,8 @@ WAY = 700
 HALF_WALL = 50
 _SKIRTING = 20
 """Between a wall and what stands against it."""
+_SHORTEST = 300
+"""A shorter stretch of wall is of no use."""
 _REACH = 550
 """The middle of a way comes this close to what it serves."""
 _APRON = 500
@@ -51,9 +53,12 @@ class Stance(NamedTuple):
 class Floor:
     def __init__(self, plot: Plot, gaps: list[Gap]) -> None:
         """The edge of each gap looks into this room."""
-        self.inside = plot.box.grown(-HALF_WALL)
+        self._inside = plot.box.grown(-HALF_WALL)
+        self.widest = _widest(plot).grown(-HALF_WALL)
         self.walls = _faces(plot, [gap.edge for gap in gaps if gap.kind != "window"])
+        """The stretches against which nothing stands yet."""
         self.blind_walls = _faces(plot, [gap.edge for gap in gaps])
+        """The stretches with neither door nor window."""
         self._reserved = [plot.notch.grown(HALF_WALL)] if plot.notch else []
         self._standing: list[Rect] = []
         self._aprons: list[Rect] = []
@@ -62,7 +67,7 @@ class Floor:
         self._columns, self._rows = plot.box.width // GRID + 1, plot.box.depth // GRID + 1
         self._first_column = ((1 << self._columns * self._rows) - 1) // ((1 << self._columns) - 1)
         # The points on the walls are never free, so no step wraps round to the next row.
-        self._free = self._points(self.inside.grown(-WAY // 2))
+        self._free = self._points(self._inside.grown(-WAY // 2))
         for solid in self._reserved:
             self._free &= ~self._points(solid.grown(WAY // 2 - 1))
         self._goals: list[int] = []
@@ -81,7 +86,7 @@ class Floor:
 
     def fits(self, stance: Stance) -> bool:
         rect, height = stance.rect, stance.height
-        if rect.meets(self._standing) or rect.meets(self._reserved) or not self.inside.holds(rect):
+        if rect.meets(self._standing) or rect.meets(self._reserved) or not self._inside.holds(rect):
             return False
         if not stance.all_round and (
             rect.meets(self._aprons) or stance.apron.meets(self._standing)
@@ -109,6 +114,8 @@ class Floor:
             return False
         self._free, self._goals = reached, goals
         self._standing += rects
+        for rect in rects:
+            self.walls = [part for wall in self.walls for part in _bare(wall, rect)]
         self._aprons += [stance.apron for stance in stances if not stance.all_round]
         return True
 
@@ -131,6 +138,29 @@ def _approach(stance: Stance) -> Rect:
     return back.ahead(back.start - 200, back.end + 200, stance.depth, stance.depth + _REACH)
 
 
+def _widest(plot: Plot) -> Rect:
+    """The whole of a rectangular room, or the wider arm of an L."""
+    box, notch = plot.box, plot.notch
+    if notch is None:
+        return box
+    arms = (
+        box._replace(x0=notch.x1) if notch.x0 == box.x0 else box._replace(x1=notch.x0),
+        box._replace(z0=notch.z1) if notch.z0 == box.z0 else box._replace(z1=notch.z0),
+    )
+    return max(arms, key=lambda arm: min(arm.width, arm.depth))
+
+
+def _bare(wall: Edge, rect: Rect) -> list[Edge]:
+    """What is left of a stretch of wall once something stands on `rect`."""
+    heading, line, start, end = wall
+    x0, z0, x1, z1 = rect
+    low, high, near, far = (z0, z1, x0, x1) if heading & 1 else (x0, x1, z0, z1)
+    if high <= start or end <= low or near - line > _SHORTEST or line - far > _SHORTEST:
+        return [wall]
+    parts = wall.part(start, low - 5), wall.part(high + 5, end)
+    return [part for part in parts if part.length >= _SHORTEST]
+
+
 def _faces(plot: Plot, gaps: list[Edge]) -> list[Edge]:
     """The stretches of wall that things can back on to."""
     clear = HALF_WALL + _SKIRTING
@@ -138,5 +168,5 @@ def _faces(plot: Plot, gaps: list[Edge]) -> list[Edge]:
         part.advanced(clear)
         for wall in plot.walls()
         for part in wall.part(wall.start + clear, wall.end - clear).without(gaps, 100)
-        if part.length >= 300
+        if part.length >= _SHORTEST
     ]

@@ -84,7 +84,7 @@ class Furnishing:
         rng = self.rng
         walls = [wall for wall in self.floor.walls if wall.length >= width]
         for _ in range(tries if walls else 0):
-            wall = max(pick(rng, walls), pick(rng, walls), key=lambda wall: wall.length > 1500)
+            wall = pick(rng, walls)
             ends = wall.start, wall.end - width
             start = pick(rng, ends) if chance(rng, cornered) else between(rng, *ends)
             yield wall, wall.part(start, start + width)
@@ -93,7 +93,7 @@ class Furnishing:
         self,
         category: str,
         size: Size,
-        tries: int = 8,
+        tries: int = 5,
         cornered: float = 0.4,
         like: Piece | None = None,
     ) -> Piece | None:
@@ -117,7 +117,7 @@ class Furnishing:
     def anywhere(self, category: str, size: Size) -> Piece | None:
         """By a wall, and often next to another piece, whichever that is: neighbours must vary."""
         others = [piece for piece in self.pieces if piece.wall]
-        for _ in range(2 if others and chance(self.rng, 0.5) else 0):
+        for _ in range(2 if others and chance(self.rng, 0.3) else 0):
             other, gap = pick(self.rng, others), between(self.rng, 30, 160)
             if piece := self.beside(category, size, other, gap):
                 return piece
@@ -125,7 +125,7 @@ class Furnishing:
 
     def essential(self, category: str, cornered: float = 0.4) -> Piece | None:
         for size in self.sizes(category):
-            if piece := self.by_wall(category, size, 12, cornered):
+            if piece := self.by_wall(category, size, 8, cornered):
                 return piece
         return None
 

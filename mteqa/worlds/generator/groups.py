@@ -26,7 +26,7 @@ def one_of(*categories: str) -> Group:
 
 
 def bed(room: Furnishing) -> bool:
-    rng, frame = room.rng, room.essential("bed", cornered=0.1)
+    rng, frame = room.rng, room.essential("bed", cornered=0.05)
     if frame is None:
         return False
     size, first = room.size("nightstand"), None
@@ -112,7 +112,7 @@ def _around_sofa(room: Furnishing, sofa: Piece) -> None:
 
 def _in_the_open(room: Furnishing, category: str, size: Size, margin: int) -> Piece | None:
     """Lengthwise in the room, near its middle at first, with `margin` free on its long sides."""
-    rng, inside = room.rng, room.floor.inside
+    rng, inside = room.rng, room.floor.widest
     for attempt in range(8):
         lengthwise = (inside.width >= inside.depth) != (attempt % 4 == 3)
         wall = inside.side(pick(rng, (0, 2) if lengthwise else (1, 3))).reversed()
@@ -151,8 +151,8 @@ def breakfast_place(room: Furnishing) -> bool:
     """An island with stools, or a small table with a chair or two, if the kitchen has room."""
     rng = room.rng
     category, seat = pick(rng, (("kitchen island", "stool"), ("dining table", "chair")))
-    _, medium, small = room.sizes(category)
-    table = _in_the_open(room, category, medium, 450) or _in_the_open(room, category, small, 450)
+    drawn, medium, _ = room.sizes(category)
+    table = _in_the_open(room, category, drawn, 500) or _in_the_open(room, category, medium, 450)
     if table:
         _seat(room, seat, [table.stance.back.reversed(), table.stance.front], between(rng, 1, 2))
     return table is not None
@@ -168,9 +168,10 @@ def kitchen_run(room: Furnishing) -> bool:
     spare = [name for name in ("counter", "dishwasher", "oven") if chance(rng, 0.45)]
     order = shuffled(rng, [*needed[:3], *spare])
     order.insert(pick(rng, (0, len(order))), "fridge")
-    last, counter = None, None
+    last: Piece | None = None
+    counter: Piece | None = None
     for category in order:
-        like, piece = counter if category == "counter" else None, None
+        like = counter if category == "counter" else None
         for size in room.sizes(category):
             if like:
                 size = Size(size.width, like.stance.height, like.stance.depth)

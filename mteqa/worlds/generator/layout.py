@@ -29,8 +29,8 @@ class RoomType:
 # The ranges overlap far more than in real homes, so that a room's name does not give its size away.
 ROOM_TYPES = {
     "kitchen": RoomType(0, (2900, 4900), 2600),
-    "living room": RoomType(60, (3200, 5500), 2900),
-    "dining room": RoomType(12, (3000, 5100), 2900),
+    "living room": RoomType(60, (3300, 5400), 3000),
+    "dining room": RoomType(12, (3200, 5100), 2900),
     "bedroom": RoomType(4, (3000, 4900), 2900),
     "bathroom": RoomType(2, (2200, 4500), 2000),
     "office": RoomType(10, (2500, 4800), 2300),
@@ -40,7 +40,7 @@ ROOM_TYPES = {
     "gym": RoomType(7, (2900, 5200), 2700),
 }
 _ROOM_COUNTS = (3, 4, 5, 5, 6, 6, 6, 7, 7, 7, 7, 8, 8, 8, 8, 9, 9, 9, 10, 10)
-_NARROWEST_ARM = 1900
+_NARROWEST = {OUTDOORS: 900} | {name: kind.narrowest for name, kind in ROOM_TYPES.items()}
 
 
 class Wish(NamedTuple):
@@ -136,12 +136,26 @@ def _neighbours_together(rng: Random, wishes: list[Wish]) -> list[Wish]:
 
 
 def _divide(rng: Random, box: Rect, wishes: list[Wish], plots: list[Plot]) -> bool:
-    if len(wishes) <= 1:
-        return all(_settle(Plot(wish.type, box), plots) for wish in wishes)
+    if len(wishes) == 1:
+        return _settle(Plot(wishes[0].type, box), plots)
     if len(wishes) == 2 and _carve(rng, box, wishes, plots):
         return True
+    settled = len(plots)
+    # Cutting a few rooms again costs far less than throwing away the rest of the plan.
+    for _ in range(3 if 3 <= len(wishes) <= 6 else 1):
+        parts = _cut(rng, box, wishes)
+        if all(_is_wide_enough(*part) for part in parts) and all(
+            _divide(rng, *part, plots) for part in parts
+        ):
+            return True
+        del plots[settled:]
+    return False
+
+
+def _cut(rng: Random, box: Rect, wishes: list[Wish]) -> list[tuple[Rect, list[Wish]]]:
+    """In two, or in three with a hallway in the middle, in proportion to the wished areas."""
     types = [wish.type for wish in wishes]
-    along_x = box.width * between(rng, 80, 125) > box.depth * 100
+    along_x = box.width * between(rng, 70, 140) > box.depth * 100
     if "hallway" in types and len(wishes) <= between(rng, 3, 6):
         at = types.index("hallway")
         groups = [wishes[:at], wishes[at : at + 1], wishes[at + 1 :]]
@@ -149,17 +163,20 @@ def _divide(rng: Random, box: Rect, wishes: list[Wish], plots: list[Plot]) -> bo
     else:
         at = between(rng, max(1, len(wishes) // 2 - 1), min(len(wishes) - 1, len(wishes) // 2 + 1))
         groups = [wishes[:at], wishes[at:]]
-    total, done = sum(wish.area for wish in wishes), 0
+    total, done = sum([wish.area for wish in wishes]), 0
     low, high = (box.x0, box.x1) if along_x else (box.z0, box.z1)
-    start = low
-    for group in groups:
-        done += sum(wish.area for wish in group)
+    start, parts = low, []
+    for group in filter(None, groups):
+        done += sum([wish.area for wish in group])
         end = _snap(low + (high - low) * done // total)
         part = Rect(start, box.z0, end, box.z1) if along_x else Rect(box.x0, start, box.x1, end)
-        if not _divide(rng, part, group, plots):
-            return False
+        parts.append((part, group))
         start = end
-    return True
+    return parts
+
+
+def _is_wide_enough(box: Rect, wishes: list[Wish]) -> bool:
+    return min(box.width, box.depth) >= max([_NARROWEST[wish.type] for wish in wishes])
 
 
 def _carve(rng: Random, box: Rect, pair: list[Wish], plots: list[Plot]) -> bool:
@@ -168,8 +185,8 @@ def _carve(rng: Random, box: Rect, pair: list[Wish], plots: list[Plot]) -> bool:
     if big.type in (OUTDOORS, "garage") or small.type == "hallway" or chance(rng, 0.1):
         return False
     area = box.width * box.depth * small.area // (small.area + big.area)
-    arm = 1500 if big.type == "hallway" else _NARROWEST_ARM
-    least = ROOM_TYPES[small.type].narrowest if small.type else 900
+    arm = max(1500, _NARROWEST[big.type] - 600)
+    least = _NARROWEST[small.type]
     if min(box.width, box.depth) - arm < least:
         return False
     narrowest = max(least, _snap(area // (box.depth - arm)) + GRID)
@@ -191,11 +208,11 @@ def _carve(rng: Random, box: Rect, pair: list[Wish], plots: list[Plot]) -> bool:
 
 def _settle(plot: Plot, plots: list[Plot]) -> bool:
     short, long = sorted((plot.box.width, plot.box.depth))
-    if plot.type == OUTDOORS:
-        return short >= 900
-    if short < ROOM_TYPES[plot.type].narrowest:
+    if short < _NARROWEST[plot.type]:
         return False
-    if long * 10 > short * (70 if plot.type == "hallway" else 21):
+    if plot.type == OUTDOORS:
+        return True
+    if long * 10 > short * (70 if plot.type == "hallway" else 23):
         return False
     plots.append(plot)
     return True

@@ -35,10 +35,10 @@ _THROUGH_TO = {
 """Exceptions to that, for the room reached."""
 _DOOR_WALL = 1400
 """The shortest wall that takes a door."""
-_TRIES = 200
-_PATIENCE = 25
+_TRIES = 120
+_PATIENCE = 10
 """Tries at one set of areas, before others are drawn."""
-_CANDIDATES = 3
+_CANDIDATES = 2
 
 
 @frozen

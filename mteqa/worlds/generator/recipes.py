@@ -23,6 +23,7 @@ class Recipe:
     resting: tuple[str, ...]
     may_have: tuple[tuple[float, Group], ...] = ()
     """Groups, each with the chance that it is tried."""
+    most_standing: int = 11
 
 
 RECIPES = {
@@ -85,7 +86,7 @@ RECIPES = {
             safe, side table, sofa, speaker, backpack"""),
         _names("painting, wall clock"),
         _names("""
-            desk lamp, laptop, book, printer, mug, box, statue, newspaper, pen, cell phone, vase,
+            printer, desk lamp, laptop, book, mug, box, statue, newspaper, pen, cell phone, vase,
             pencil, tissue box, cd, credit card"""),
     ),
     "hallway": Recipe(
@@ -98,6 +99,7 @@ RECIPES = {
             vase, boots, key chain, bowl, desk lamp, statue, newspaper, box, candle, book,
             cell phone, watch"""),
         ((1.0, one_of("console table", "console table", "sideboard")),),
+        most_standing=7,
     ),
     "laundry room": Recipe(
         (groups.laundry,),

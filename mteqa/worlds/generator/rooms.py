@@ -31,7 +31,8 @@ def furnish(
         if chance(rng, probability):
             group(room)
     square_metres = plot.area // 1_000_000
-    _stand(room, recipe, max(2, min(11, 5 + square_metres // 3) - len(room.pieces)))
+    standing = min(recipe.most_standing, 5 + square_metres // 3)
+    _stand(room, recipe, max(2, standing - len(room.pieces)))
     wanted = between(rng, 13, 16) + square_metres // 10
     _rest(room, recipe, max(wanted - len(room.pieces), 8 if plot.type == "kitchen" else 3))
     _hang(room, recipe)
@@ -48,7 +49,7 @@ def _missing(room: Furnishing, names: Sequence[str]) -> list[str]:
 def _stand(room: Furnishing, recipe: Recipe, count: int) -> None:
     goal = len(room.pieces) + count
     # Going through the whole list would give every cramped room the same few slim things.
-    for category in _missing(room, recipe.standing)[: count + 3]:
+    for category in _missing(room, recipe.standing)[: count + 2]:
         if len(room.pieces) == goal:
             return
         room.anywhere(category, room.size(category))
