@@ -1,0 +1,138 @@
+"""Which module runs in each slot of each instruction.
+
+A key names instructions, and may add one slot after a dot. The strongest key wins:
+
+1. one instruction: by number (`4`), by variable (`oven`) or by occurrence (`nav_object#2`)
+2. an op: `nav_room`
+3. a slot: `select`
+
+Of two keys of one kind, that with a slot wins, and else the later. Whatever the user binds beats
+whatever the agent does.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from attrs import evolve, frozen
+
+from mteqa.dsl.language import Language, Op
+from mteqa.dsl.printer import print_instruction
+from mteqa.dsl.program import Program
+from mteqa.errors import BindingError, did_you_mean
+from mteqa.executor.context import Wiring
+from mteqa.executor.module import Bound
+from mteqa.executor.registry import Source
+
+EVERYTHING = "*"
+
+
+@frozen(eq=False)
+class Binding:
+    key: str
+    source: Source
+
+    def __str__(self) -> str:
+        return f"{self.key}={self.source.name}"
+
+
+@frozen
+class Agent:
+    """Named bindings, and those that the user has put over them."""
+
+    name: str
+    own: tuple[Binding, ...]
+    used: tuple[Binding, ...] = ()
+
+    def using(self, bindings: Iterable[Binding]) -> Agent:
+        return evolve(self, used=(*self.used, *bindings))
+
+
+def split_binding(text: str) -> tuple[str, str]:
+    key, equals, module = (part.strip() for part in text.partition("="))
+    if not (key and equals and module) or ":" in key:
+        raise BindingError(f'A binding is KEY=MODULE, as in select=oracle, and "{text}" is not.')
+    return key, module
+
+
+def _keys(program: Program, language: Language) -> Iterator[tuple[int, Op, str, dict[str, int]]]:
+    """Each slot of each instruction, with the strength of every key that names it."""
+    occurrences: Counter[str] = Counter()
+    general = general_keys(language)
+    for index, instruction in enumerate(program.instructions):
+        op = language.ops[instruction.op]
+        occurrences[op.name] += 1
+        own = [str(index), f"{op.name}#{occurrences[op.name]}"]
+        variable = instruction.variable
+        if variable is not None and variable not in general:
+            own.append(variable)
+        for slot in op.slots:
+            keys = {EVERYTHING: 0, slot: 1, op.name: 2, f"{op.name}.{slot}": 3}
+            for name in own:
+                keys[name], keys[f"{name}.{slot}"] = 4, 5
+            yield index, op, slot, keys
+
+
+def general_keys(language: Language) -> list[str]:
+    """The keys that mean the same in every program."""
+    ops = language.ops.values()
+    keys = [key for op in ops for slot in op.slots for key in (op.name, slot, op.slot_name(slot))]
+    return [EVERYTHING, *dict.fromkeys(keys)]
+
+
+def wire(program: Program, agent: Agent, language: Language) -> tuple[Wiring, set[Binding]]:
+    """The modules for a checked program, and the bindings that have a module for some slot of it,
+    whether or not they won."""
+    wiring: list[dict[str, Bound]] = [{} for _ in program.instructions]
+    matched = set()
+    ranked = [(False, each) for each in agent.own] + [(True, each) for each in agent.used]
+    for index, op, slot, keys in _keys(program, language):
+        best = None
+        for is_users, binding in ranked:
+            if binding.key in keys and (bound := binding.source.module_for(op, slot)):
+                matched.add(binding)
+                strength = (is_users, keys[binding.key])
+                if best is None or strength >= best:
+                    best, wiring[index][slot] = strength, bound
+        if best is None:
+            name = op.slot_name(slot)
+            raise BindingError(
+                f"The agent {agent.name} has no module for {name}, which instruction {index} "
+                f"needs. Add one, as with --use {name}=oracle."
+            )
+    return tuple(wiring), matched
+
+
+def require_matches(
+    agent: Agent, matched: Iterable[Binding], programs: list[Program], language: Language
+) -> None:
+    """Refuse a binding that matched nothing in any program. An agent's own may name an op or a
+    slot that these programs happen not to use."""
+    general, matched = general_keys(language), set(matched)
+    for binding in (*(each for each in agent.own if each.key not in general), *agent.used):
+        if binding not in matched:
+            raise BindingError(_unmatched(binding, programs, language))
+
+
+def _unmatched(binding: Binding, programs: list[Program], language: Language) -> str:
+    places = [place for program in programs[:500] for place in _keys(program, language)]
+    if named := sorted({op.slot_name(slot) for _, op, slot, keys in places if binding.key in keys}):
+        ops = language.ops.values()
+        fit = [op.slot_name(s) for op in ops for s in op.slots if binding.source.module_for(op, s)]
+        offer = f" It fits {', '.join(fit)}." if fit else ""
+        return f"{binding}: {binding.source.name} has no module for {', '.join(named)}.{offer}"
+    known = {key for *_, keys in places for key in keys} - {EVERYTHING}
+    if binding.key in general_keys(language):
+        hint = ""
+    elif re.fullmatch(r"\w+#0(\.\w+)?", binding.key):
+        hint = " Occurrences count from 1."
+    else:
+        hint = did_you_mean(binding.key, sorted(known))
+    if len(programs) != 1:
+        general = ", ".join(key for key in general_keys(language) if key in known)
+        return f"{binding} matches nothing in any program.{hint}\nKeys that match: {general}."
+    count = len(programs[0].instructions)
+    lines = [f"  {index}  {print_instruction(programs[0], index)}" for index in range(count)]
+    return "\n".join([f"{binding} matches nothing in this program.{hint}", *lines])

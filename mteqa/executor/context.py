@@ -1,0 +1,186 @@
+"""What an op's procedure can do while its instruction runs: ask a slot's module, and act."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, overload
+
+from attrs import evolve, frozen
+
+from mteqa.errors import ModuleError
+from mteqa.executor.calls import Call, Steps, Truth, not_an_action
+from mteqa.executor.episode import Episode, EpisodeState, Status
+from mteqa.executor.module import Bound
+from mteqa.executor.scheduler import Coroutine
+from mteqa.executor.values import Selection, Unknown
+from mteqa.worlds.body import Pose
+from mteqa.worlds.simulator import Observation, Sensors, Simulator
+
+Wiring = tuple[Mapping[str, Bound], ...]
+"""For each instruction of a program, the module in each of its slots."""
+
+MEMORY = "memory"
+"""The slot that a memory's calls name."""
+
+
+class Services:
+    """A simulator's methods, as things that the scheduler can queue requests for."""
+
+    def __init__(self, simulator: Simulator) -> None:
+        self.simulator = simulator
+
+    def reset(self, items: list[tuple[Any, Any]]) -> Sequence[Any]:
+        return self.simulator.reset(*zip(*items, strict=True))
+
+    def step(self, items: list[tuple[Any, str]]) -> Sequence[Any]:
+        return self.simulator.step(*zip(*items, strict=True))
+
+
+@frozen
+class _Observe:
+    services: Services
+    sensors: Sensors
+
+    def __call__(self, states: list[Any]) -> Sequence[Observation]:
+        return self.services.simulator.observe(states, self.sensors)
+
+
+class _Leg(Sequence[Observation]):
+    """A leg's observations, rendered when they are read."""
+
+    def __init__(self, observe: _Observe, states: tuple[Any, ...]) -> None:
+        self._observe, self._states = observe, states
+
+    def __len__(self) -> int:
+        return len(self._states)
+
+    def __iter__(self) -> Iterator[Observation]:
+        return iter(self[:])
+
+    @overload
+    def __getitem__(self, index: int) -> Observation: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Observation]: ...
+    def __getitem__(self, index: int | slice) -> Observation | Sequence[Observation]:
+        if isinstance(index, slice):
+            return self._observe(list(self._states[index]))
+        return self._observe([self._states[index]])[0]
+
+
+class Context:
+    """The working state of one instruction. It does not outlive that instruction."""
+
+    def __init__(
+        self, services: Services, episode: Episode, wiring: Wiring, state: EpisodeState
+    ) -> None:
+        self._services, self._episode = services, episode
+        self._index = len(state.records)
+        self._modules = wiring[self._index]
+        self.op = episode.program.instructions[self._index].op
+        self._remembering = {
+            bound.memory.target: bound.memory
+            for slots in wiring
+            for bound in slots.values()
+            if bound.memory is not None
+        }
+        self._observed: dict[Sensors, Observation] = {}
+        self._kept: dict[str, Any] = {}
+        self._calls: dict[str, int] = {}
+        self._shown: dict[str, tuple[Any, ...]] = {}
+        self.simulator = services.simulator
+        self.args: tuple[Any, ...] = ()
+        self.steps_left = episode.limits.allowance(self.op, state.steps)
+        self.memories = dict(state.memories)
+        self.states: list[Any] = [state.world]
+        self.actions: list[str] = []
+        self.scores: list[tuple[int, float]] = []
+        self.status = Status.DONE
+        self.speaker: tuple[str, Bound] | None = None
+        """The slot and module last asked, to which an error is put down."""
+
+    def ask(self, slot: str, key_pose: Pose | None = None) -> Coroutine[Any]:
+        """The reply of a slot's module, after any steps that it requests."""
+        bound = self._modules[slot]
+        if slot not in self._shown:
+            self._shown[slot] = tuple(self._shown_to(bound, each) for each in self.args)
+        seen: list[Observation] = []
+        while True:
+            number = self._calls[slot] = self._calls.get(slot, -1) + 1
+            kept, args = self._kept.get(slot), self._shown[slot]
+            reply = yield from self._call(bound, slot, number, args, kept, seen, key_pose)
+            self._kept[slot] = getattr(reply, "state", None)
+            if not isinstance(reply, Steps):
+                return reply
+            if not reply.actions:
+                raise ModuleError("it requested Steps with no action in them")
+            for action in reply.actions:
+                if action not in self.simulator.actions:
+                    raise not_an_action(action, self.simulator.actions)
+            if not self.steps_left:
+                return Unknown(f"{bound.name} asked for steps when none were left")
+            seen = []
+            for action in reply.actions[: self.steps_left]:
+                yield from self.act(action)
+                seen.append((yield from self._observe(bound.sensors)))
+
+    def act(self, action: str) -> Coroutine[None]:
+        self.speaker = None
+        self.states.append((yield self._services.step, (self.states[-1], action)))
+        self.actions.append(action)
+        self.steps_left -= 1
+        self._observed.clear()
+        if self._remembering:
+            yield from self.remember()
+
+    def remember(self) -> Coroutine[None]:
+        """Show the present observation to every memory of the episode."""
+        for key, bound in self._remembering.items():
+            number, kept = len(self.actions), self.memories.get(key)
+            self.memories[key] = yield from self._call(bound, MEMORY, number, (), kept, (), None)
+        self.speaker = None
+
+    def _call(
+        self,
+        bound: Bound,
+        slot: str,
+        number: int,
+        args: tuple[Any, ...],
+        kept: Any,
+        seen: Sequence[Observation],
+        key_pose: Pose | None,
+    ) -> Coroutine[Any]:
+        self.speaker, episode = (slot, bound), self._episode
+        sensing = bool(bound.sensors.names)
+        call = Call(
+            self.op,
+            slot,
+            args,
+            (yield from self._observe(bound.sensors)) if sensing else Observation(),
+            len(self.actions),
+            self.steps_left,
+            self.actions[-1] if self.actions else None,
+            kept,
+            self.memories.get(bound.memory.target) if bound.memory else None,
+            seen,
+            (episode.key, self._index, slot, number),
+            Truth(episode.house, self.states[-1], self.simulator, key_pose)
+            if bound.privileged
+            else None,
+        )
+        return (yield bound, call)
+
+    def _observe(self, sensors: Sensors) -> Coroutine[Observation]:
+        """Modules that declare the same sensors share one observation of a state."""
+        if sensors not in self._observed:
+            self._observed[sensors] = yield _Observe(self._services, sensors), self.states[-1]
+        return self._observed[sensors]
+
+    def _shown_to(self, bound: Bound, value: Any) -> Any:
+        if not isinstance(value, Selection):
+            return value
+        return evolve(
+            value,
+            within=self._shown_to(bound, value.within),
+            states=value.states if bound.privileged else (),
+            observations=_Leg(_Observe(self._services, bound.sensors), value.states),
+        )

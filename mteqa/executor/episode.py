@@ -1,0 +1,86 @@
+"""One run of a program in a house: what is asked, and how far it has got."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from copy import deepcopy
+from enum import StrEnum
+from typing import Any
+
+from attrs import evolve, field, frozen
+
+from mteqa.dsl.program import Program
+from mteqa.executor.values import Value
+from mteqa.worlds.body import Pose
+from mteqa.worlds.house import House
+
+
+@frozen
+class Limits:
+    """On actions. Steps that a module requests count as its instruction's."""
+
+    episode: int | None = 500
+    instruction: int = 500
+    by_op: Mapping[str, int] = field(factory=dict)
+    """Replaces `instruction` for some ops."""
+
+    def allowance(self, op: str, spent: int) -> int:
+        cap = self.by_op.get(op, self.instruction)
+        return cap if self.episode is None else max(0, min(cap, self.episode - spent))
+
+
+@frozen
+class Episode:
+    program: Program
+    house: House = field(repr=False)
+    spawn: Pose
+    key: str = "0"
+    """All of the episode's randomness comes from this."""
+    limits: Limits = Limits()
+
+
+class Status(StrEnum):
+    """How an instruction ended. The first four are the states of the controller."""
+
+    SEARCHING = "searching"
+    SELECTED = "selected"
+    STOPPED = "stopped"
+    TIMED_OUT = "timed out"
+    DONE = "done"
+    UNKNOWN = "unknown"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+@frozen(eq=False)
+class Record:
+    """What one instruction did."""
+
+    value: Value
+    status: Status
+    actions: tuple[str, ...]
+    states: tuple[Any, ...] = field(repr=False)
+    """The world before the first action and after each."""
+    scores: tuple[tuple[int, float], ...] = field(default=(), repr=False)
+    """Each SELECT score, with the index of the state at which it was given."""
+
+
+@frozen(eq=False)
+class EpisodeState:
+    """All that the next instruction depends on. Modules keep nothing of an episode themselves."""
+
+    world: Any
+    records: tuple[Record, ...] = ()
+    memories: Mapping[object, Any] = field(factory=dict, repr=False)
+
+    @property
+    def steps(self) -> int:
+        return sum(len(record.actions) for record in self.records)
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.records) and self.records[-1].status is Status.FAILED
+
+    def fork(self) -> EpisodeState:
+        """A state to go on from, leaving this one as it is. Only memories can change in place."""
+        return evolve(self, memories={key: deepcopy(each) for key, each in self.memories.items()})

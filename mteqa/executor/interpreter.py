@@ -1,0 +1,136 @@
+"""The one interpreter. A single question is a batch of one."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from attrs import evolve
+
+from mteqa.dsl.checker import check
+from mteqa.dsl.language import Language
+from mteqa.dsl.program import Ref
+from mteqa.dsl.types import Type
+from mteqa.errors import BindingError, MteqaError, did_you_mean
+from mteqa.executor.calls import as_reading
+from mteqa.executor.context import MEMORY, Context, Services, Wiring
+from mteqa.executor.episode import Episode, EpisodeState, Record, Status
+from mteqa.executor.module import Bound
+from mteqa.executor.scheduler import FAULTS, Coroutine, run_together
+from mteqa.executor.trace import Trace
+from mteqa.executor.values import Reading, Unknown, Value
+from mteqa.worlds.simulator import Simulator
+
+
+class Interpreter:
+    def __init__(self, language: Language, simulator: Simulator) -> None:
+        self.language, self.simulator = language, simulator
+        self._services = Services(simulator)
+        self._allowed: set[Bound] = set()
+
+    def run(self, jobs: Iterable[tuple[Episode, Wiring]], batch: int = 64) -> Iterator[Trace]:
+        """Each episode's trace, in the order in which they finish."""
+        return run_together((self.episode(*job) for job in jobs), batch)
+
+    def episode(
+        self, episode: Episode, wiring: Wiring, resume: EpisodeState | None = None
+    ) -> Coroutine[Trace]:
+        """The whole of an episode, or what is left of it after the state `resume`."""
+        signatures = check(episode.program, self.language)
+        self.allow(wiring)
+        state = (yield from self.start(episode, wiring)) if resume is None else resume.fork()
+        while len(state.records) < len(signatures) and not state.failed:
+            kind = signatures[len(state.records)].result
+            state = yield from self.instruction(episode, wiring, state, kind)
+        return Trace.of(episode, wiring, state.records, self.language)
+
+    def start(self, episode: Episode, wiring: Wiring) -> Coroutine[EpisodeState]:
+        state = EpisodeState((yield self._services.reset, (episode.house, episode.spawn)))
+        context = Context(self._services, episode, wiring, state)
+        try:
+            yield from context.remember()
+        except FAULTS as error:
+            return _after(state, context, self._failure(episode, 0, context, error))
+        return evolve(state, memories=context.memories)
+
+    def instruction(
+        self, episode: Episode, wiring: Wiring, state: EpisodeState, kind: Type
+    ) -> Coroutine[EpisodeState]:
+        """From one state to the next. `kind` is the type of the instruction's value."""
+        index, records = len(state.records), state.records
+        instruction = episode.program.instructions[index]
+        op = self.language.ops[instruction.op]
+        context = Context(self._services, episode, wiring, state)
+        context.args = tuple(
+            records[arg.index].value if isinstance(arg, Ref) else arg.text
+            for arg in instruction.args
+        )
+        unknown = [arg for arg in context.args if isinstance(arg, Unknown)]
+        guard = instruction.guard
+        if guard is not None and not _is_true(records[guard.index].value):
+            context.status = Status.SKIPPED
+            return _after(state, context, Unknown(f"instruction {index} was skipped"))
+        value: Value
+        try:
+            if unknown:
+                value = unknown[0]
+            elif op.procedure is not None:
+                value = yield from op.procedure(context)
+            else:
+                value = as_reading((yield from context.ask(op.slots[0])), kind)
+        except FAULTS as error:
+            return _after(state, context, self._failure(episode, index, context, error))
+        if isinstance(value, Unknown):
+            context.status = Status.UNKNOWN
+        return _after(state, context, value)
+
+    def allow(self, wiring: Wiring) -> None:
+        """Refuse a module that declares a sensor which it cannot have."""
+        modules = {bound for slots in wiring for bound in slots.values()} - self._allowed
+        for bound in [*modules, *(each.memory for each in modules if each.memory)]:
+            for name in sorted(bound.sensors.names):
+                known = self.simulator.sensors
+                if name not in known:
+                    raise BindingError(
+                        f'{bound.name} declares the sensor "{name}"; the sensors are '
+                        f"{', '.join(known)}.{did_you_mean(name, known)}"
+                    )
+                if name in self.simulator.privileged_sensors and not bound.privileged:
+                    raise BindingError(
+                        f'{bound.name} declares the sensor "{name}", which is ground truth. '
+                        "Drop it, or declare privileged = True."
+                    )
+        self._allowed |= modules
+
+    def _failure(
+        self, episode: Episode, index: int, context: Context, error: BaseException
+    ) -> Unknown:
+        context.status = Status.FAILED
+        op = self.language.ops[episode.program.instructions[index].op]
+        where = f"instruction {index} ({op.name})"
+        if context.speaker is not None:
+            slot, bound = context.speaker
+            slot = slot if slot == MEMORY else op.slot_name(slot)
+            where = f"instruction {index} ({slot}, bound to {bound.name})"
+        return Unknown(f"{where} failed: {_describe(error)}")
+
+
+def _is_true(value: Value) -> bool:
+    return isinstance(value, Reading) and value.value is True
+
+
+def _after(state: EpisodeState, context: Context, value: Value) -> EpisodeState:
+    steps = tuple(context.actions), tuple(context.states), tuple(context.scores)
+    record = Record(value, context.status, *steps)
+    return EpisodeState(context.states[-1], (*state.records, record), context.memories)
+
+
+def _describe(error: BaseException) -> str:
+    """With the line of the module's own code from which the error came."""
+    text = str(error) if isinstance(error, MteqaError) else f"{type(error).__name__}: {error}"
+    package = Path(__file__).parents[1]
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if not Path(frame.filename).is_relative_to(package)]
+    own = [frame for frame in theirs if frame.filename == theirs[0].filename]
+    return f"{text} ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else text

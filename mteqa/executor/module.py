@@ -1,0 +1,121 @@
+"""Modules as users write them, and the one form in which the executor calls them.
+
+A module is a function of one Call, or an object with a `batch` method. Either may declare:
+
+- `sensors`: names, such as ["rgb", "collision"]
+- `resolution`: a side in pixels, or (width, height); 64 by default
+- `privileged`: whether it gets `call.truth` and privileged sensors
+- `slots`: those that it fits, such as ["navigate"] or ["nav_room.select"]; all by default
+- `memory`: another module, called at the spawn and after every action of the episode. What it
+  returns is `call.state` in its next call, and `call.memory` for the modules that declare it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, TypeVar
+
+from attrs import evolve, field, frozen
+
+from mteqa.dsl.language import Op
+from mteqa.errors import BindingError, ModuleError
+from mteqa.executor.calls import Call
+from mteqa.executor.scheduler import FAULTS, Fault
+from mteqa.worlds.simulator import Sensors
+
+Declared = TypeVar("Declared")
+_MAX_SIDE = 8192
+
+
+class Module(Protocol):
+    def batch(self, calls: Sequence[Call]) -> Sequence[Any]:
+        """One reply for each call. The calls may come from different episodes."""
+
+
+class Family(Protocol):
+    """Modules for several slots under one name, as "oracle" is."""
+
+    def module_for(self, op: Op, slot: str) -> Module | Callable[[Call], Any] | None: ...
+
+
+def module(
+    *,
+    sensors: Sequence[str] = (),
+    resolution: int | tuple[int, int] = 64,
+    privileged: bool = False,
+    slots: Sequence[str] | None = None,
+    memory: object = None,
+) -> Callable[[Declared], Declared]:
+    """Declare what a function needs: `@module(sensors=["rgb"])`."""
+    declared = {"sensors": sensors, "resolution": resolution, "privileged": privileged}
+
+    def declare(target: Declared) -> Declared:
+        for name, value in {**declared, "slots": slots, "memory": memory}.items():
+            setattr(target, name, value)
+        return target
+
+    return declare
+
+
+@frozen(eq=False)
+class Bound:
+    """A module ready to be called, under the name that results give it."""
+
+    name: str
+    target: Any = field(repr=False)
+    sensors: Sensors
+    privileged: bool
+    slots: tuple[str, ...] | None
+    memory: Bound | None
+
+    def fits(self, op: Op, slot: str) -> bool:
+        return self.slots is None or not {slot, op.name, op.slot_name(slot)}.isdisjoint(self.slots)
+
+    def __call__(self, calls: list[Call]) -> Sequence[Any]:
+        if not hasattr(self.target, "batch"):
+            return [self._one(call) for call in calls]
+        try:
+            replies = list(self.target.batch(calls))
+            if len(replies) != len(calls):
+                raise ModuleError(f"it gave {len(replies)} replies to {len(calls)} calls")
+        except FAULTS as error:
+            if len(calls) == 1:
+                return [Fault(error)]
+            # Copies start their random streams afresh, as if the bad call had not been there.
+            return [self([evolve(call)])[0] for call in calls]
+        return replies
+
+    def _one(self, call: Call) -> Any:
+        try:
+            return self.target(call)
+        except FAULTS as error:
+            return Fault(error)
+
+
+def prepare(target: Any, name: str) -> Bound:
+    """Read and check what a module declares."""
+    if not (callable(target) or hasattr(target, "batch")):
+        raise BindingError(
+            f"{name} is a {type(target).__name__}, not a module. A module is a function of one "
+            "call, or has a method batch(calls)."
+        )
+    resolution = getattr(target, "resolution", 64)
+    sides = tuple(resolution) if isinstance(resolution, list | tuple) else (resolution, resolution)
+    if len(sides) != 2 or not all(isinstance(s, int) and 0 < s <= _MAX_SIDE for s in sides):
+        raise BindingError(f"{name}: resolution is 1 to {_MAX_SIDE} pixels, not {resolution!r}.")
+    remembers = getattr(target, "memory", None)
+    memory = None if remembers is None else prepare(remembers, f"the memory of {name}")
+    privileged = bool(getattr(target, "privileged", False) or (memory and memory.privileged))
+    sensors = Sensors(frozenset(_names(target, "sensors", name) or ()), *sides)
+    return Bound(name, target, sensors, privileged, _names(target, "slots", name), memory)
+
+
+def _names(target: Any, attribute: str, name: str) -> tuple[str, ...] | None:
+    names = getattr(target, attribute, None)
+    if names is None:
+        return None
+    if isinstance(names, str):
+        return (names,)
+    if not isinstance(names, list | tuple | set | frozenset):
+        raise BindingError(f"{name}: {attribute} is a list of names, not {names!r}.")
+    return tuple(map(str, names))

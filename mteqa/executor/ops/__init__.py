@@ -1,0 +1,1 @@
+"""The built-in ops: each with its signatures, its reference meaning and its procedure."""

@@ -1,0 +1,67 @@
+"""Runs many coroutines together, and serves their like requests in batches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from attrs import frozen
+
+from mteqa.errors import InputError
+
+T = TypeVar("T")
+Service = Callable[[list[Any]], Sequence[Any]]
+"""Turns a batch of items into a result, or a Fault, for each."""
+Coroutine = Generator[tuple[Service, Any], Any, T]
+"""Yields a service and an item, and is sent that item's result."""
+
+FAULTS = (Exception, SystemExit)
+"""What fails one episode. An interrupt is not among them."""
+
+
+@frozen
+class Fault:
+    """A result that is raised in the coroutine that asked for it."""
+
+    error: BaseException
+
+
+def run_together(coroutines: Iterable[Coroutine[T]], batch: int) -> Iterator[T]:
+    """Each coroutine's result, as it finishes. No more than `batch` are started and unfinished."""
+    if batch < 1:
+        raise InputError(f"A batch holds at least one episode, not {batch}.")
+    fresh, running = iter(coroutines), 0
+    queues: dict[Service, list[tuple[Coroutine[T], Any]]] = {}
+    ready: list[tuple[Coroutine[T], Any]] = []
+    while True:
+        while running < batch and (started := next(fresh, None)) is not None:
+            ready.append((started, None))
+            running += 1
+        if not running:
+            return
+        for coroutine, result in ready:
+            try:
+                if type(result) is Fault:
+                    service, item = coroutine.throw(result.error)
+                else:
+                    service, item = coroutine.send(result)
+            except StopIteration as end:
+                running -= 1
+                yield end.value
+            else:
+                queues.setdefault(service, []).append((coroutine, item))
+        ready = []
+        if queues:
+            # The longest queue first: the others grow meanwhile, so episodes fall into step.
+            service = max(queues, key=lambda each: len(queues[each]))
+            waiting, items = zip(*queues.pop(service), strict=True)
+            ready = list(zip(waiting, _serve(service, list(items)), strict=True))
+
+
+def _serve(service: Service, items: list[Any]) -> Sequence[Any]:
+    try:
+        return service(items)
+    except FAULTS as error:
+        if len(items) == 1:
+            return [Fault(error)]
+        return [_serve(service, [item])[0] for item in items]

@@ -1,0 +1,116 @@
+"""What a run returns: plain data, from whose states any frame can be rendered again."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from attrs import field, frozen
+
+from mteqa.dsl.language import Language
+from mteqa.dsl.printer import print_argument
+from mteqa.executor.context import Wiring
+from mteqa.executor.episode import Episode, Record, Status
+from mteqa.executor.values import Reading, Selection, Unknown, as_answer
+
+FORMAT_VERSION = 1
+
+
+@frozen(eq=False)
+class Trace:
+    episode: Episode
+    modules: tuple[Mapping[str, str], ...] = field(repr=False)
+    """For each instruction, the name of the module in each slot."""
+    records: tuple[Record, ...] = field(repr=False)
+    """One for each instruction, or fewer if the last of them failed."""
+    privileged: tuple[str, ...]
+    """The slots whose modules were handed ground truth."""
+    truth: Any = None
+    """The answer by the reference semantics, if the caller has added it."""
+
+    @classmethod
+    def of(
+        cls, episode: Episode, wiring: Wiring, records: tuple[Record, ...], language: Language
+    ) -> Trace:
+        names = tuple({slot: each.name for slot, each in slots.items()} for slots in wiring)
+        privileged = {
+            language.ops[instruction.op].slot_name(slot)
+            for instruction, slots in zip(episode.program.instructions, wiring, strict=True)
+            for slot, bound in slots.items()
+            if bound.privileged
+        }
+        return cls(episode, names, records, tuple(sorted(privileged)))
+
+    @property
+    def error(self) -> str | None:
+        """Which module raised or broke its contract, and how."""
+        last = self.records[-1]
+        failed = last.status is Status.FAILED and isinstance(last.value, Unknown)
+        return getattr(last.value, "reason", None) if failed else None
+
+    @property
+    def answer(self) -> Any:
+        """ "yes" or "no", a colour or a number; None if it is unknown."""
+        return None if self.error else as_answer(self.records[self.episode.program.result].value)
+
+    @property
+    def reason(self) -> str | None:
+        """Why there is no answer."""
+        if self.answer is not None:
+            return None
+        if self.error:
+            return self.error
+        value = self.records[self.episode.program.result].value
+        return value.reason if isinstance(value, Unknown) else "SELECT did not fire"
+
+    @property
+    def steps(self) -> int:
+        return sum(len(record.actions) for record in self.records)
+
+    def to_json(self) -> dict[str, Any]:
+        episode = self.episode
+        return {
+            "format": "mteqa.trace",
+            "version": FORMAT_VERSION,
+            "answer": self.answer,
+            "truth": self.truth,
+            "reason": self.reason,
+            "failed": self.error is not None,
+            "steps": self.steps,
+            "privileged": list(self.privileged),
+            "program": str(episode.program),
+            "house": episode.house.name,
+            "spawn": episode.spawn._asdict(),
+            "key": episode.key,
+            "limits": {
+                "episode": episode.limits.episode,
+                "instruction": episode.limits.instruction,
+                "by_op": dict(episode.limits.by_op),
+            },
+            "instructions": [self._instruction(index) for index in range(len(self.records))],
+        }
+
+    def _instruction(self, index: int) -> dict[str, Any]:
+        program, record = self.episode.program, self.records[index]
+        instruction, value = program.instructions[index], record.value
+        return {
+            "op": instruction.op,
+            "args": [
+                getattr(arg, "text", None) or print_argument(program, arg)
+                for arg in instruction.args
+            ],
+            "variable": instruction.variable,
+            "modules": dict(self.modules[index]),
+            "status": record.status.value,
+            "value": _selection(value) if isinstance(value, Selection) else as_answer(value),
+            "confidence": value.confidence if isinstance(value, Reading) else None,
+            "reason": value.reason if isinstance(value, Unknown) else None,
+            "steps": len(record.actions),
+            "actions": list(record.actions),
+            "states": [state.to_json() for state in record.states],
+            "scores": [{"step": step, "score": score} for step, score in record.scores],
+        }
+
+
+def _selection(value: Selection) -> dict[str, Any]:
+    return {"phrase": value.phrase, "selected": value.fired, "pose": value.pose._asdict()}

@@ -1,0 +1,74 @@
+"""What instructions evaluate to in an embodied run."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from attrs import field, frozen
+
+from mteqa.errors import ModuleError
+from mteqa.worlds.body import Pose
+from mteqa.worlds.simulator import Observation
+
+
+@frozen
+class Unknown:
+    """An answer, not an error. An instruction with an unknown operand is unknown too."""
+
+    reason: str
+
+
+@frozen
+class Reading:
+    """A symbol or a number, such as "red", 1.2 or True."""
+
+    value: Any
+    confidence: float = 1.0
+    features: Mapping[str, Any] = field(factory=dict, eq=False, repr=False)
+    """By the name of their producer. A comparator uses those that it knows, or else the value."""
+
+
+@frozen(eq=False)
+class Selection:
+    """A Room or an Object: whatever was in view when the search for a phrase ended."""
+
+    op: str
+    """The op that searched, such as "nav_room"."""
+    phrase: str
+    fired: bool
+    """Whether SELECT ended the search, rather than a STOP or the step limit."""
+    actions: tuple[str, ...]
+    within: Selection | None = None
+    """The Room in which an Object was looked for."""
+    states: tuple[Any, ...] = field(default=(), repr=False)
+    """The world before the first action and after each. Only privileged modules get these."""
+    observations: Sequence[Observation] = field(default=(), repr=False)
+    """One for each state, through the sensors of the module that is reading them."""
+
+    @property
+    def view(self) -> Observation:
+        return self.observations[-1]
+
+    @property
+    def pose(self) -> Pose:
+        if not self.states:
+            raise ModuleError('a true pose is privileged; declare "odometry" and read it in `view`')
+        pose: Pose = self.states[-1].pose
+        return pose
+
+
+Value = Reading | Selection | Unknown
+
+
+def as_answer(value: Any) -> Any:
+    """A value or a bare reading as JSON gives it: "yes", "no", a name, a number, a list or None."""
+    if isinstance(value, Reading):
+        value = value.value
+    if isinstance(value, Selection):
+        return value.phrase if value.fired else None
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, tuple):
+        return [as_answer(part) for part in value]
+    return None if isinstance(value, Unknown) else value

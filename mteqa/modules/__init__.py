@@ -1,0 +1,1 @@
+"""What ops can be bound to."""

@@ -1,0 +1,16 @@
+"""Navigators that neither look nor listen: the floor for navigation metrics."""
+
+from mteqa.executor.calls import Call
+from mteqa.executor.controller import NAVIGATE
+from mteqa.executor.module import module
+from mteqa.worlds.body import ACTIONS, FORWARD
+
+
+@module(slots=[NAVIGATE])
+def random_walk(call: Call) -> str:
+    return ACTIONS[int(call.rng.random() * len(ACTIONS))]
+
+
+@module(slots=[NAVIGATE])
+def forward_only(call: Call) -> str:
+    return FORWARD

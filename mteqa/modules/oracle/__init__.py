@@ -1,0 +1,40 @@
+"""Oracles. Each is perfect at its own instruction, and never repairs an earlier one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial, update_wrapper
+from typing import Any
+
+from attrs import frozen
+
+from mteqa.dsl.language import Op
+from mteqa.errors import BindingError
+from mteqa.executor.calls import Call
+from mteqa.modules.oracle.navigator import navigate
+from mteqa.modules.oracle.readings import compare, equal_color, query
+from mteqa.modules.oracle.selector import select
+
+_BY_SLOT: dict[str, Callable[..., Any]] = {
+    "nav_room.navigate": navigate,
+    "nav_room.select": select,
+    "nav_object.navigate": navigate,
+    "nav_object.select": select,
+    "query": query,
+    "equal_color": equal_color,
+    "compare": compare,
+}
+
+
+@frozen
+class Oracle:
+    noise: float = 0.0
+    """The chance that it errs, drawn once for each instruction."""
+
+    def __attrs_post_init__(self) -> None:
+        if not (isinstance(self.noise, int | float) and 0 <= self.noise <= 1):
+            raise BindingError(f"An oracle's noise is from 0 to 1, as 0.3 is; not {self.noise!r}.")
+
+    def module_for(self, op: Op, slot: str) -> Callable[[Call], Any] | None:
+        function = _BY_SLOT.get(op.slot_name(slot))
+        return function and update_wrapper(partial(function, noise=self.noise), function)
