@@ -23,6 +23,8 @@ class Cells:
     """Stripped, and without the blank ones at the end."""
     fault: str | None = None
     """Why the line could not be split."""
+    lines: int = 1
+    """How many lines it runs over."""
 
 
 def read_table(text: str, score: Callable[[Sequence[str]], int]) -> Iterator[Cells]:
@@ -60,12 +62,12 @@ def _rows(lines: list[str], at: int, delimiter: str) -> Iterator[Cells]:
         rest = islice((f"{lines[index]}\n" for index in range(at, len(lines))), _LONGEST_ROW)
         reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
-            row, used = Cells(at + 1, _trimmed(next(reader))), reader.line_num
+            row = Cells(at + 1, _trimmed(next(reader)), lines=reader.line_num)
         except csv.Error:
-            row, used = _loosely(at + 1, lines[at], delimiter), 1
+            row = _loosely(at + 1, lines[at], delimiter)
         if row.cells or row.fault:
             yield row
-        at += used
+        at += row.lines
 
 
 def _loosely(number: int, line: str, delimiter: str) -> Cells:

@@ -6,6 +6,7 @@ import codecs
 import gzip
 import io
 import json
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -120,6 +121,13 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
         raise FileError(f"{path} is empty.")
 
 
+def unfenced(text: str) -> str:
+    """Without the ``` lines around text pasted from Markdown. Other lines keep their numbers."""
+    if not text.lstrip().startswith("```"):
+        return text
+    return re.sub(r"(?m)^[ \t]*```\w*[ \t]*$", "", text)
+
+
 def parse_json(text: str, where: object) -> Any:
     """JSON, or an error that begins with `where` and tells a cut-off text from a malformed one."""
     try:
@@ -129,6 +137,16 @@ def parse_json(text: str, where: object) -> Any:
         if error.pos and (error.msg.startswith("Unterminated") or at_end):
             raise FileError(f"{where}: the JSON is cut off. Copy or save it again.") from None
         place = f"line {error.lineno}, " if "\n" in text else ""
-        raise FileError(f"{where}: not JSON at {place}column {error.colno}: {error.msg}.") from None
+        cause = _json_cause(text, error)
+        raise FileError(f"{where}: not JSON at {place}column {error.colno}: {cause}.") from None
     except (RecursionError, ValueError):
         raise FileError(f"{where}: the JSON nests too deeply or has too long a number.") from None
+
+
+def _json_cause(text: str, error: json.JSONDecodeError) -> str:
+    ahead = text[error.pos : error.pos + 20].partition("\n")[0]
+    if ahead.startswith(("}", "]")) and text[: error.pos].rstrip().endswith(","):
+        return f'remove the comma before "{ahead[0]}"'
+    if ahead.startswith(("#", "//", "/*")):
+        return "remove the comment, as JSON has none"
+    return f"{error.msg}, but found {ahead!r}"

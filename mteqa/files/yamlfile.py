@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mteqa.errors import FileError
-from mteqa.files.text import read_text
+from mteqa.files.text import read_text, unfenced
 
 if TYPE_CHECKING:
     import yaml
@@ -46,7 +46,7 @@ def read_yaml(path: Path) -> object:
     """The one document in a file: YamlMappings, lists, text, numbers, booleans and None."""
     import yaml
 
-    text = read_text(path).translate(_ODD_SPACES)
+    text = unfenced(read_text(path)).translate(_ODD_SPACES)
     events = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     try:
         return _Builder(events, path).document()

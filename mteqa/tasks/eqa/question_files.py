@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from functools import cache, lru_cache
@@ -17,8 +18,8 @@ from attrs import evolve, frozen
 
 from mteqa.errors import FileError
 from mteqa.files.fields import fold_key, shown
-from mteqa.files.table import read_table
-from mteqa.files.text import parse_json, read_text
+from mteqa.files.table import Cells, read_table
+from mteqa.files.text import parse_json, read_text, unfenced
 
 COLUMNS = ("question", "program", "house", "answer", "type", "split")
 
@@ -59,7 +60,7 @@ class BadRow:
 
 def read_question_file(path: Path) -> list[Row | BadRow]:
     """The rows in the file's order. A file with no rows, or no usable header, is a FileError."""
-    text = read_text(path)
+    text = unfenced(read_text(path))
     named_json = path.name.lower().removesuffix(".gz").endswith(_JSON_SUFFIXES)
     if named_json or re.match(r"\s*(\[\s*)?\{\s*\"", text):
         rows = [
@@ -112,21 +113,30 @@ def _from_table(text: str, path: Path) -> Iterator[Row | BadRow]:
     if "house" not in columns or not {"question", "program"} & set(columns):
         found = ", ".join(filter(None, header.cells))
         raise FileError(f"{path}:{header.line}: the header has {found}, but needs {_NEEDED}.")
-    for row in rows:
-        if row.fault:
-            yield BadRow(row.line, row.fault)
-        elif len(row.cells) > len(columns):
-            counts = f"it has {len(row.cells)} cells and the header has {len(columns)}"
-            yield BadRow(row.line, f"{counts}. Put quotes around a cell that holds the separator")
-        elif row.cells != header.cells:  # Files that were joined repeat their header.
-            cells = zip(columns, row.cells, strict=False)
-            yield _row(row.line, {column: cell for column, cell in cells if column})
+    # Files that were joined repeat their header.
+    for cells in (each for each in rows if each.cells != header.cells):
+        row = _from_cells(cells, columns)
+        if isinstance(row, BadRow) and cells.lines > 1:
+            last = row.line + cells.lines - 1
+            row = BadRow(row.line, f"a quote carries it on to line {last}, and {row.reason}")
+        yield row
+
+
+def _from_cells(row: Cells, columns: list[str | None]) -> Row | BadRow:
+    if row.fault:
+        return BadRow(row.line, row.fault)
+    if len(row.cells) > len(columns):
+        counts = f"it has {len(row.cells)} cells where the header has {len(columns)}"
+        return BadRow(row.line, f"{counts}. Put quotes around a cell that holds the separator")
+    cells = zip(columns, row.cells, strict=False)
+    return _row(row.line, {column: cell for column, cell in cells if column})
 
 
 def _json_entries(text: str, path: Path) -> Iterable[tuple[int, object]]:
     """The entries of a list, of {"questions": list}, or of JSON Lines, each with its line."""
     lines = [(n, line) for n, raw in enumerate(text.split("\n"), 1) if (line := raw.strip())]
-    first = lines[0][1]
+    lines = [(number, line) for number, line in lines if not line.startswith(("#", "//"))]
+    first = lines[0][1] if lines else ""
     is_list = re.match(r"\s*\[\s*[{\]]", text)
     if is_list or (first.startswith("{") and not first.endswith(("}", "},"))):
         try:
@@ -193,13 +203,17 @@ def _from_json(line: int, entry: object) -> Row | BadRow:
 
 
 def _row(line: int, cells: dict[str, str]) -> Row | BadRow:
-    question, program, house, answer, kind, split = (cells.get(each) or None for each in COLUMNS)
+    # No-break spaces and full-width letters become plain ones, except in a file's name.
+    house = cells.get("house")
+    question, program, _, answer, kind, split = (
+        unicodedata.normalize("NFKC", cells.get(column, "")) or None for column in COLUMNS
+    )
     if not (question or program):
         return BadRow(line, "it has neither a question nor a program")
     if not house:
         return BadRow(line, "it names no house")
     meaning = _YES_NO.get(answer.lower().rstrip(".!"), answer) if answer else None
-    return Row(line, question, program, house, meaning, kind, split)
+    return Row(line, question, program, house, meaning, kind, split and split.lower())
 
 
 def _beside(house: str, folder: Path) -> str:

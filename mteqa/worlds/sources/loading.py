@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mteqa.errors import FileError, HouseError
 from mteqa.files.lines import count_lines, line_at
-from mteqa.files.text import parse_json, read_text, stamp
+from mteqa.files.text import parse_json, read_text, stamp, unfenced
 from mteqa.files.yamlfile import read_yaml
 from mteqa.worlds.house import House
 from mteqa.worlds.sources.assets import DATABASE_NAME, find_assets
@@ -146,11 +146,14 @@ def _document(path: Path, index: int | None) -> object:
         return _whole_json(path)
     if index is None and line_at(path, 1) is not None:
         raise _several(path, count_lines(path), f"{path}#0")
-    return parse_json(_line(path, index or 0), f"{path}#{index or 0}")
+    line = _line(path, index or 0)
+    if line == "[":
+        raise FileError(f"{path} is one JSON list. A .jsonl file has a whole house on each line.")
+    return parse_json(line, f"{path}#{index or 0}")
 
 
 def _whole_json(path: Path) -> object:
-    text = read_text(path)
+    text = unfenced(read_text(path))
     first, _, rest = text.strip().partition("\n")
     if first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
         raise FileError(f"{path} has a JSON value on each line. Rename it to end in .jsonl.")
