@@ -4,12 +4,14 @@ import subprocess
 import sys
 from collections import Counter
 from itertools import combinations
+from random import Random
 
 import numpy as np
 import pytest
 import shapely
 
 from mteqa.errors import HouseError
+from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.catalog import CATALOG, surfaces
 from mteqa.worlds.generator import generate_house
 
@@ -215,3 +217,13 @@ def test_the_names_of_three_objects_do_not_say_which_is_closer(some):
                 near.remove(anchor.category)
                 closer.update((room.type, anchor.category, a, b) for a in near for b in far)
     assert balanced(closer) > 400
+
+
+def test_the_body_can_walk_into_every_room(houses):
+    simulator = BuiltinSimulator()
+    for house in houses[:3]:
+        planner = simulator.planner(house)
+        spawn = planner.spawn(Random(0))
+        for room in house.rooms:
+            end = planner.route(spawn, room).poses[-1]
+            assert shapely.Polygon(room.outline).contains(shapely.Point(end.x, end.z))

@@ -157,7 +157,7 @@ def _bare(wall: Edge, rect: Rect) -> list[Edge]:
     low, high, near, far = (z0, z1, x0, x1) if heading & 1 else (x0, x1, z0, z1)
     if high <= start or end <= low or near - line > _SHORTEST or line - far > _SHORTEST:
         return [wall]
-    parts = wall.part(start, low - 5), wall.part(high + 5, end)
+    parts = wall.part(start, low - 60), wall.part(high + 60, end)
     return [part for part in parts if part.length >= _SHORTEST]
 
 

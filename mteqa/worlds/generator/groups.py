@@ -163,26 +163,47 @@ def _with_faucet(room: Furnishing, sink: Piece) -> None:
 
 
 def kitchen_run(room: Furnishing) -> bool:
-    """Units side by side in any order. Where a wall ends, the run goes on along another."""
-    rng, needed = room.rng, ("counter", "sink", "stove", "fridge")
-    spare = [name for name in ("counter", "dishwasher", "oven") if chance(rng, 0.45)]
-    order = shuffled(rng, [*needed[:3], *spare])
+    """Units side by side, in an order that varies. Where a wall ends, they go on along another."""
+    rng = room.rng
+    wet = shuffled(rng, ["sink", *["dishwasher"] * chance(rng, 0.45)])
+    hot = shuffled(rng, ["stove", *["oven"] * chance(rng, 0.3)])
+    first, second = shuffled(rng, (wet, hot))
+    order = [*first, "counter", *second]
     order.insert(pick(rng, (0, len(order))), "fridge")
-    last: Piece | None = None
-    counter: Piece | None = None
+    last, units = None, {}
     for category in order:
-        like = counter if category == "counter" else None
-        for size in room.sizes(category):
-            if like:
-                size = Size(size.width, like.stance.height, like.stance.depth)
-            piece = last and room.beside(category, size, last, 5, like)
-            if piece := piece or room.by_wall(category, size, 6, 0.85, like):
-                break
-        if piece and category == "sink":
-            _with_faucet(room, piece)
-        last, counter = piece or last, piece if piece and category == "counter" else counter
-    placed = [piece.item.category for piece in room.pieces]
-    return all(name in placed for name in needed)
+        if piece := _next_unit(room, category, last):
+            last = units[category] = piece
+    if not all(name in units for name in ("counter", "sink", "stove", "fridge")):
+        return False
+    _with_faucet(room, units["sink"])
+    for unit in (units["sink"], units["stove"]):
+        if chance(rng, 0.5):
+            counter = units["counter"]
+            for width in (between(rng, 1000, 1600), 800):
+                size = Size(width, counter.stance.height, counter.stance.depth)
+                if room.beside("counter", size, unit, 5, like=counter):
+                    break
+    return True
+
+
+def _next_unit(room: Furnishing, category: str, last: Piece | None) -> Piece | None:
+    """Next to the last unit, even if it must shrink; else at one end of a long wall."""
+    sizes = list(room.sizes(category))
+    if category == "sink":
+        # A narrow one looks like a washbasin, so that is the last resort.
+        sizes[:2] = [size._replace(width=max(size.width, 780)) for size in sizes[:2]]
+    for size in sizes:
+        if last and (piece := room.beside(category, size, last, 5)):
+            return piece
+    for size in sizes:
+        for wall in sorted(room.floor.walls, key=lambda wall: -wall.length):
+            ends = (wall.start, wall.end - size.width) if wall.length >= size.width else ()
+            for start in shuffled(room.rng, ends):
+                stance = Stance(wall.part(start, start + size.width), size.depth, size.height)
+                if piece := room.stand(category, stance, wall):
+                    return piece
+    return None
 
 
 def washbasin(room: Furnishing) -> bool:

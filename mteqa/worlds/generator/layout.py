@@ -86,8 +86,10 @@ class Plot:
 def draw_types(rng: Random) -> list[str]:
     count = pick(rng, _ROOM_COUNTS)
     types = ["kitchen", "bedroom", "bathroom"]
+    if count >= 5:
+        types.append("living room")
     if count >= 8:
-        types += ["living room", "hallway"]
+        types.append("hallway")
     hat = [name for name, kind in ROOM_TYPES.items() for _ in range(kind.popularity)]
     hat = [name for name in hat if name not in types[3:]]
     while len(types) < count:

@@ -14,11 +14,10 @@ from mteqa.worlds.generator.rect import Edge, opposite
 
 _DAY_ROOMS = ("hallway", "living room", "dining room", "kitchen")
 """Best first, as the room behind the front door."""
-_THROUGH = {"hallway": 0, "living room": 1, "dining room": 2, "kitchen": 3, "office": 7, "gym": 8}
+_THROUGH = {"hallway": 0, "living room": 1, "dining room": 2, "kitchen": 3, "office": 9, "gym": 12}
 """How awkward it is to reach one room through another. No way leads through those not listed."""
 _THROUGH_TO = {
     ("bedroom", "bathroom"): 3,
-    ("bedroom", "office"): 7,
     ("dining room", "bathroom"): 5,
     ("dining room", "kitchen"): 0,
     ("garage", "gym"): 3,
@@ -38,7 +37,7 @@ _DOOR_WALL = 1400
 _TRIES = 120
 _PATIENCE = 10
 """Tries at one set of areas, before others are drawn."""
-_CANDIDATES = 2
+_CANDIDATES = 3
 
 
 @frozen
@@ -82,7 +81,7 @@ def draw_plan(rng: Random) -> Plan | None:
         plots = lay_out(rng, wishes)
         if plots and (circulation := _circulate(plots)):
             found.append(circulation)
-            if len(found) == _CANDIDATES:
+            if len(found) == _CANDIDATES or circulation.awkwardness <= len(plots):
                 break
     if not found:
         return None

@@ -67,14 +67,14 @@ RECIPES = {
         _names("""
             alarm clock, book, teddy bear, laptop, tissue box, vase, box, cell phone, mug, statue,
             candle, basketball, tennis racket, watch, key chain, cd, pencil, credit card"""),
-        ((0.3, groups.desk),),
+        ((0.8, one_of("wardrobe", "dresser")), (0.25, groups.desk)),
     ),
     "bathroom": Recipe(
         (groups.bath, groups.washbasin, one_of("toilet")),
         _names("""
             cabinet, towel holder, garbage can, laundry hamper, shelving unit, plunger, stool,
             house plant, washing machine, bench, bucket"""),
-        _names("mirror, painting"),
+        _names("mirror, towel, painting"),
         _names("""
             towel, toilet paper, soap bottle, soap bar, spray bottle, tissue box, candle, cloth,
             cup, vase, dish sponge"""),

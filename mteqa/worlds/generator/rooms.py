@@ -83,6 +83,11 @@ def _hang(room: Furnishing, recipe: Recipe) -> None:
             _wall_cabinets(room, size)
             continue
         middle = 1850 if category == "wall clock" else between(rng, 1400, 1600)
+        if category == "towel":
+            if any(piece.item.category == "towel" for piece in room.pieces):
+                continue
+            # The catalog's towel is folded. Shaken out, it is longer and thinner.
+            size, middle = Size(size.width, 5 * size.depth // 2, size.height // 2), middle - 350
         sinks = [piece for piece in low if category == "mirror" and piece.item.category == "sink"]
         for over in (*sinks, pick(rng, low) if low else None, None, None, None):
             if room.hang(category, size, middle - size.height // 2, over):
