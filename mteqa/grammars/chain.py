@@ -64,8 +64,8 @@ class Chain:
         if not options:
             raise self._misfit(call, op, given)
         if works_on == POSITION and len(given) == 1:
-            args = [*self._positions(call), options[0][-1]]
-            return self.scope.add(op.name, [a for a in args if not isinstance(a, Type)], call.span)
+            nearness = [slot for slot in options[0] if isinstance(slot, Symbol)]
+            return self.scope.add(op.name, [*self._positions(call), *nearness], call.span)
         filled = [args for slots in options if (args := self._fill(slots, call.span)) is not None]
         if not filled:
             raise self._too_few(call, options)
@@ -81,8 +81,7 @@ class Chain:
         ops = self.scope.language.ops
         name, symbol, works_on = self.scope.op_name(call.op), None, None
         if name not in ops:
-            plain = name.lower().replace(".", "_").replace("colour", "color")
-            name, symbol, works_on = _SPELLINGS.get(plain, (name, None, None))
+            name, symbol, works_on = _SPELLINGS.get(plain_op(name), (name, None, None))
         if name not in ops:
             hint = did_you_mean(call.op, [*ops, *_SPELLINGS]) or f" Ops: {', '.join(ops)}."
             raise ParseError(f'Unknown op "{call.op}".{hint}', span=call.span)
@@ -156,8 +155,10 @@ class Chain:
     def _too_few(self, call: Call, options: list[_Slots]) -> ParseError:
         needs = [Counter(slot for slot in slots if isinstance(slot, Type)) for slots in options]
         kinds = dict.fromkeys(kind for need in needs for kind in need)
-        wanted = either(" and ".join(f"{n} {kind}" for kind, n in need.items()) for need in needs)
-        found = " and ".join(f"{len(self._of_type(kind))} {kind}" for kind in kinds)
+        wanted = either(
+            " and ".join(_counted(n, kind) for kind, n in need.items()) for need in needs
+        )
+        found = " and ".join(_counted(len(self._of_type(kind)), kind) for kind in kinds)
         message = f"{call.op}: expected {wanted} earlier in the chain, found {found}."
         return ParseError(message, span=call.span)
 
@@ -172,6 +173,14 @@ class Chain:
                 return ParseError(message, span=word.span)
         problem = "these arguments do not fit" if call.args else "an argument is missing"
         return ParseError(f"{call.op}: {problem}.{usage(op)}", span=call.span)
+
+
+def plain_op(written: str) -> str:
+    return written.lower().replace(".", "_").replace("colour", "color")
+
+
+def _counted(count: int, kind: Type) -> str:
+    return f"{count or 'no'} {kind}{'' if count == 1 else 's'}"
 
 
 def _plain(words: str) -> str:

@@ -53,13 +53,14 @@ class Match:
 @frozen
 class Grammar:
     forms: dict[str, QuestionForm]
+    """By the label of its branch in the `form` rule."""
     parser: Lark
     keywords: dict[str, str]
     """The terminal of each word that the rules use, in every spelling."""
 
     def match(self, words: Sequence[Word]) -> Match:
         """Its ParseErrors hold only a message and a span."""
-        parser = self.parser.parse_interactive()
+        parser: Any = self.parser.parse_interactive()
         for at, word in enumerate(words):
             choices = parser.choices()
             kind = self._terminal(words, at, choices)
@@ -74,10 +75,9 @@ class Grammar:
         except UnexpectedToken:
             raise self._stuck(words, len(words)) from None
         *opening, chosen = parts
-        (tree,) = chosen.children
-        leaves = list(_leaves(tree))
+        leaves = list(_leaves(chosen))
         return Match(
-            self.forms[tree.data],
+            self.forms[chosen.data],
             [leaf for leaf in leaves if isinstance(leaf, Mention)],
             [leaf for leaf in (*opening, *leaves) if isinstance(leaf, Noun)],
             [spelled(leaf) for leaf in leaves if isinstance(leaf, Token)],
@@ -104,7 +104,7 @@ class Grammar:
     def _is_name(self, words: Sequence[Word], at: int) -> bool:
         """An "orange" and a "white board" are things, but an "orange chair" is a chair."""
         last = at + 1 == len(words) or words[at + 1].text in self.keywords
-        return _within(words, at, {(0, 1 if last else 2)})
+        return _within(words, at, {(0, 1 if last else 2), (1, 2)})
 
     def _stuck(self, words: Sequence[Word], at: int) -> ParseError:
         if at == len(words):
@@ -123,7 +123,7 @@ class Grammar:
 
     def _expected(self, words: Sequence[Word]) -> str:
         # A parser that has refused a token may have reduced already, so begin again.
-        parser = self.parser.parse_interactive()
+        parser: Any = self.parser.parse_interactive()
         kind = ""
         for at, word in enumerate(words):
             kind = self._terminal(words, at, parser.choices())
@@ -218,7 +218,7 @@ def grammar_of(forms: tuple[QuestionForm, ...]) -> Grammar:
             )
         keywords[word] = terminal.name
     keywords |= {other: keywords[word] for other, word in SPELLINGS.items() if word in keywords}
-    return Grammar({form.name: form for form in forms}, parser, keywords)
+    return Grammar({f"form_{number}": form for number, form in enumerate(forms)}, parser, keywords)
 
 
 def _builds(forms: tuple[QuestionForm, ...]) -> bool:
@@ -233,7 +233,7 @@ def _parser(forms: tuple[QuestionForm, ...]) -> Lark:
     shared = Path(__file__).with_name("question.lark").read_text(encoding="utf-8")
     own = "\n".join(line.strip() for form in forms for line in form.rules.split("\n"))
     own = re.sub(r'"(\w+)"', lambda word: f'"{spelled(word[1])}"', own)
-    choice = " | ".join(form.name for form in forms)
+    choice = " | ".join(f"{form.name} -> form_{number}" for number, form in enumerate(forms))
     # Strict LALR refuses every conflict, which is the proof that a question has one parse.
     return Lark(
         f"{shared}\nform: {choice}\n{own}\n",

@@ -44,7 +44,7 @@ def _compare_distance(draft: Draft) -> Ref:
     than = words.index("than")
     if not {"to", "from"} & set(words[than:]):
         order = x, y, z  # X closer to Y than Z (is)
-    elif words[than - 1] in ("closer", "farther") and "than" not in words[than + 1 :]:
+    elif not {"to", "from"} & set(words[:than]):
         order = x, z, y  # X closer than Y to Z
     else:
         order = y, x, z  # X closer to Y than to Z
@@ -89,7 +89,7 @@ FORMS = (
         "compare_distance",
         """
         compare_distance: "is" thing _nearness _towards thing "than" _rival
-                        | "is" thing _nearness "than" thing "than" thing
+                        | "is" thing _nearness ("the" | "than") thing "than" thing "is"?
                         | "is" thing _nearness "than" thing "is"? _towards thing
         _rival: thing ("is" place?)? | ("it" "is")? _towards thing
         _nearness: "closer" | "farther" "away"?

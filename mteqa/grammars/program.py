@@ -8,7 +8,7 @@ from mteqa.dsl.language import Language
 from mteqa.dsl.program import Argument, Name, Program, Ref, Symbol
 from mteqa.dsl.types import Choice, Type
 from mteqa.errors import ParseError, Span, did_you_mean
-from mteqa.grammars.chain import Chain
+from mteqa.grammars.chain import Chain, plain_op
 from mteqa.grammars.syntax import Call, Statement, Value, Words, read_statements
 from mteqa.grammars.words import spelled
 
@@ -69,7 +69,7 @@ class _Lowering:
         return self.add(op, args, call.span)
 
     def op_name(self, written: str) -> str:
-        plain = written.lower().replace(".", "_").replace("colour", "color")
+        plain = plain_op(written)
         return plain if plain in self.language.ops and written not in self.language.ops else written
 
     def _value(self, value: Value) -> Ref:

@@ -65,6 +65,7 @@ def _with_nearest(
 ) -> ParseError:
     words = split(question)
     message, span = error.message, error.span
+    nearest: str | None
     for repair, misspelt in _repairs(question, words, span, grammar):
         try:
             _parse(repair, grammar, language)
@@ -90,7 +91,7 @@ def _repairs(
         return
     for word in words:
         text = word.text
-        if text not in grammar.keywords and objection(text) is None and not is_known(text):
+        if text not in grammar.keywords and not objection(text) and not is_known(text):
             for keyword in get_close_matches(text, grammar.keywords, n=2, cutoff=0.75):
                 yield question[: word.start] + keyword + question[word.end :], word
     start = span.column - 1

@@ -47,7 +47,7 @@ class Statement:
 
 def read_statements(text: str) -> list[Statement]:
     """Its ParseErrors hold only a message and a span; the caller adds the text and the file."""
-    parser = _parser().parse_interactive()
+    parser: Any = _parser().parse_interactive()
     brackets: list[Token] = []
     try:
         for token in _tokens(text, brackets):

@@ -49,8 +49,9 @@ def things_of(mentions: Sequence[Mention], places: Sequence[Noun]) -> tuple[Thin
     things = [_thing(mention) for mention in mentions]
     if places:
         room, in_house = _place(places)
-        if room and things and all(thing.room for thing in things):
-            _same_room([room, *(thing.room for thing in things if thing.room)])
+        if room and all(thing.room or thing.in_house for thing in things):
+            # No thing is left to take this room, so it may only repeat theirs.
+            _same_room([*(thing.room or Name("the house") for thing in things), room])
     elif things and mentions[-1].places:
         room, in_house = things[-1].room, things[-1].in_house
         if len({canonical(thing.room.text) for thing in things if thing.room}) > 1:

@@ -56,7 +56,7 @@ _KINDS = {
         much many more most less least very far way lot lots bit little somewhat quite rather too
         almost even just still also only twice thrice times half enough ever always often again
         sometimes already yet now today tonight yesterday tomorrow perhaps maybe indeed overall
-        anyway altogether instead percent tad loads heaps miles
+        anyway altogether instead exact such percent tad loads heaps miles
     """,
     "A question cannot count or number things": """
         zero one two three four five six seven eight nine ten eleven twelve twenty thirty forty

@@ -1,0 +1,56 @@
+"""Everything that docs/language.md shows is run."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from mteqa.dsl.checker import check
+from mteqa.errors import SourceError
+from mteqa.executor.core import CORE
+from mteqa.grammars.forms import QUESTION_TYPES, question_type
+from mteqa.grammars.program import parse_program
+from mteqa.grammars.question import parse_question
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
+BLOCKS = re.findall(r"^```([\w-]+)\n(.*?)\n```", MANUAL, re.DOTALL | re.MULTILINE)
+
+
+def blocks(kind):
+    found = [at for at, block in enumerate(BLOCKS) if block[0] == kind]
+    assert found
+    return found
+
+
+@pytest.mark.parametrize("at", blocks("eqa"))
+def test_its_programs_are_well_typed(at):
+    check(parse_program(BLOCKS[at][1], CORE), CORE)
+
+
+@pytest.mark.parametrize(
+    ("kind", "parse"), [("eqa-error", parse_program), ("question-error", parse_question)]
+)
+def test_its_errors_read_as_shown(kind, parse):
+    for at in blocks(kind):
+        with pytest.raises(SourceError) as raised:
+            check(parse(BLOCKS[at][1], CORE), CORE)
+        assert str(raised.value) == BLOCKS[at + 1][1]
+
+
+def test_its_questions_have_the_types_shown():
+    rows = re.findall(r"^\| ([^`|]+) \| `(\w+)` \|$", MANUAL, re.MULTILINE)
+    assert {kind for _, kind in rows} == set(QUESTION_TYPES)
+    for question, kind in rows:
+        assert question_type(parse_question(question, CORE)) == kind
+
+
+def test_it_lists_every_signature():
+    for op in CORE.ops.values():
+        for signature in op.signatures:
+            assert f"`{signature}`" in MANUAL
+
+
+def test_its_python_adds_a_form(capsys):
+    (at,) = blocks("python")
+    exec(BLOCKS[at][1], {})
+    assert 'nav_object("lamp", bedroom)' in capsys.readouterr().out
