@@ -79,6 +79,7 @@ OBJECTS = _table("""
     baseball bat; basketball; basketball hoop; tennis racket = tennis racquet; dumbbell; treadmill
     exercise bike = stationary bike; yoga mat = exercise mat; weight bench; gym equipment
     bicycle = bike; car = automobile; toy car; toolbox; ladder; garage door; garden hose
+    first aid kit
     boots = boot; shoe; backpack; suitcase; umbrella; fence; partition; pool = swimming pool
 """)
 

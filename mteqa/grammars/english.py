@@ -179,8 +179,9 @@ class _Nouns(Transformer[Token, list[Any]]):
             return Noun(name[0][1:-1], span, quoted=True)
         return Noun(" ".join(" ".join(name).replace("_", " ").split()), span)
 
-    def place(self, parts: list[Noun]) -> Noun:
-        return parts[-1]
+    def place(self, parts: list[Any]) -> Noun:
+        last = parts[-1]
+        return last if isinstance(last, Noun) else Noun(str(last), Span(1, last.start_pos + 1))
 
     def thing(self, parts: list[Noun]) -> Mention:
         return Mention(parts[0], tuple(parts[1:]))

@@ -75,7 +75,7 @@ FORMS = (
     QuestionForm(
         "compare_size",
         """
-        compare_size: "is" thing ("bigger" | "smaller") "than" thing
+        compare_size: "is" thing ("bigger" | "smaller") "than" thing ("is" place?)?
         """,
         _compare_size,
         (

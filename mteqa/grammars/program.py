@@ -12,7 +12,7 @@ from mteqa.grammars.chain import Chain, plain_op
 from mteqa.grammars.syntax import Call, Statement, Value, Words, read_statements
 from mteqa.grammars.words import spelled
 
-MAX_CHARACTERS = 200_000
+MAX_CHARACTERS = 100_000
 MAX_INSTRUCTIONS = 1_000
 
 

@@ -92,7 +92,7 @@ def _repairs(
     for word in words:
         text = word.text
         if text not in grammar.keywords and not objection(text) and not is_known(text):
-            for keyword in get_close_matches(text, grammar.keywords, n=2, cutoff=0.75):
+            for keyword in get_close_matches(text, grammar.keywords, n=4, cutoff=0.75):
                 yield question[: word.start] + keyword + question[word.end :], word
     start = span.column - 1
     for word in words:

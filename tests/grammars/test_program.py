@@ -163,9 +163,9 @@ def test_a_malformed_program_is_refused_at_the_fault(text, place, message):
     [
         ("", "empty"),
         ("# only a comment\n;\n", "empty"),
-        ("#" * 200_001, "the limit is 200,000"),
+        ("#" * 100_001, "the limit is 100,000"),
         ('nav_room("a")\n' * 1_001, "more than 1,000 instructions"),
-        ("f(" * 50_000, "more than 32 deep"),
+        ("f(" * 5_000, "more than 32 deep"),
     ],
     ids=["empty", "comment", "long", "many", "deep"],
 )

@@ -72,6 +72,7 @@ WORDINGS = {
     " -> room_size_compare(bigger)": [
         "Is kitchen bigger than living room in the house?",
         "Is the kitchen larger than the living room",
+        "Is the kitchen larger than the living room is in this house?",
     ],
     "nav_room(snug) -> query(size) -> nav_room(solar) -> query(size) -> compare(smaller)": [
         "Is the snug smaller than the solar in the house?",
