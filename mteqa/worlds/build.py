@@ -181,7 +181,7 @@ class _Wall:
         self.half = house.wall_thickness / 2
         self.overhangs = _overhang(*corners[:3]) * self.half, _overhang(*corners[1:]) * self.half
         # A bias between the axes keeps corners visible wherever the sun is.
-        self.shade = 0.88 + 0.13 * (self.x * sun[2] - self.z * sun[0]) + 0.04 * self.x * self.x
+        self.shade = 0.86 + 0.13 * (self.x * sun[2] - self.z * sun[0]) + 0.04 * self.x * self.x
         self.paint, self.trim = _lit(room.wall_color, room), _lit(_TRIM, room)
         self.bands = [(0.0, _SKIRTING, self.trim, 1.0), (_SKIRTING, house.height, self.paint, 1.0)]
         if sum(room.wall_color) % (2 if room.flooring == "tiles" else 5) == 0:
@@ -301,4 +301,4 @@ class _Wall:
         """From the face to the centre line, between two (along, up) that go round it clockwise."""
         near, far, at = self.half + _OVERLAP, -_OVERLAP, self._at
         corners = *at(*start, far), *at(*start, near), *at(*end, near), *at(*end, far)
-        self.shell.add(corners, self.paint, shade, WALL)
+        self.shell.add(corners, self.trim, shade, WALL)

@@ -5,12 +5,13 @@ To add one, write a function that draws it on a `Sketch`, and list it in its fil
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from attrs import evolve
 
 from mteqa.worlds.catalog import likeness
-from mteqa.worlds.house import Item, Vector, encloses
+from mteqa.worlds.house import Item, Vector
 from mteqa.worlds.mesh import Mesh
 from mteqa.worlds.shapes import appliances, decor, furniture, gear, kitchenware, seating, washing
 from mteqa.worlds.shapes.sketch import Shape, Sketch
@@ -27,18 +28,15 @@ def objects_mesh(
     items: Sequence[Item], sun: Vector = (0.47, 0.83, 0.31), lights: Sequence[Vector] | None = None
 ) -> Mesh:
     """One group for each object. `sun` has length 1, and `lights` has the light on each object."""
-    sketch = Sketch()
-    built_in = [item for item in items if likeness(item.category) in _BUILT_IN]
+    rooms: dict[int, list[Item]] = defaultdict(list)
+    drawn = []
     for item in items:
         like = likeness(item.category)
-        shape = furniture.counter if item.outline else SHAPES.get(like, decor.anything)
-        drawn = item if like == item.category else evolve(item, category=like)
-        inset = built_in if shape is furniture.counter else ()
-        sketch.begin(drawn, [other for other in inset if _is_set_into(other, item)])
+        drawn.append(item if like == item.category else evolve(item, category=like))
+        rooms[item.room].append(drawn[-1])
+    sketch = Sketch()
+    for item in drawn:
+        sketch.begin(item, rooms[item.room])
+        shape = furniture.counter if item.outline else SHAPES.get(item.category, decor.anything)
         shape(sketch)
     return sketch.mesh(sun, lights or [(1.0, 1.0, 1.0)] * len(items))
-
-
-def _is_set_into(item: Item, counter: Item) -> bool:
-    sunk = item.bottom < counter.top - 0.02 and item.top > counter.bottom
-    return sunk and encloses(counter.footprint, item.center[0], item.center[2])

@@ -70,7 +70,7 @@ def lamp(s: Sketch) -> None:
         for x, z in (0.5, 0.05), (0.1, 0.8), (0.9, 0.8):
             s.rod((x, 0, z), (0.5, shade, 0.5), 0.025, DARK)
     elif not tall and s.pick(True, False):
-        s.column(BEAD, 0.5, (-0.06, shade + 0.04), DARK)
+        s.column(_VASES[0], 0.5, (0, shade), DARK)
     else:
         s.column(PEG, 0.62, (0, s.dy(0.03)), DARK)
         s.column(POST, s.dx(0.025), (0, shade), DARK)
@@ -175,7 +175,7 @@ def newspaper(s: Sketch) -> None:
 def pen(s: Sketch) -> None:
     s.lengthwise()
     s.box(ALL, ALL, (0.12, 1))
-    s.put(_NIB, ALL, ALL, (0, 0.12), WOOD if s.item.category == "pencil" else STEEL)
+    s.put(_NIB, ALL, ALL, (0, 0.12), PALE if s.item.category == "pencil" else DARK)
 
 
 def credit_card(s: Sketch) -> None:

@@ -32,6 +32,7 @@ from mteqa.worlds.shapes.solids import (
     Solid,
 )
 
+_BUILT_IN = ("sink", "stove", "oven", "dishwasher")
 _OVAL = SLAB.along_z()
 _BACK = Solid(FACE.triangles[:, ::-1] * (1, 1, -1) + (0, 0, 1))
 _SIDES = {(0, -1): FACE, (0, 1): _BACK, (-1, 0): FACE.turned(), (1, 0): _BACK.turned()}
@@ -103,7 +104,7 @@ def workbench(s: Sketch) -> None:
 def cart(s: Sketch) -> None:
     under, wheel = 1 - s.dy(0.04), s.dy(0.08)
     s.box(ALL, (under, 1), ALL)
-    _boards(s, middle(0.98), middle(0.98), under)
+    _boards(s, middle(0.98), middle(0.96), under)
     for z in (0.01, 0.07), (0.93, 0.99):
         s.pair(POST, (0.02, 0.06), (wheel * 0.8, under), z, DARK)
     for z in (0, 0.14), (0.86, 1):
@@ -164,8 +165,11 @@ def _fronts(s: Sketch, x: Range, y: Range, z: float, columns: int, rows: int) ->
 
 
 def _carcass(s: Sketch) -> Range:
-    """A closed body with a top. Returns the heights that its fronts may cover."""
+    """A closed body, standing or hung on a wall. Returns the heights that its fronts may cover."""
     foot, under = s.dy(s.pick(0.0, 0.06, 0.08), 0.1), 1 - s.dy(0.03)
+    if s.item.parent is None and s.item.bottom > 0.3:
+        s.box(ALL, ALL, (s.dz(0.012), 1), DARK)
+        return 0.02, 0.98
     if foot:
         s.legs(foot, 0.05, 0.02, TAPERED_POST)
     s.box((0.01, 0.99), (foot, under), (s.dz(0.012), 1), DARK)
@@ -181,7 +185,7 @@ def dresser(s: Sketch) -> None:
 def cabinet(s: Sketch) -> None:
     low, high = _carcass(s)
     columns = min(4, max(1, round(s.width / 0.45)))
-    if s.pick(True, False):
+    if s.item.bottom < 0.3 and s.pick(True, False):
         drawer = s.dy(0.2)
         tall = s.height > 1.5
         _fronts(s, middle(0.96), (low, low + drawer) if tall else (high - drawer, high), 0, 2, 1)
@@ -208,10 +212,10 @@ def safe(s: Sketch) -> None:
 def shelves(s: Sketch) -> None:
     side, under = s.dx(BOARD), 1 - s.dy(BOARD)
     s.box(ALL, (under, 1), ALL)
-    _boards(s, (side, 1 - side), (0, 0.99), under)
+    _boards(s, (side, 1 - side), (0.01, 0.99), under)
     if s.item.category == "bookshelf" or (s.item.category != "shoe rack" and s.pick(True, False)):
         s.pair(POST, (0, side), (0, under), ALL)
-        s.put(POST, (side, 1 - side), (0, under), (1 - s.dz(0.012), 1), DARK)
+        s.put(POST, (side / 2, 1 - side / 2), (0, under), (1 - s.dz(0.012), 0.998), DARK)
     else:
         s.legs(under, 0.04)
 
@@ -227,14 +231,20 @@ def coat_rack(s: Sketch) -> None:
 def counter(s: Sketch) -> None:
     """Cupboards under a worktop, over an outline of any right-angled shape."""
     blocks = [(x, z, 1.0) for x, z in rectangles(s.item)]
-    for other in s.inset:
-        blocks = [piece for block in blocks for piece in _cut(s.item, other, *block)]
+    for other in s.neighbours:
+        if other.category in _BUILT_IN and _is_set_into(other, s.item):
+            blocks = [piece for block in blocks for piece in _cut(s.item, other, *block)]
     worktop = s.pick(OWN, LIGHT, PALE)
     for x, z, top in blocks:
         across = x[0] / s.width + 0.5, x[1] / s.width + 0.5
         deep = z[0] / s.depth + 0.5, z[1] / s.depth + 0.5
         s.box(across, (max(0, top - s.dy(0.04)), top), deep, worktop)
         _cupboards(s, across, deep, top - s.dy(0.04))
+
+
+def _is_set_into(item: Item, counter: Item) -> bool:
+    sunk = item.bottom < counter.top - 0.02 and item.top > counter.bottom
+    return sunk and encloses(counter.footprint, item.center[0], item.center[2])
 
 
 def _cut(

@@ -57,7 +57,7 @@ def tennis_racket(s: Sketch) -> None:
     s.lengthwise()
     s.put(RING, ALL, ALL, (0, 0.56))
     s.put(DISC, middle(0.8), (0, 0.5), (0.05, 0.51), LIGHT)
-    s.box(middle(0.12), ALL, (0.54, 1), DARK)
+    s.box(middle(0.12), middle(0.9), (0.54, 1), DARK)
 
 
 def dumbbell(s: Sketch) -> None:
@@ -71,8 +71,8 @@ def treadmill(s: Sketch) -> None:
     s.box(ALL, (0, 0.12), ALL)
     s.lid(middle(0.56), 0.123, (0.03, 0.82), BLACK)
     s.put(CUSHION, ALL, (0.12, 0.2), (0.82, 1))
-    s.pair(POST, (0, 0.08), (0.12, 0.82), (0.82, 0.88), OWN, 0.06)
-    s.pair(BOX, (0, 0.07), (0.68, 0.72), (s.pick(0.5, 0.6), 0.9), DARK)
+    s.pair(POST, (0.005, 0.08), (0.12, 0.82), (0.82, 0.88), OWN, 0.06)
+    s.pair(BOX, (0.01, 0.07), (0.68, 0.72), (s.pick(0.5, 0.6), 0.9), DARK)
     s.put(BOX, ALL, (0.8, 1), (0.86, 0.92), LIGHT, 0.07)
     s.put(FACE, middle(0.4), (0.85, 0.95), (0.874, 1), BLACK, 0.035)
 
@@ -101,7 +101,7 @@ def weight_bench(s: Sketch) -> None:
 def bicycle(s: Sketch) -> None:
     s.lengthwise()
     for z in (0, 0.39), (0.61, 1):
-        s.put(_WHEEL, middle(0.08), (0, 0.62), z, DARK)
+        s.put(_WHEEL, middle(s.dx(0.03)), (0, 0.62), z, DARK)
     front, rear, crank = (0.5, 0.31, 0.195), (0.5, 0.31, 0.805), (0.5, 0.28, 0.55)
     head, seat = (0.5, 0.78, 0.29), (0.5, s.pick(0.6, 0.74), 0.63)
     for tube in (head, seat), (head, crank), (crank, rear), (seat, rear):

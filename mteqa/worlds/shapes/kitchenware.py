@@ -84,7 +84,7 @@ def pot(s: Sketch) -> None:
 
 def pan(s: Sketch) -> None:
     s.put(vessel(s, s.pick(0.8, 0.9), 0.95), ALL, ALL, (0.4, 1))
-    s.box(middle(0.12), (0.65, 1), (0, 0.42), DARK)
+    s.box(middle(0.12), (0.6, 0.94), (0, 0.42), DARK)
 
 
 def cup(s: Sketch) -> None:

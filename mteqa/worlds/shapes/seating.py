@@ -31,6 +31,7 @@ from mteqa.worlds.shapes.solids import (
     prism,
 )
 
+_SEAT_CUSHION = prism((0, 0), (0, 0.7), (0.04, 1), (1, 1), (1, 0))
 _BACK_CUSHION = prism((0, 0), (0.3, 0.85), (0.55, 1), (1, 1), (1, 0))
 _ARCHED_BOARD = prism(
     (0, 0), (0, 0.78), (0.2, 0.94), (0.5, 1), (0.8, 0.94), (1, 0.78), (1, 0)
@@ -53,9 +54,10 @@ def sofa(s: Sketch) -> None:
         s.pair(BARREL, (0, arm * 1.05), (rest - 0.18, rest), (0.02, 1))
     else:
         s.pair(CUSHION, (0, arm), (foot, rest), (0.02, 1))
-    for x in split((arm, 1 - arm), min(4, max(1, round(s.width / s.pick(0.75, 0.95))))):
-        s.put(CUSHION, x, (base, seat), (0, 0.86), LIGHT)
-        s.put(_BACK_CUSHION, (x[0] + 0.006, x[1] - 0.006), (seat, 1), (0.68, 0.9))
+    seats = min(4, max(1, round(s.width / s.pick(0.75, 0.95))))
+    for x in split((arm, 1 - arm), seats, s.dx(0.005, 0.004)):
+        s.put(_SEAT_CUSHION, x, (base, seat), (0, 0.86), LIGHT)
+        s.put(_BACK_CUSHION, x, (seat, 1), (0.68, 0.9))
 
 
 def chair(s: Sketch) -> None:
@@ -80,7 +82,7 @@ def chair(s: Sketch) -> None:
 def office_chair(s: Sketch) -> None:
     seat = min(s.levels()[0], 0.7)
     for x, z in (0.5, 0), (1, 0.36), (0.8, 1), (0.2, 1), (0, 0.36):
-        s.rod((0.5, 0.1, 0.5), (x, 0.02, z), 0.04, DARK)
+        s.rod((0.5, 0.1, 0.5), (x, 0.01, z), 0.04, DARK)
     s.column(POST, 0.08, (0.08, seat * 0.85), BLACK)
     s.put(SLAB, (0.06, 0.94), (seat * 0.82, seat), (0.02, 0.84))
     s.put(POST, middle(0.12), (seat * 0.85, seat + 0.15), (0.84, 0.9), DARK)

@@ -29,7 +29,7 @@ Paint = tuple[float, float, float, float]
 OWN: Paint = (1, 0, 0, 0)
 LIGHT: Paint = (0.92, 22, 22, 22)
 PALE: Paint = (0.7, 74, 74, 74)
-DARK: Paint = (0.86, 0, 0, 0)
+DARK: Paint = (0.89, 0, 0, 0)
 SHADOW: Paint = (0.55, 0, 0, 0)
 GLASS: Paint = (0.74, 22, 32, 44)
 STEEL: Paint = (0, 178, 182, 188)
@@ -44,16 +44,16 @@ class Sketch:
     """The solids of several objects. The drawing methods add to the one that was begun last."""
 
     item: Item
-    inset: Sequence[Item]
-    """What is set into the object, as a sink in a counter."""
+    neighbours: Sequence[Item]
+    """The objects in its room."""
 
     def __init__(self) -> None:
         self._solids: dict[Solid, int] = {}
         self._parts: list[float] = []
         self._objects: list[tuple[Item, Vector, float, int]] = []
 
-    def begin(self, item: Item, inset: Sequence[Item] = ()) -> None:
-        self.item, self.inset = item, inset
+    def begin(self, item: Item, neighbours: Sequence[Item]) -> None:
+        self.item, self.neighbours = item, neighbours
         self.width, self.height, self.depth = (max(side, 1e-4) for side in item.size)
         self._dice = item.style
         self._objects.append((item, item.size, item.yaw, len(self._parts) // _PART))
@@ -236,7 +236,7 @@ def _expand(
                 if length < 1e-10 or (underside and item[14]):
                     continue
                 # The range is narrow, so that white in shade stays lighter than gray in the sun.
-                shade = 0.85 + (0.14 * (x * sun[0] + y * sun[1] + z * sun[2]) + 0.04 * y) / length
+                shade = 0.85 + (0.13 * (x * sun[0] + y * sun[1] + z * sun[2]) + 0.02 * y) / length
                 for axis in range(3):
                     paint = part[13] * item[8 + axis] + part[14 + axis]
                     # A sheen keeps the sides of a black object apart.

@@ -62,7 +62,8 @@ def sink(s: Sketch) -> None:
     s.put(DISC, middle(0.1), (floor, floor + s.dy(0.001)), (0.36, 0.46), STEEL)
     if s.height < 0.4:
         return
-    if s.width < 0.76 and s.pick(True, False):
+    in_kitchen = any(other.category in ("counter", "stove") for other in s.neighbours)
+    if s.width < 0.76 and not in_kitchen and s.pick(True, False):
         s.put(_PEDESTAL, middle(0.5), (0, under), (0.35, 0.95))
         return
     s.put(POST, middle(0.96), (0, under), (0.06, 1), DARK)
