@@ -112,6 +112,12 @@ def test_furniture_is_fitted_to_its_children(load):
     assert [item.enclosed for item in others] == [False, False, True, True, False]
 
 
+def test_a_bed_with_things_on_two_storeys_is_a_bunk_bed(load):
+    books = [thing("Book_1", (3, y, 3)) for y in (0.02, 0.27, 0.4, 1.02)]
+    bed = load(document(thing("Bed_1", (3, 0.5, 3), 0, *books))).objects[0]
+    assert bed.levels == pytest.approx((0.25, 1.0))
+
+
 def test_a_corner_counter_leaves_the_floor_between_its_arms_free(load):
     (counter,) = load(document(thing("Countertop_L_6x6", (3, 0.47, 3)))).objects
     unity_corners = [(3.9, 3.9), (3.9, 2.1), (2.1, 2.1), (2.1, 3.9)]

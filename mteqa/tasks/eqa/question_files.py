@@ -198,7 +198,10 @@ def _from_json(line: int, entry: object) -> Row | BadRow:
         # pandas writes an empty cell as NaN, and a count beside one as 3.0.
         if value is not None and value == value:
             whole = isinstance(value, float) and value.is_integer()
-            cells[column] = str(int(value) if whole else value).strip()
+            # JSON can spell half of a surrogate pair, which nothing can print.
+            cells[column] = (
+                str(int(value) if whole else value).encode(errors="replace").decode().strip()
+            )
     return _row(line, cells)
 
 

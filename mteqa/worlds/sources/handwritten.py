@@ -33,6 +33,8 @@ _ROOM_ALIASES = {"rectangle": "rect", "wall_colour": "wall_color", "floor_colour
 _DOOR = ("between", "at", "wall", "width", "open")
 _WINDOW = ("room", "at", "wall", "width", "bottom", "top")
 _FLOORINGS: tuple[Literal["plain", "planks", "tiles"], ...] = ("plain", "planks", "tiles")
+_LIMITS = {"rooms": validation.MAX_ROOMS, "doors": 500, "windows": 500, "objects": 1_000}
+"""Lower than for other sources, since each entry is fitted in among all the others."""
 _TILED = ("bathroom", "kitchen", "laundry room")
 _DOOR_WIDTH = 0.9
 _NARROWEST = 0.4
@@ -40,13 +42,7 @@ _NARROWEST = 0.4
 
 def read_handwritten(document: object, name: str) -> House:
     root = read_fields(document, name, "the house", _HOUSE, error_type=HouseError)
-    limits = {
-        "rooms": validation.MAX_ROOMS,
-        "doors": validation.MAX_OPENINGS,
-        "windows": validation.MAX_OPENINGS,
-        "objects": validation.MAX_OBJECTS,
-    }
-    for key, limit in limits.items():
+    for key, limit in _LIMITS.items():
         validation.check_count(name, key, len(root.entries(key)), limit)
     plan = _plan(root, name)
     doors = _default_doors(plan)

@@ -74,7 +74,7 @@ def _unplaced(index: int, fields: Fields) -> Item:
     # Keyed by its own entry, so that editing one object does not recolour the others.
     where = [label(fields.text(key, "")) for key in ("name", "room", "on", "in", "against")]
     at = fields.numbers("at", "[x, z]") if "at" in fields else ()
-    rng = Random(f"{category}{where}{at}")
+    rng = Random(f"{category}{where}{at}".encode(errors="replace"))
     style = int(rng.random() * 2**31)
     color = color_name(fields, "color") if "color" in fields else draw_color(category, rng)
     guessed = "size" not in fields and category not in CATALOG
@@ -107,7 +107,7 @@ def _shape(item: Item) -> shapely.Polygon:
 
 def _obstacles(others: list[Item], bottom: float, top: float) -> shapely.Geometry:
     level = [each for each in others if each.bottom < top - 1e-3 and each.top > bottom + 1e-3]
-    return shapely.union_all([_shape(each) for each in level])
+    return shapely.union_all(shapely.polygons([each.footprint for each in level]) if level else [])
 
 
 def _standing(item: Item, fields: Fields, plan: Plan, placed: dict[int, Item]) -> Item:
@@ -123,7 +123,7 @@ def _standing(item: Item, fields: Fields, plan: Plan, placed: dict[int, Item]) -
     if "at" not in fields:
         others = [each for each in placed.values() if each.room == room.id]
         taken = _obstacles(others, bottom, bottom + item.size[1])
-        taken = shapely.union(taken, _ways(house, item, bottom))
+        taken = shapely.union(taken, _ways(house, room, bottom + item.size[1]))
         free = floor.buffer(-house.wall_thickness / 2, join_style="mitre").difference(taken)
         for wall, offset in _along(walls):
             moved = _against(item, fields, wall, offset, bottom, house)
@@ -164,13 +164,17 @@ def _room(fields: Fields, plan: Plan) -> Room:
     return room
 
 
-def _ways(house: House, item: Item, bottom: float) -> shapely.Geometry:
+def _ways(house: House, room: Room, top: float) -> shapely.Geometry:
     """The floor to keep clear before doors, and before windows if the object would cover them."""
+    xs, zs = zip(*room.outline, strict=True)
+    west, east, north, south = min(xs) - 0.1, max(xs) + 0.1, min(zs) - 0.1, max(zs) + 0.1
     return shapely.union_all(
         [
             shapely.LineString([each.start, each.end]).buffer(_CLEAR_WAY, cap_style="flat")
             for each in house.openings
-            if each.bottom + 0.1 < bottom + item.size[1]
+            if each.bottom + 0.1 < top
+            and west < each.start[0] < east
+            and north < each.start[1] < south
         ]
     )
 

@@ -16,7 +16,7 @@ from mteqa.worlds.house import House, Opening, Room
 from mteqa.worlds.sources.assets import Assets
 from mteqa.worlds.sources.procthor_objects import read_objects
 from mteqa.worlds.sources.unity import Entry, on_floor
-from mteqa.worlds.sources.validation import MAX_CORNERS, MAX_OPENINGS, MAX_ROOMS, validate_shell
+from mteqa.worlds.sources.validation import MAX_OPENINGS, MAX_ROOMS, MAX_WALLS, validate_shell
 from mteqa.worlds.sources.walls import TOUCHING, Wall, simplified
 
 # Materials are only named in the file. The first of these words in a name decides its colour.
@@ -55,7 +55,7 @@ def is_procthor(document: dict[str, Any]) -> bool:
 
 def read_procthor(document: dict[str, Any], name: str, assets: Assets) -> House:
     root = Entry(document, name, "the house")
-    walls = root.entries("walls", "wall", MAX_ROOMS * MAX_CORNERS)
+    walls = root.entries("walls", "wall", 2 * MAX_WALLS)
     if not walls:
         raise root.wrong("walls", "a list of the walls of every room")
     rooms = root.entries("rooms", "room", MAX_ROOMS)

@@ -13,6 +13,7 @@ from mteqa.worlds.house import Item
 _TOUCHING = 0.02
 _SHELF_GAP = 0.1
 """Heights closer than this are one shelf, the lowest of them."""
+_BUNK_GAP = 0.7
 _MAX_SHELVES = 12
 
 
@@ -37,7 +38,9 @@ def _levels(item: Item, bases: list[float]) -> tuple[float, ...]:
     inside = [max(base, 0.0) for base in bases if -_TOUCHING < base < height - _TOUCHING]
     if kind in ("bed", "seat"):
         # What lies lower than this is under the bed, not on it.
-        return tuple(min(base, height) for base in bases if base > 0.2 * height)[:1]
+        upon = [min(base, height) for base in bases if base > min(0.2 * height, 0.25)]
+        upper_bunk = [base for base in upon if kind == "bed" and base > upon[0] + _BUNK_GAP]
+        return (*upon[:1], *upper_bunk[:1])
     if kind == "hollow":
         return tuple(inside[:1])
     if kind not in ("top", "stand", "shelves", "cupboard"):

@@ -17,6 +17,7 @@ MAX_ROOMS = 200
 MAX_OBJECTS = 5_000
 MAX_OPENINGS = 2_000
 MAX_CORNERS = 200
+MAX_WALLS = 4_000
 MAX_LEVELS = 32
 MAX_EXTENT = 200.0
 """Metres across the house, and across any one object."""
@@ -52,6 +53,7 @@ def validate_shell(house: House) -> None:
     if not house.rooms:
         raise HouseError(f"{house.name} has no rooms. A house needs at least one.")
     check_count(house.name, "rooms", len(house.rooms), MAX_ROOMS)
+    check_count(house.name, "walls", sum(len(room.outline) for room in house.rooms), MAX_WALLS)
     for index, room in enumerate(house.rooms):
         if fault := _id_fault(room.id, index) or _room_fault(room):
             raise HouseError(f"{house.name}: room {index} ({room.type}): {fault}")
@@ -80,7 +82,7 @@ def outline_fault(outline: Outline, least_area: float = MIN_ROOM_AREA) -> str | 
     for corner in outline:
         if fault := _far("the corner", corner):
             return fault
-    if len(set(outline)) < len(outline):
+    if len({(round(x, 6), round(z, 6)) for x, z in outline}) < len(outline):
         return "its outline passes through a corner twice. List each corner once."
     if not shapely.is_simple(shapely.linearrings(outline)):
         return "its outline crosses or doubles back on itself. List the corners in walking order."
@@ -90,8 +92,8 @@ def outline_fault(outline: Outline, least_area: float = MIN_ROOM_AREA) -> str | 
 
 
 def _room_fault(room: Room) -> str | None:
-    if not room.type.strip():
-        return "it has no type."
+    if not room.type.strip() or not room.type.isprintable():
+        return "its type must be a name in printable characters."
     if not _within(room.wall_color + room.floor_color, 0, 255):
         return "red, green and blue must be from 0 to 255."
     if not _within(room.light, 0, 10):
@@ -137,8 +139,8 @@ def _opening_fault(opening: Opening) -> str | None:
 
 
 def item_fault(item: Item) -> str | None:
-    if not item.category.strip():
-        return "it has no category."
+    if not item.category.strip() or not item.category.isprintable():
+        return "its category must be a name in printable characters."
     if fault := _far("its centre", item.center):
         return fault
     if not _within(item.size, MIN_SIZE, MAX_EXTENT):

@@ -66,7 +66,15 @@ def walls_of(room: Room) -> list[Wall]:
     return [Wall(start, end) for start, end in edges(outline)]
 
 
+def _apart(room: Room, other: Room) -> bool:
+    """Whether the boxes around two rooms do not even touch."""
+    axes = zip(zip(*room.outline, strict=True), zip(*other.outline, strict=True), strict=True)
+    return any(max(min(a) - max(b), min(b) - max(a)) > TOUCHING for a, b in axes)
+
+
 def shared_walls(room: Room, other: Room) -> list[Wall]:
+    if _apart(room, other):
+        return []
     theirs = walls_of(other)
     spans = ((wall, wall.overlap(each)) for wall in walls_of(room) for each in theirs)
     return [Wall(wall.at(span[0]), wall.at(span[1])) for wall, span in spans if span]
@@ -74,7 +82,8 @@ def shared_walls(room: Room, other: Room) -> list[Wall]:
 
 def outer_walls(room: Room, rooms: Sequence[Room]) -> list[Wall]:
     """The stretches of a room's walls that it shares with no other room."""
-    theirs = [wall for other in rooms if other is not room for wall in walls_of(other)]
+    near = [other for other in rooms if other is not room and not _apart(room, other)]
+    theirs = [wall for other in near for wall in walls_of(other)]
     found = []
     for wall in walls_of(room):
         reached = 0.0
