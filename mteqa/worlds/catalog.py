@@ -354,6 +354,9 @@ def surfaces(item: Item) -> tuple[Surface, ...]:
             return (patch(inside[0], 0.32, -0.42, 0.14),)
         case "bed":
             return (patch(inside[0], 0.44, -0.44, 0.22),)
+        case "hollow" if entry.name == "bathtub" and width >= depth:
+            # Only its ledge: what lies in a tub cannot be seen from a metre up.
+            return (Surface(height, (0.36 * width, 0.49 * width), (-0.36 * depth, 0.36 * depth)),)
         case "hollow" if entry.name == "pan":
             return (patch(inside[0], 0.26, 0.04, 0.36),)
         case "hollow":

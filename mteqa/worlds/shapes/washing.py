@@ -95,6 +95,7 @@ def toilet(s: Sketch) -> None:
 def bathtub(s: Sketch) -> None:
     s.crosswise()
     s.fill(vessel(s, *s.pick((1.0, 0.86, SQUARE), (0.8, 0.88, ROUNDED), (1.0, 0.86, ROUNDED))))
+    s.box((0.86, 0.99), (0.95, 1), middle(0.74))
     s.box((0.04, 0.14), (0.88, 0.98), middle(0.08), STEEL)
 
 
