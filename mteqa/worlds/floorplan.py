@@ -1,7 +1,9 @@
 """A labelled floor plan of any house, seen from above: x runs to the right and z down.
 
-plan = floor_plan(house)
-ImageDraw.Draw(plan.image).line([plan.projection.pixel(x, z) for x, z in path], "red")
+To draw a path over it:
+
+    plan = floor_plan(house)
+    ImageDraw.Draw(plan.image).line([plan.projection.pixel(x, z) for x, z in path], "red")
 """
 
 from __future__ import annotations

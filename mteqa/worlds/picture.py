@@ -23,7 +23,7 @@ _CAMERA = Camera(440, 310, fov=80, pitch=-14)
 _EYE = 1.45
 """Metres. From higher than the agent's camera, what lies on the furniture shows."""
 _VIEWS = 6
-_STANDPOINTS = 24
+_STANDPOINTS = 32
 _FIRST = ("living room", "kitchen", "bedroom", "bathroom")
 _GUTTER, _CAPTION, _TITLE = 16, 30, 48
 
@@ -88,11 +88,12 @@ def _standpoints(house: House, room: Room) -> NDArray[np.float64]:
     footprints = [shapely.Polygon(item.footprint) for item in house.objects if item.room == room.id]
     floor = shapely.make_valid(shapely.Polygon(room.outline))
     bare = floor.difference(shapely.union_all(shapely.make_valid(footprints)))
-    free = bare.buffer(-0.25 - house.wall_thickness / 2)
+    free = bare.buffer(-0.3 - house.wall_thickness / 2)
     if free.is_empty:
         return np.empty((0, 2))
     shares = np.arange(_STANDPOINTS) / _STANDPOINTS
-    return shapely.get_coordinates(shapely.line_interpolate_point(free.boundary, shares, True))
+    points = shapely.line_interpolate_point(free.boundary, shares, normalized=True)
+    return shapely.get_coordinates(points)
 
 
 def _best_view(house: House, scene: Scene, room: Room) -> View | None:
@@ -103,12 +104,12 @@ def _best_view(house: House, scene: Scene, room: Room) -> View | None:
     frames = render(scene, poses, evolve(_CAMERA, width=44, height=31), ("depth", "instances"))
     worth = np.zeros(FIRST_OBJECT + len(house.objects))
     for item in house.objects:
-        worth[FIRST_OBJECT + item.id] = (item.room == room.id) * min(item.volume, 2.0) ** 0.3
+        worth[FIRST_OBJECT + item.id] = (item.room == room.id) * min(item.volume, 3.0) ** 0.45
     shares = np.array([np.bincount(ids.ravel(), minlength=len(worth)) for ids in frames.instances])
     # The root prefers many things to one that fills the frame, and the depth prefers to stand back.
     interest = np.sqrt(np.minimum(shares / (44 * 31), 0.12)) @ worth + 0.05
     openness = np.minimum(frames.depth / 2.0, 1.0).mean(axis=(1, 2))
-    x, _, z, yaw = poses[int(np.argmax(interest * openness**2))]
+    x, _, z, yaw = poses[int(np.argmax(interest * openness**3))]
     return View(room, x, z, yaw)
 
 

@@ -14,6 +14,7 @@ from mteqa.errors import HouseError
 from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.catalog import CATALOG, surfaces
 from mteqa.worlds.generator import generate_house
+from mteqa.worlds.house import place
 
 HAIR = 0.002
 """Metres that rounding to millimetres may add or take."""
@@ -46,6 +47,12 @@ def ahead(item, distance):
     x, _, z = item.center
     yaw = math.radians(item.yaw)
     return x - distance * math.sin(yaw), z - distance * math.cos(yaw)
+
+
+def on_plan(item, surface):
+    (left, right), (front, back) = surface.x, surface.z
+    corners = ((left, front), (right, front), (right, back), (left, back))
+    return shapely.Polygon(place(corners, item.center[0], item.center[2], item.yaw))
 
 
 def once(things, name):
@@ -149,6 +156,7 @@ def test_what_is_off_the_floor_rests_on_a_surface_or_hangs_on_a_solid_wall(some)
                     abs(parent.bottom + surface.height - item.bottom) < HAIR
                     and item.size[1] < surface.headroom + HAIR
                     and item.enclosed == surface.enclosed
+                    and on_plan(parent, surface).distance(shape(item).centroid) == 0
                     for surface in surfaces(parent)
                 )
             elif item.bottom > HAIR:

@@ -21,6 +21,8 @@ _SHORTEST = 300
 """A shorter stretch of wall is of no use."""
 _REACH = 550
 """The middle of a way comes this close to what it serves."""
+_NOOK = 20
+"""So many points of the grid may be cut off. More would leave a part of the room bare."""
 _APRON = 500
 """Only a seat or a table stands this near the front of a piece, so that its doors could open."""
 
@@ -110,7 +112,7 @@ class Floor:
             # The carry of an addition runs along a whole row of free points at once.
             reached |= free & ((free + reached) ^ free | reached >> 1)
             reached |= free & (reached << row | reached >> row)
-        if not all(goal & reached for goal in goals):
+        if (free ^ reached).bit_count() > _NOOK or not all(goal & reached for goal in goals):
             return False
         self._free, self._goals = reached, goals
         self._standing += rects

@@ -11,7 +11,7 @@ from attrs import Factory, define
 from mteqa.worlds.catalog import CATALOG, draw_color, draw_size, surfaces
 from mteqa.worlds.generator.dice import between, chance, pick, shuffled
 from mteqa.worlds.generator.floor import Floor, Stance
-from mteqa.worlds.generator.rect import Edge, Rect
+from mteqa.worlds.generator.rect import EAST, NORTH, Edge, Rect
 from mteqa.worlds.house import Item, Vector
 
 _EYE = 1000
@@ -241,13 +241,14 @@ def _is_shelving(piece: Piece) -> bool:
 
 def _ledges(host: Piece) -> list[Ledge]:
     back, depth = host.stance.back, host.stance.depth
+    # An object's own +z is to its back, and its own +x runs one way or the other along that.
+    along = 1 if back.heading in (NORTH, EAST) else -1
     ledges = []
     for surface in surfaces(host.item):
-        # The catalog's surfaces are symmetric from side to side, and their +z is to the back.
-        half = int(surface.x[1] * 1000)
+        start, end = sorted(back.middle + int(x * 1000) * along for x in surface.x)
         near, far = depth // 2 - int(surface.z[1] * 1000), depth // 2 - int(surface.z[0] * 1000)
         level = host.bottom + round(surface.height * 1000)
         headroom = int(min(surface.headroom * 1000, _HIGHEST - level))
-        edge = back.advanced(near).part(back.middle - half, back.middle + half)
+        edge = back.advanced(near).part(start, end)
         ledges.append(Ledge(edge, far - near, level, headroom, surface.enclosed, []))
     return ledges

@@ -106,8 +106,7 @@ def _circulate(plots: list[Plot]) -> _Circulation | None:
         (cost, a, b)
         for pair in shared
         for a, b in (pair, pair[::-1])
-        if (cost := _THROUGH_TO.get((plots[a].type, plots[b].type), _THROUGH.get(plots[a].type)))
-        is not None
+        if (cost := _awkwardness(plots[a].type, plots[b].type)) is not None
     )
     reached, links = [entrance], []
     while len(reached) < len(plots):
@@ -119,6 +118,12 @@ def _circulate(plots: list[Plot]) -> _Circulation | None:
         reached.append(b)
         links.append((min(a, b), max(a, b)))
     return _Circulation(plots, shared, outside, entrance, links, awkwardness)
+
+
+def _awkwardness(through: str, to: str) -> int | None:
+    if to in _DAY_ROOMS and through not in _DAY_ROOMS:
+        return None
+    return _THROUGH_TO.get((through, to), _THROUGH.get(through))
 
 
 def _survey(plots: list[Plot]) -> tuple[dict[tuple[int, int], Edge], list[list[Edge]]]:
