@@ -34,6 +34,10 @@ class ModuleError(MteqaError):
     """A module broke its contract: it replied with the wrong thing, or reached for the truth."""
 
 
+class RunError(MteqaError):
+    """A run could not finish, through no fault in what the user supplied."""
+
+
 class HouseWarning(UserWarning):
     """A house was read, but a part of it is guessed or left out."""
 

@@ -69,3 +69,17 @@ def _variable(program: Program, index: int) -> str:
     while any(instruction.variable == made_up for instruction in program.instructions):
         made_up += "_"
     return made_up
+
+
+def instruction_data(program: Program, index: int) -> dict[str, object]:
+    """For JSON. An argument is a name or a symbol as it stands, or else a variable."""
+    instruction = program.instructions[index]
+    return {
+        "op": instruction.op,
+        "args": [
+            _variable(program, arg.index) if isinstance(arg, Ref) else arg.text
+            for arg in instruction.args
+        ],
+        "variable": _assigned(program, index),
+        "guard": instruction.guard and _variable(program, instruction.guard.index),
+    }

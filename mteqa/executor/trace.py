@@ -8,7 +8,7 @@ from typing import Any
 from attrs import field, frozen
 
 from mteqa.dsl.language import Language
-from mteqa.dsl.printer import print_argument
+from mteqa.dsl.printer import instruction_data
 from mteqa.executor.context import Wiring
 from mteqa.executor.episode import Episode, Record, Status
 from mteqa.executor.values import Reading, Selection, Unknown, as_answer
@@ -70,7 +70,7 @@ class Trace:
     def to_json(self) -> dict[str, Any]:
         episode = self.episode
         return {
-            "format": "mteqa.trace",
+            "format": "mteqa-trace",
             "version": FORMAT_VERSION,
             "answer": self.answer,
             "truth": self.truth,
@@ -92,14 +92,9 @@ class Trace:
 
     def _instruction(self, index: int) -> dict[str, Any]:
         program, record = self.episode.program, self.records[index]
-        instruction, value = program.instructions[index], record.value
+        value = record.value
         return {
-            "op": instruction.op,
-            "args": [
-                getattr(arg, "text", None) or print_argument(program, arg)
-                for arg in instruction.args
-            ],
-            "variable": instruction.variable,
+            **instruction_data(program, index),
             "modules": dict(self.modules[index]),
             "status": record.status.value,
             "value": _selection(value) if isinstance(value, Selection) else as_answer(value),

@@ -12,10 +12,10 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
+from mteqa.worlds.barriers import solid_walls
 from mteqa.worlds.body import Body, Pose, ahead
 from mteqa.worlds.compiled import compiled, inlined
 from mteqa.worlds.house import House, Outline, Point, edges
-from mteqa.worlds.barriers import solid_walls
 
 CELLS_A_METRE = 20
 BLOCKED, TIGHT, ROOMY = range(3)

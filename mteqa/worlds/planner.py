@@ -58,6 +58,9 @@ class GridPlanner:
         heading = int(rng.random() * self._body.headings)
         return Pose(round(x, 3), round(z, 3)).turned(heading * self._body.turn)
 
+    def holds(self, pose: Pose) -> bool:
+        return self._floor.holds(pose.x, pose.z)
+
     def is_clear(self, pose: Pose) -> bool:
         return self._floor.stepped(pose, self._body.step) is not None
 

@@ -80,6 +80,9 @@ class Planner(Protocol):
     def spawn(self, rng: Random) -> Pose:
         """A pose drawn evenly from the floor that steps connect."""
 
+    def holds(self, pose: Pose) -> bool:
+        """Whether the body may stand there."""
+
     def is_clear(self, pose: Pose) -> bool:
         """Whether a step forward would be taken."""
 

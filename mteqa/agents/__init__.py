@@ -1,0 +1,1 @@
+"""Agents: named bindings, as YAML files."""

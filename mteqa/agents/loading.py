@@ -1,0 +1,89 @@
+"""From an agent's name, or its YAML file, to its bindings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from mteqa.errors import BindingError, InputError, did_you_mean
+from mteqa.executor.bindings import EVERYTHING, Agent, Binding, split_binding
+from mteqa.executor.registry import Registry, Source
+from mteqa.files.fields import fold_key, read_fields
+from mteqa.files.yamlfile import read_yaml
+from mteqa.tasks.eqa.blind import BLIND_AGENTS, BlindAgent
+
+Use = Mapping[str | int, object] | Iterable[str] | str
+"""{"select": "oracle", 4: my_function}, or ["select=oracle"]."""
+
+_BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.yaml"))}
+_SPELLINGS = {fold_key(name): name for name in (*_BUILT_IN, *BLIND_AGENTS)} | {
+    "nearestneighbor": "nearest-neighbour",
+    # As Table 3 of the paper has them.
+    "no": "always-no",
+    "qbow": "bag-of-words",
+    "qnn": "nearest-neighbour",
+    "qlstm": "question-lstm",
+}
+
+
+def find_agent(spec: str | Path, registry: Registry) -> Agent | BlindAgent:
+    text = str(spec).strip()
+    name = _SPELLINGS.get(fold_key(text), "")
+    if name in BLIND_AGENTS:
+        return BLIND_AGENTS[name]
+    if name:
+        return _read_agent(_BUILT_IN[name], name, registry)
+    if text.lower().endswith((".yaml", ".yml")):
+        return _read_agent(Path(text).expanduser(), text, registry)
+    known = [*_BUILT_IN, *BLIND_AGENTS]
+    hint = did_you_mean(text, known)
+    if ":" in text:
+        hint = f" To bind that module wherever it fits, write --use '{EVERYTHING}={text}'."
+    raise BindingError(
+        f'There is no agent "{text}".{hint}\n'
+        f"The agents are {', '.join(known)}; or name a .yaml file of your own."
+    )
+
+
+def with_use(agent: Agent | BlindAgent, use: Use, registry: Registry) -> Agent | BlindAgent:
+    if isinstance(use, Mapping):
+        pairs = [(str(key).strip(), module) for key, module in use.items()]
+    else:
+        pairs = [split_binding(each) for each in ([use] if isinstance(use, str) else use)]
+    if isinstance(agent, Agent):
+        sources: dict[object, Source] = {}
+        return agent.using(_bound(key, each, registry, Path(), sources) for key, each in pairs)
+    if pairs:
+        raise BindingError(f"{agent.name} is blind: it runs no program, so it has no slot to bind.")
+    return agent
+
+
+def _bound(
+    key: str, module: object, registry: Registry, folder: Path, sources: dict[object, Source]
+) -> Binding:
+    """A module that is named twice is made once, so that its slots share its weights."""
+    name = module if isinstance(module, str) else id(module)
+    if name not in sources:
+        sources[name] = registry.load(module, folder)
+    return Binding(key, sources[name])
+
+
+def _read_agent(path: Path, name: str, registry: Registry) -> Agent:
+    keys = ["description", "default", "use"]
+    fields = read_fields(read_yaml(path), path, "the agent", keys, error_type=BindingError)
+    use = fields.get("use", {})
+    if not isinstance(use, Mapping) or not all(isinstance(each, str) for each in use.values()):
+        raise fields.wrong("use", 'lines of "key: module", such as "select: oracle"')
+    pairs = [(EVERYTHING, fields.text("default"))] if "default" in fields else []
+    pairs += use.items()
+    if not pairs:
+        raise fields.error('it binds nothing. Give it "default: oracle", or a "use" section.')
+    bindings: list[Binding] = []
+    sources: dict[object, Source] = {}
+    for key, module in pairs:
+        try:
+            bindings.append(_bound(key.strip(), module, registry, path.parent, sources))
+        except InputError as error:
+            line = getattr(use, "lines", {}).get(key, fields.lines.get("default"))
+            raise BindingError(f"{path}:{line}: {error}") from error
+    return Agent(name, tuple(bindings))

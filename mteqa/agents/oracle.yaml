@@ -1,0 +1,2 @@
+description: Perfect at every instruction. It is handed the house.
+default: oracle

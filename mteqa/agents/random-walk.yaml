@@ -1,0 +1,4 @@
+description: Walks at random. Oracles select, read and compare.
+default: oracle
+use:
+  navigate: random-walk

@@ -1,0 +1,89 @@
+"""One program in one house."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from attrs import evolve
+
+from mteqa.agents.loading import Use, find_agent, with_use
+from mteqa.api.parsing import as_program
+from mteqa.dsl.language import Language
+from mteqa.dsl.program import Program
+from mteqa.errors import BindingError
+from mteqa.executor.bindings import Agent, require_matches, wire
+from mteqa.executor.core import CORE
+from mteqa.executor.episode import Episode
+from mteqa.executor.interpreter import Interpreter
+from mteqa.executor.reference import answer_of, reference_values
+from mteqa.executor.registry import Registry
+from mteqa.executor.trace import Trace
+from mteqa.modules.builtin import MODULES
+from mteqa.tasks.eqa.blind import BlindAgent
+from mteqa.tasks.eqa.protocols import draw_spawn, limits_of
+from mteqa.worlds.body import Body, Pose
+from mteqa.worlds.house import House
+from mteqa.worlds.sources import load_house
+
+AgentSpec = str | Path | Agent | BlindAgent
+DEFAULT_AGENT = "oracle"
+
+
+def load_agent(
+    agent: AgentSpec = DEFAULT_AGENT, use: Use = (), registry: Registry = MODULES
+) -> Agent | BlindAgent:
+    """A built-in agent or a YAML file, with the bindings in `use` put over its own."""
+    found = agent if isinstance(agent, Agent | BlindAgent) else find_agent(agent, registry)
+    return with_use(found, use, registry)
+
+
+def reference(
+    program: str | Path | Program,
+    house: str | Path | House,
+    *,
+    spawn: tuple[float, float, float] = (0, 0, 0),
+    language: Language = CORE,
+) -> Any:
+    """The true answer, from the house's annotations. Only a position depends on the spawn."""
+    checked = as_program(program, language)
+    return answer_of(checked, reference_values(checked, _house(house), Pose(*spawn), language))
+
+
+def run(
+    program: str | Path | Program,
+    house: str | Path | House,
+    agent: AgentSpec = DEFAULT_AGENT,
+    use: Use = (),
+    *,
+    seed: int = 0,
+    spawn: str | tuple[float, float, float] = "random",
+    body: Body | None = None,
+    language: Language = CORE,
+) -> Trace:
+    """Walk a question, a program or an .eqa file. `spawn` is a protocol, or (x, z, yaw).
+
+    >>> run("Is the bed bigger than the toilet?", "examples/houses/flat.yaml").answer
+    'yes'
+    """
+    checked, embodied = as_program(program, language), load_agent(agent, use)
+    if isinstance(embodied, BlindAgent):
+        raise BindingError(f"{embodied.name} guesses from a dataset; give it to mteqa eval.")
+    wiring, matched = wire(checked, embodied, language)
+    require_matches(embodied, matched, [checked], language)
+    limits, home = limits_of(spawn if isinstance(spawn, str) else "random"), _house(house)
+    targets = reference_values(checked, home, Pose(0, 0), language)
+
+    from mteqa.worlds.builtin import BuiltinSimulator  # Refusals come before its slow import.
+
+    simulator = BuiltinSimulator(body)
+    if isinstance(spawn, str):
+        spawn = draw_spawn(spawn, simulator.planner(home), targets, Random(f"{seed}/spawn"))
+    episode = Episode(checked, home, Pose(*spawn).turned(0), str(seed), limits)
+    [trace] = Interpreter(language, simulator).run([(episode, wiring)])
+    return evolve(trace, truth=reference(checked, home, spawn=episode.spawn, language=language))
+
+
+def _house(house: str | Path | House) -> House:
+    return house if isinstance(house, House) else load_house(house)

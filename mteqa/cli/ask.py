@@ -1,0 +1,99 @@
+"""mteqa ask and mteqa run, which differ only in where the program comes from."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument
+
+from mteqa.cli.options import AgentName, Assets, HouseName, Json, Seed, Spawn, Use
+from mteqa.cli.output import Output, table
+
+if TYPE_CHECKING:
+    from mteqa.dsl.program import Program
+    from mteqa.executor.trace import Trace
+
+
+def ask(
+    question: Annotated[list[str], Argument(metavar="QUESTION", help="English, or a chain.")],
+    house: HouseName,
+    agent: AgentName = "oracle",
+    use: Use = None,
+    seed: Seed = 0,
+    spawn: Spawn = "random",
+    assets: Assets = None,
+    as_json: Json = False,
+) -> Output:
+    """Answer a question by walking through a house."""
+    from mteqa.api.parsing import parse
+
+    return _walk(parse(" ".join(question)), house, agent, use, seed, spawn, assets)
+
+
+def run(
+    file: Annotated[Path, Argument(metavar="FILE.eqa", readable=False)],
+    house: HouseName,
+    agent: AgentName = "oracle",
+    use: Use = None,
+    seed: Seed = 0,
+    spawn: Spawn = "random",
+    assets: Assets = None,
+    as_json: Json = False,
+) -> Output:
+    """Run a program by walking through a house."""
+    from mteqa.api.parsing import load_program
+
+    return _walk(load_program(file), house, agent, use, seed, spawn, assets)
+
+
+def _walk(
+    program: "Program",
+    house: str,
+    agent: str,
+    use: list[str] | None,
+    seed: int,
+    spawn: str,
+    assets: Path | None,
+) -> Output:
+    from mteqa.api import running
+    from mteqa.cli.programs import typed_listing
+    from mteqa.worlds.sources import load_house
+
+    trace = running.run(
+        program, load_house(house, assets), agent, use or (), seed=seed, spawn=spawn
+    )
+    data = trace.to_json()
+    notes = [f"{trace.steps} steps", f"the truth is {_shown(trace.truth)}"]
+    notes.append(f"privileged: {', '.join(trace.privileged) or 'nothing'}")
+    answer = _shown(trace.answer) + (f": {trace.reason}" if trace.reason else "")
+    parts = [typed_listing(program), _instructions(trace, data), "; ".join(notes)]
+    text = "\n\n".join(parts) + ("" if trace.error else f"\n{answer}")
+    return Output(data, text, trace.error and f"error: {trace.error}")
+
+
+def _instructions(trace: "Trace", data: dict[str, Any]) -> str:
+    rows: list[tuple[object, ...]] = [("#", "instruction", "module", "steps", "value")]
+    for index, each in enumerate(data["instructions"]):
+        modules, value = each["modules"], each["value"]
+        if len(set(modules.values())) == 1:
+            bound = next(iter(modules.values()))
+        else:
+            bound = " ".join(f"{slot}={name}" for slot, name in modules.items())
+        if isinstance(value, dict):
+            x, z, yaw = value["pose"].values()
+            room = trace.episode.house.room_at(x, z)
+            where = f" in the {room.type}" if room else ""
+            value = f"{each['status']} at ({x:.1f}, {z:.1f}) facing {yaw:g}{where}"
+        elif value is None:
+            value = f"unknown: {each['reason']}" if each["status"] == "unknown" else each["status"]
+        call = f"{each['op']}({', '.join(each['args'])})"
+        rows.append((index, call, bound, each["steps"], _shown(value)))
+    return table(rows, "><<><")
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list):
+        x, z = (sum(axis) / len(value) for axis in zip(*value, strict=True))
+        return f"footprint around ({x:.2f}, {z:.2f}) from the spawn"
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return "unknown" if value is None else str(value)

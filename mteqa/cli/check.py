@@ -1,0 +1,40 @@
+"""mteqa check"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from mteqa.cli.options import Json
+from mteqa.cli.output import Output
+from mteqa.errors import SourceError
+
+
+def check(
+    files: Annotated[list[Path], Argument(metavar="FILE.eqa...", readable=False)],
+    as_json: Json = False,
+) -> Output:
+    """Check programs for syntax and type errors. The exit status is 1 if there are any."""
+    from mteqa.dsl.checker import errors
+    from mteqa.executor.core import CORE
+    from mteqa.files.text import read_text
+    from mteqa.grammars.program import parse_program
+
+    found: list[SourceError] = []
+    for path in files:
+        try:
+            found += errors(parse_program(read_text(path), CORE, str(path)), CORE)
+        except SourceError as error:
+            found.append(error)
+    listed = [
+        {
+            "file": error.file,
+            "line": error.span.line if error.span else 1,
+            "column": error.span.column if error.span else 1,
+            "message": error.message,
+        }
+        for error in found
+    ]
+    count = f"{len(found) or 'No'} error{'s' * (len(found) != 1)}"
+    verdict = f"{count} in {len(files)} file{'s' * (len(files) != 1)}."
+    return Output({"errors": listed}, "\n".join([*map(str, found), verdict]), "" if found else None)

@@ -1,0 +1,119 @@
+"""mteqa eval"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from mteqa.cli.options import AgentName, Assets, Json, Overwrite, Seed, Spawn, Use
+from mteqa.cli.output import Output, say, table
+
+_NAVIGATION = {
+    "d_T": "d_T: metres from the object at the end",
+    "d_delta": "d_delta: metres nearer than at the spawn",
+    "h_T": "h_T: objects with an IoU ratio over 0.5",
+    "iou_ratio": "IOU_T^r: mean IoU ratio",
+    "stop_object": "stop_o: object searches ended by SELECT",
+    "r_T": "r_T: room searches ended inside",
+    "stop_room": "stop_r: room searches ended by SELECT",
+    "episode_length": "ep_len: actions a question",
+    "spl": "SPL, of right answers",
+    "navigation_spl": "SPL, of reaching every target",
+}
+_NOT_SHARES = ("d_T", "d_delta", "iou_ratio", "episode_length", "spl", "navigation_spl")
+
+
+def evaluate(
+    data: Annotated[
+        str,
+        Argument(
+            help="standard, a folder from generate, or a CSV or JSON Lines file of questions."
+        ),
+    ],
+    split: Annotated[
+        str | None,
+        Option(metavar="S", help="train, val, test or all. By default test; for a file, all."),
+    ] = None,
+    agent: AgentName = "oracle",
+    use: Use = None,
+    spawn: Spawn = "paper",
+    limit: Annotated[
+        int | None, Option(metavar="N", min=1, help="A seeded sample across types and houses.")
+    ] = None,
+    seed: Seed = 0,
+    batch: Annotated[int, Option(metavar="N", min=1, help="Episodes that run together.")] = 64,
+    workers: Annotated[int, Option(metavar="N", min=1, help="Processes.")] = 1,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Keep each episode's result here. The same command resumes."),
+    ] = None,
+    overwrite: Overwrite = False,
+    houses: Annotated[
+        Path | None, Option(metavar="DIR", help="Where the houses that a file names by id are.")
+    ] = None,
+    assets: Assets = None,
+    as_json: Json = False,
+) -> Output:
+    """Score an agent on a dataset, with the metrics of the MT-EQA paper."""
+    from mteqa.api import benchmarking
+
+    summary = benchmarking.evaluate(
+        data,
+        agent,
+        use or (),
+        split=split,
+        spawn=spawn,
+        limit=limit,
+        seed=seed,
+        batch=batch,
+        workers=workers,
+        out=out,
+        overwrite=overwrite,
+        assets=assets,
+        houses=houses,
+    ).summary
+    for kind in "skipped", "disputed":
+        for row in summary[f"{kind}_rows"]:
+            say(f"{data}:{row['line']}: {kind}: {row['reason']}")
+    for error, count in summary["errors"].items():
+        say(f"{count} of the episodes: {error}")
+    hopeless = summary["failed"] == summary["n"]
+    return Output(summary, _tables(summary), "error: every episode failed." if hopeless else None)
+
+
+def _tables(summary: dict[str, Any]) -> str:
+    title = (
+        f"{summary['agent']} on {summary['data']} ({summary['split']}), {summary['spawn']} spawns: "
+        f"{summary['n']:,} questions in {summary['houses']:,} houses, {summary['seconds']:.1f} s"
+    )
+    groups = {"overall": summary, **summary["by_difficulty"]}
+    answers = [("", "n", "accuracy", "95% interval", "forced", "95% interval", "unknown")]
+    for name, group in [*groups.items(), *summary["by_type"].items()]:
+        scores = (*_cells(group, "accuracy"), *_cells(group, "forced_accuracy"))
+        answers.append((name, group["n"], *scores, group["abstained"]))
+    parts = [title, table(answers, "<>><><>")]
+    known = [key for key in _NAVIGATION if summary[key] is not None]
+    if known:
+        parts.append(table([(_NAVIGATION[key], *_cells(summary, key)) for key in known], "<><"))
+    return "\n\n".join([*parts, "\n".join(_notes(summary))])
+
+
+def _cells(group: dict[str, Any], key: str) -> tuple[str, str]:
+    form = "{:.2f}" if key in _NOT_SHARES else "{:.1%}"
+    interval = group["intervals"][key]
+    return form.format(group[key]), " to ".join(map(form.format, interval)) if interval else "-"
+
+
+def _notes(summary: dict[str, Any]) -> list[str]:
+    notes = [f"Privileged: {', '.join(summary['privileged']) or 'nothing'}"]
+    notes += [f"--use {each} touched {n:,} episodes" for each, n in summary["bindings"].items()]
+    counted = {
+        "Episodes that failed, and count as wrong": summary["failed"],
+        "Rows that could not be run, and are left out": summary["skipped"],
+        "Rows whose answer the house disputes": len(summary["disputed_rows"]),
+        "Episodes taken from the earlier run": summary["resumed"],
+    }
+    notes += [f"{what}: {count:,}" for what, count in counted.items() if count]
+    if summary["guessable"]:
+        notes.append("This dataset is guessable from its questions; see its card.")
+    return notes

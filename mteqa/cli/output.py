@@ -1,0 +1,80 @@
+"""What every command shares: text or JSON on standard output, the rest on standard error."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import redirect_stdout
+from functools import wraps
+from typing import Any, NamedTuple, TextIO
+
+import typer
+
+from mteqa.errors import InputError, MteqaError
+
+
+class Output(NamedTuple):
+    data: Any
+    text: str
+    failure: str | None = None
+    """Goes to standard error, and makes the exit status 1."""
+
+
+def command(function: Callable[..., Output]) -> Callable[..., None]:
+    """Print a function's Output, or turn its error into a message and an exit status."""
+
+    @wraps(function)
+    def run(**options: Any) -> None:
+        as_json = options["as_json"]
+        try:
+            # A user's module may print, and that must not get into the JSON.
+            with warnings.catch_warnings(), redirect_stdout(sys.stderr):
+                warnings.showwarning = _show_warning
+                output = function(**options)
+            status = 0 if output.failure is None else 1
+        except MteqaError as error:
+            output = Output({"error": str(error)}, "", f"error: {error}")
+            status = 2 if isinstance(error, InputError) else 1
+        if as_json or output.text:
+            say(json.dumps(output.data, default=repr) if as_json else output.text, sys.stdout)
+        if output.failure:
+            say(output.failure)
+        if status:
+            raise typer.Exit(status)
+
+    return run
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    say(f"warning: {message}")
+
+
+def say(text: str, stream: TextIO | None = None) -> None:
+    """On standard error by default. Users' text cannot move the cursor or set a colour."""
+    stream = stream or sys.stderr
+    encoding = stream.encoding or "utf-8"
+    shown = "\n".join(map(printable, text.split("\n")))
+    try:
+        print(shown.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def printable(text: str) -> str:
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def table(rows: Iterable[Sequence[object]], align: str) -> str:
+    """`align` has "<" or ">" for each column."""
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = (
+        "  ".join(f"{cell:{to}{width}}" for cell, to, width in zip(row, align, widths, strict=True))
+        for row in cells
+    )
+    return "\n".join(line.rstrip() for line in lines)

@@ -1,0 +1,29 @@
+"""mteqa parse"""
+
+from typing import Annotated
+
+from typer import Argument
+
+from mteqa.cli.options import Json
+from mteqa.cli.output import Output
+
+
+def parse(
+    question: Annotated[list[str], Argument(metavar="QUESTION", help="English, or a chain.")],
+    as_json: Json = False,
+) -> Output:
+    """Print the typed program for a question."""
+    from mteqa.api import parsing
+    from mteqa.cli.programs import typed_listing
+    from mteqa.dsl.checker import check
+    from mteqa.dsl.printer import instruction_data
+    from mteqa.executor.core import CORE
+    from mteqa.grammars.forms import question_type
+
+    program = parsing.parse(" ".join(question))
+    instructions = [
+        {**instruction_data(program, index), "type": signature.result.name}
+        for index, signature in enumerate(check(program, CORE))
+    ]
+    data = {"program": str(program), "type": question_type(program), "instructions": instructions}
+    return Output(data, typed_listing(program))

@@ -1,0 +1,23 @@
+"""The header that every stored JSON file starts with: what it is, and in which version."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from mteqa.errors import FileError
+from mteqa.files.text import parse_json, read_text
+
+
+def versioned(kind: str, version: int, content: dict[str, Any]) -> dict[str, Any]:
+    return {"format": kind, "version": version, **content}
+
+
+def read_versioned(path: Path, kind: str, version: int) -> dict[str, Any]:
+    document = parse_json(read_text(path), path)
+    if not isinstance(document, dict) or document.get("format") != kind:
+        raise FileError(f'{path} was not written by mteqa: it lacks "format": "{kind}".')
+    if document.get("version") != version:
+        found = f"{path} is in version {document.get('version')} of its format"
+        raise FileError(f"{found}, and this release reads version {version}. Upgrade mteqa.")
+    return document

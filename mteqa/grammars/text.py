@@ -1,0 +1,21 @@
+"""Text that may be either an English question or a program."""
+
+from __future__ import annotations
+
+import re
+
+from mteqa.dsl.language import Language
+from mteqa.dsl.program import Program
+
+_BEGINS_AS_A_PROGRAM = re.compile(r"(\s*#[^\n]*\n)*\s*(\w+\s*=|[\w.]+\()")
+
+
+def parse_text(text: str, language: Language) -> Program:
+    # Each grammar takes a moment to build, so only the one that is needed is imported.
+    if _BEGINS_AS_A_PROGRAM.match(text):
+        from mteqa.grammars.program import parse_program
+
+        return parse_program(text, language)
+    from mteqa.grammars.question import parse_question
+
+    return parse_question(text, language)

@@ -1,0 +1,185 @@
+"""Questions with their houses and answers, and reading the folder that `generate` writes."""
+
+from __future__ import annotations
+
+import hashlib
+import sys
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from attrs import evolve, field, frozen
+
+from mteqa.errors import FileError, HouseError, HouseWarning, InputError, did_you_mean
+from mteqa.files.text import missing, parse_json, read_lines
+from mteqa.files.versioned import read_versioned
+from mteqa.worlds.body import Pose
+from mteqa.worlds.house import House
+from mteqa.worlds.sources import fingerprint, load_house
+
+FORMAT, VERSION = "mteqa-dataset", 1
+CARD, QUESTIONS, HOUSES = "card.json", "questions.jsonl", "houses.jsonl.gz"
+SPLITS = ("train", "val", "test")
+
+
+class Start(NamedTuple):
+    protocol: str
+    spawn: Pose
+    oracle_steps: int
+
+
+@frozen
+class Question:
+    id: str
+    text: str | None
+    """None if it was given only as a program."""
+    program: str
+    house: str
+    answer: Any
+    type: str
+    split: str | None = None
+    starts: tuple[Start, ...] = ()
+    """A question without them gets spawns drawn from the run's seed."""
+
+
+class Shelved(NamedTuple):
+    """Where a house is loaded from, and what its content must hash to."""
+
+    spec: str
+    hash: str
+
+
+class Problem(NamedTuple):
+    line: int
+    reason: str
+
+
+@frozen(eq=False)
+class Dataset:
+    name: str
+    questions: tuple[Question, ...] = field(repr=False)
+    houses: Mapping[str, Shelved] = field(repr=False)
+    identity: str
+    """A hash of the questions and the houses."""
+    guessable: bool | None = None
+    """None for a user's file, whose balance nobody has seen to."""
+    skipped: tuple[Problem, ...] = ()
+    """The rows of a user's file that cannot be run."""
+    disputed: tuple[Problem, ...] = ()
+    """The rows whose answer, which stands, is not that of the reference semantics."""
+    assets: Path | None = None
+
+    def house(self, name: str) -> House:
+        shelved = self.houses[name]
+        house = evolve(load_house(shelved.spec, self.assets), name=name)
+        if fingerprint(house) != shelved.hash:
+            raise HouseError(
+                f"The house {name} ({shelved.spec}) has changed, so the answers in {self.name} no "
+                "longer hold for it. Restore the house, or generate the dataset again."
+            )
+        return house
+
+    def in_split(self, split: str) -> Sequence[Question]:
+        if split == "all":
+            return self.questions
+        if chosen := [each for each in self.questions if each.split == split]:
+            return chosen
+        known = [*sorted({each.split for each in self.questions if each.split}), "all"]
+        hint = did_you_mean(split, known)
+        raise InputError(f'{self.name} has no split "{split}", only {", ".join(known)}.{hint}')
+
+
+def sample(questions: Sequence[Question], limit: int | None, seed: int) -> Sequence[Question]:
+    """Each type in proportion, and each type's share from as many houses as can be.
+
+    A smaller sample with the same seed is part of a larger one. The order is kept.
+    """
+    if limit is None or limit >= len(questions):
+        return questions
+    if limit < 1:
+        raise InputError(f"The limit is at least 1 question, not {limit}.")
+
+    def luck(name: str) -> bytes:
+        return hashlib.blake2b(f"{seed}/{name}".encode(errors="replace"), digest_size=8).digest()
+
+    sizes, turns = Counter(each.type for each in questions), Counter[tuple[str, str]]()
+    rounds: dict[str, tuple[int, bytes]] = {}
+    for each in sorted(questions, key=lambda each: luck(each.id)):
+        rounds[each.id] = turns[each.type, each.house], luck(f"{each.type}/{each.house}")
+        turns[each.type, each.house] += 1
+    taken, places = Counter[str](), {}
+    for each in sorted(questions, key=lambda each: rounds[each.id]):
+        places[each.id] = taken[each.type] / sizes[each.type], luck(each.id)
+        taken[each.type] += 1
+    chosen = set(sorted(places, key=places.__getitem__)[:limit])
+    return [each for each in questions if each.id in chosen]
+
+
+def digest_of(path: Path) -> str:
+    """Of the text, so that a copy with other line ends has the same digest."""
+    digest = hashlib.sha256()
+    for _, line in read_lines(path):
+        digest.update(f"{line}\n".encode())
+    return digest.hexdigest()
+
+
+def source_files(names: Iterable[str]) -> list[Path]:
+    """The files that some houses were read from, where those exist."""
+    paths = (Path(name if Path(name).is_file() else name.rpartition("#")[0]) for name in names)
+    return [path for path in dict.fromkeys(paths) if path.is_file()]
+
+
+def read_dataset(folder: Path) -> Dataset:
+    if not folder.exists():
+        raise missing(folder)
+    if not (folder / CARD).exists():
+        fix = "Make one with mteqa generate, or name a CSV or JSON Lines file of questions."
+        raise FileError(f"{folder} is not a dataset: it has no {CARD}. {fix}")
+    card = read_versioned(folder / CARD, FORMAT, VERSION)
+    try:
+        if digest_of(folder / QUESTIONS) != card["questions_sha256"]:
+            raise FileError(
+                f"{folder / QUESTIONS} has changed since it was generated. Restore it, or name "
+                "that file itself to run it as a file of your own."
+            )
+        houses = {
+            each["name"]: Shelved(f"{folder / HOUSES}#{at}", each["hash"])
+            for at, each in enumerate(card["house_list"])
+        }
+        lines = read_lines(folder / QUESTIONS)
+        questions = tuple(_question(parse_json(line, folder / QUESTIONS)) for _, line in lines)
+        hashes = [card["questions_sha256"], *(houses[each.house].hash for each in questions)]
+        _warn_of_changes(card["source_sha256"], folder)
+        return Dataset(str(folder), questions, houses, identity_of(hashes), card["guessable"])
+    except (KeyError, TypeError, AttributeError) as error:
+        raise FileError(f"{folder / CARD} is damaged ({error!r}). Generate it again.") from None
+
+
+def identity_of(parts: Iterable[str]) -> str:
+    return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:16]
+
+
+def _question(row: dict[str, Any]) -> Question:
+    house, answer, kind, split = (sys.intern(row[k]) for k in ("house", "answer", "type", "split"))
+    starts = tuple(
+        Start(sys.intern(protocol), Pose(*spawn), row["oracle_steps"][protocol])
+        for protocol, spawn in row["spawns"].items()
+    )
+    return Question(row["id"], row["question"], row["program"], house, answer, kind, split, starts)
+
+
+def _warn_of_changes(sources: Mapping[str, str], folder: Path) -> None:
+    for name, digest in sources.items():
+        try:
+            changed = Path(name).is_file() and digest_of(Path(name)) != digest
+        except FileError:
+            changed = True
+        if changed:
+            warnings.warn(
+                f"{name} has changed since {folder} was generated from it. The dataset keeps its "
+                "own copy of the houses as they were; generate it again to take in the change.",
+                HouseWarning,
+                stacklevel=2,
+            )

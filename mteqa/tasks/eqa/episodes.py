@@ -1,0 +1,133 @@
+"""Running a dataset's questions with an embodied agent, and marking each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from random import Random
+from typing import Any
+
+from attrs import frozen
+
+from mteqa.dsl.language import Language
+from mteqa.executor.bindings import Agent, require_matches, wire
+from mteqa.executor.episode import Episode
+from mteqa.executor.interpreter import Interpreter
+from mteqa.executor.reference import reference_values
+from mteqa.executor.scheduler import Coroutine, run_together
+from mteqa.executor.trace import Trace
+from mteqa.executor.values import as_answer
+from mteqa.grammars.program import parse_program
+from mteqa.modules.builtin import ORACLE
+from mteqa.tasks.eqa.dataset import Dataset, Question
+from mteqa.tasks.eqa.metrics import Result, difficulty, measure_legs
+from mteqa.tasks.eqa.own_questions import same_answer
+from mteqa.tasks.eqa.protocols import draw_spawn, limits_of
+from mteqa.worlds.body import Pose
+from mteqa.worlds.builtin import BuiltinSimulator
+from mteqa.worlds.house import House
+
+
+def marked(question: Question, answer: Any) -> Result:
+    """The result of an agent that answers without moving. An episode fills in the rest."""
+    return {
+        "id": question.id,
+        "house": question.house,
+        "type": question.type,
+        "question": question.text or question.program,
+        "answer": answer,
+        "truth": question.answer,
+        "correct": same_answer(answer, question.answer),
+        "reason": None,
+        "failed": False,
+        "steps": None,
+        "oracle_steps": None,
+        "difficulty": None,
+        "spawn": None,
+        "privileged": [],
+        "bindings": [],
+        "legs": [],
+        "instructions": [],
+    }
+
+
+@frozen
+class Trial:
+    """An agent on a dataset, under one protocol."""
+
+    dataset: Dataset
+    agent: Agent
+    language: Language
+    protocol: str
+    seed: int
+    batch: int
+
+    def vet(self, questions: Sequence[Question]) -> None:
+        """Refuse now the bindings that would fail, or do nothing, later."""
+        limits_of(self.protocol)
+        interpreter, matched, programs = Interpreter(self.language, BuiltinSimulator()), set(), []
+        for text in dict.fromkeys(question.program for question in questions):
+            program = parse_program(text, self.language)
+            wiring, own = wire(program, self.agent, self.language)
+            interpreter.allow(wiring)
+            matched |= own
+            if len(programs) < 500:
+                programs.append(program)
+        require_matches(self.agent, matched, programs, self.language)
+
+    def results(self, questions: Iterable[Question]) -> Iterator[Result]:
+        """As they finish. A house is loaded when its turn comes, and dropped after it."""
+        simulator = BuiltinSimulator()
+        interpreter = Interpreter(self.language, simulator)
+
+        def episodes() -> Iterator[Coroutine[Result]]:
+            for name, own in groupby(questions, lambda question: question.house):
+                house = self.dataset.house(name)
+                yield from (self._episode(interpreter, simulator, house, each) for each in own)
+
+        return run_together(episodes(), self.batch)
+
+    def _episode(
+        self,
+        interpreter: Interpreter,
+        simulator: BuiltinSimulator,
+        house: House,
+        question: Question,
+    ) -> Coroutine[Result]:
+        language, planner = self.language, simulator.planner(house)
+        program = parse_program(question.program, language)
+        values = reference_values(program, house, Pose(0, 0), language)
+        # From content, so that an episode is the same wherever its row or its files are.
+        key = f"{self.seed}/{self.dataset.houses[question.house].hash}/{question.program}"
+        start = next((each for each in question.starts if each.protocol == self.protocol), None)
+        spawn = start.spawn if start else draw_spawn(self.protocol, planner, values, Random(key))
+        episode = Episode(program, house, spawn, key, limits_of(self.protocol))
+        wiring, matched = wire(program, self.agent, language)
+        trace = yield from interpreter.episode(episode, wiring)
+        shortest = start.oracle_steps if start else None
+        if start is None:
+            expert = yield from interpreter.episode(episode, wire(program, ORACLE, language)[0])
+            shortest = None if expert.answer is None else expert.steps
+        return marked(question, trace.answer) | {
+            "reason": trace.reason,
+            "failed": trace.error is not None,
+            "steps": trace.steps,
+            "oracle_steps": shortest,
+            "difficulty": difficulty(shortest),
+            "spawn": list(spawn),
+            "privileged": list(trace.privileged),
+            "bindings": [str(each) for each in self.agent.used if each in matched],
+            "legs": measure_legs(trace, values, planner),
+            "instructions": _instructions(trace),
+        }
+
+
+def _instructions(trace: Trace) -> list[dict[str, Any]]:
+    return [
+        {
+            "status": record.status.value,
+            "value": as_answer(record.value),
+            "actions": "".join(action[0] for action in record.actions),
+        }
+        for record in trace.records
+    ]

@@ -1,0 +1,149 @@
+"""An agent on a dataset: sample, run what the journal lacks, and add up."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain, groupby
+from pathlib import Path
+from typing import Any
+
+from attrs import asdict, field, frozen
+
+from mteqa.dsl.language import Language
+from mteqa.executor.bindings import Agent, Binding
+from mteqa.tasks.eqa.blind import BlindAgent, answers_by_type
+from mteqa.tasks.eqa.dataset import Dataset, Question, sample
+from mteqa.tasks.eqa.episodes import Trial, marked
+from mteqa.tasks.eqa.metrics import Result, difficulty, summarise
+from mteqa.tasks.eqa.protocols import limits_of
+from mteqa.tasks.journal import open_journal
+from mteqa.tasks.progress import tracked
+from mteqa.tasks.workers import spread
+from mteqa.version import __version__
+from mteqa.worlds.body import Body
+
+
+@frozen
+class Options:
+    split: str
+    spawn: str = "paper"
+    limit: int | None = None
+    seed: int = 0
+    batch: int = 64
+    workers: int = 1
+    out: Path | None = None
+    overwrite: bool = False
+    show: bool = False
+
+
+@frozen(eq=False)
+class Evaluation:
+    summary: dict[str, Any] = field(repr=False)
+    """What `mteqa eval --json` prints."""
+    _lines: Sequence[str] = field(repr=False)
+
+    @property
+    def n(self) -> int:
+        return int(self.summary["n"])
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.summary["accuracy"])
+
+    @property
+    def forced_accuracy(self) -> float:
+        return float(self.summary["forced_accuracy"])
+
+    def episodes(self) -> Iterator[Result]:
+        """Each episode's result, in the dataset's order."""
+        return map(json.loads, self._lines)
+
+    def __repr__(self) -> str:
+        return f"Evaluation(n={self.n}, accuracy={self.accuracy:.4f})"
+
+
+def evaluate_dataset(
+    dataset: Dataset, agent: Agent | BlindAgent, language: Language, options: Options
+) -> Evaluation:
+    began, limits = time.perf_counter(), limits_of(options.spawn)
+    questions = sample(dataset.in_split(options.split), options.limit, options.seed)
+    if isinstance(agent, BlindAgent):
+        results, bindings = partial(_blind_results, dataset, agent, options), {}
+    else:
+        trial = Trial(dataset, agent, language, options.spawn, options.seed, options.batch)
+        trial.vet(questions)
+        results = partial(_embodied_results, trial, options.workers)
+        bindings = {"agent_bindings": _described(agent.own), "use": _described(agent.used)}
+    shared = {"split": options.split, "spawn": options.spawn, "seed": options.seed}
+    settings = {"dataset": dataset.identity, "agent": agent.name, **bindings, **shared}
+    settings |= {"limit": options.limit, "limits": asdict(limits), "body": asdict(Body())}
+    notes = {"data": dataset.name, "batch": options.batch, "workers": options.workers}
+    notes["mteqa"] = __version__
+
+    with open_journal(options.out, settings, notes, options.overwrite) as journal:
+        left = [each for each in questions if each.id not in journal.done]
+        for result in tracked(results(left), "Evaluating", len(left), options.show):
+            journal.add(result["id"], json.dumps(result, default=repr))
+        lines = [journal.done[each.id] for each in questions]
+        choices = {
+            kind: max(2, len(each)) for kind, each in answers_by_type(dataset.questions).items()
+        }
+        summary = {
+            "data": dataset.name,
+            "dataset": dataset.identity,
+            "agent": agent.name,
+            **shared,
+            "houses": len({each.house for each in questions}),
+            **summarise(map(json.loads, lines), choices),
+            "guessable": dataset.guessable,
+            "skipped": len(dataset.skipped),
+            "skipped_rows": [each._asdict() for each in dataset.skipped],
+            "disputed_rows": [each._asdict() for each in dataset.disputed],
+            "resumed": len(questions) - len(left),
+            "seconds": time.perf_counter() - began,
+        }
+        journal.conclude(summary)
+    return Evaluation(summary, lines)
+
+
+def _described(bindings: Sequence[Binding]) -> list[str]:
+    return [
+        f"{each} (file {each.source.digest})" if each.source.digest else str(each)
+        for each in bindings
+    ]
+
+
+def _blind_results(
+    dataset: Dataset, agent: BlindAgent, options: Options, questions: Sequence[Question]
+) -> Iterator[Result]:
+    for question, answer in agent.answers(questions, dataset.questions, options.seed):
+        steps = {each.protocol: each.oracle_steps for each in question.starts}.get(options.spawn)
+        yield marked(question, answer) | {"oracle_steps": steps, "difficulty": difficulty(steps)}
+
+
+def _embodied_results(
+    trial: Trial, workers: int, questions: Sequence[Question]
+) -> Iterator[Result]:
+    if workers == 1:
+        return trial.results(questions)
+    shards = _shards(questions, min(trial.batch, len(questions) // max(workers, 1)))
+    return chain.from_iterable(spread(partial(_run_shard, trial), shards, workers))
+
+
+def _run_shard(trial: Trial, questions: list[Question]) -> list[Result]:
+    return list(trial.results(questions))
+
+
+def _shards(questions: Sequence[Question], size: int) -> Iterator[list[Question]]:
+    """Whole houses, and at least `size` questions in each but the last."""
+    shard: list[Question] = []
+    for _, own in groupby(questions, lambda question: question.house):
+        shard += own
+        if len(shard) >= size:
+            yield shard
+            shard = []
+    if shard:
+        yield shard

@@ -1,0 +1,87 @@
+"""A question is kept only if the oracle, from a stored spawn, answers it within the limits."""
+
+from __future__ import annotations
+
+from random import Random
+from typing import Any
+
+from mteqa.dsl.language import Language
+from mteqa.errors import InputError
+from mteqa.executor.bindings import wire
+from mteqa.executor.episode import Episode, Status
+from mteqa.executor.interpreter import Interpreter
+from mteqa.executor.reference import answer_of, reference_values
+from mteqa.executor.scheduler import Coroutine, run_together
+from mteqa.executor.trace import Trace
+from mteqa.executor.values import as_answer
+from mteqa.grammars.question import parse_question
+from mteqa.modules.builtin import ORACLE
+from mteqa.tasks.eqa.balance import Proposal
+from mteqa.tasks.eqa.protocols import PROTOCOLS, draw_spawn
+from mteqa.worlds.body import Pose
+from mteqa.worlds.builtin import BuiltinSimulator
+from mteqa.worlds.house import House, Item
+from mteqa.worlds.simulator import Planner
+
+Verdict = dict[str, Any] | str
+"""What a dataset stores of a question, or the cause of its rejection."""
+
+_SPAWNS_TRIED = 4
+
+
+def try_out(house: House, proposals: list[Proposal], key: str, language: Language) -> list[Verdict]:
+    simulator = BuiltinSimulator()
+    interpreter, planner = Interpreter(language, simulator), simulator.planner(house)
+    trials = (_trial(interpreter, planner, house, proposal, key) for proposal in proposals)
+    verdicts = dict(run_together(trials, batch=64))
+    return [verdicts[proposal] for proposal in proposals]
+
+
+def _trial(
+    interpreter: Interpreter, planner: Planner, house: House, proposal: Proposal, key: str
+) -> Coroutine[tuple[Proposal, Verdict]]:
+    language, answer = interpreter.language, as_answer(proposal.answer)
+    try:
+        program = parse_question(proposal.text, language)
+        values = reference_values(program, house, Pose(0, 0), language)
+        understood = answer_of(program, values) == answer
+    except InputError:
+        understood = False
+    if not understood:
+        return proposal, "its names do not read back from English"
+    wiring, spawns, steps = wire(program, ORACLE, language)[0], {}, {}
+    for protocol, limits in PROTOCOLS.items():
+        rng = Random(f"{key}/{proposal.text}/{protocol}")
+        for _ in range(_SPAWNS_TRIED):
+            x, z, yaw = draw_spawn(protocol, planner, values, rng)
+            spawn = Pose(round(x, 3), round(z, 3), yaw)
+            if not planner.holds(spawn):
+                continue
+            trace = yield from interpreter.episode(
+                Episode(program, house, spawn, "", limits), wiring
+            )
+            if trace.answer == answer and _finished(trace):
+                spawns[protocol], steps[protocol] = list(spawn), trace.steps
+                break
+        else:
+            return proposal, "the oracle does not finish within the limits"
+    views = [
+        {
+            "instruction": index,
+            "object": item.id,
+            "pose": _short(view.pose),
+            "iou": round(view.iou, 4),
+        }
+        for index, item in enumerate(values)
+        if isinstance(item, Item) and (view := planner.best_view(item))
+    ]
+    stored = {"spawns": spawns, "oracle_steps": steps, "best_views": views}
+    return proposal, {"program": str(program), **stored}
+
+
+def _finished(trace: Trace) -> bool:
+    return all(record.status in (Status.SELECTED, Status.DONE) for record in trace.records)
+
+
+def _short(pose: Pose) -> list[float]:
+    return [round(number, 3) for number in pose]

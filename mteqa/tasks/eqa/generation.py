@@ -1,0 +1,256 @@
+"""From a set of houses to a dataset: take stock, split by house, draw twins, try them out."""
+
+from __future__ import annotations
+
+import gzip
+import hashlib
+import json
+import math
+import shutil
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+from attrs import asdict, evolve, field, frozen
+
+from mteqa.errors import FileError, HouseError, InputError
+from mteqa.executor.core import CORE
+from mteqa.executor.values import as_answer
+from mteqa.files.atomic import replacing, write_text
+from mteqa.files.locks import locked
+from mteqa.tasks.eqa.balance import OVER_CAP, Proposal, Twins, twins_by_string, twins_by_type
+from mteqa.tasks.eqa.card import Stocked, write_card
+from mteqa.tasks.eqa.dataset import CARD, HOUSES, QUESTIONS, SPLITS
+from mteqa.tasks.eqa.feasibility import Verdict, try_out
+from mteqa.tasks.eqa.inventory import Inventory, take_inventory
+from mteqa.tasks.eqa.templates import TEMPLATES
+from mteqa.tasks.progress import tracked
+from mteqa.tasks.workers import spread
+from mteqa.worlds.builtin import BuiltinSimulator
+from mteqa.worlds.sources import fingerprint, house_names, house_to_json, load_house
+
+FEW_HOUSES = 10
+"""A split with fewer may be balanced by type, where balancing by string leaves too little."""
+_SPARE = 1.04
+"""How many twins are tried out for each that is needed."""
+_STAGING = ".staging"
+
+
+@frozen
+class Settings:
+    """All that a dataset's bytes depend on, beside its houses' content."""
+
+    houses: str
+    seed: int = 0
+    per_house: int = 30
+    """The cap on questions, as a mean over a split's houses. Each type has an equal share."""
+    splits: tuple[float, ...] = field(default=(80, 10, 10), converter=tuple)
+    """The shares of the houses in train, val and test."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.per_house < 1:
+            raise InputError(f"The cap is at least 1 question a house, not {self.per_house}.")
+        shares = self.splits
+        if len(shares) != 3 or min(shares) < 0 or not 0 < sum(shares) < math.inf:
+            raise InputError("The splits are three shares, for train, val and test: 80,10,10.")
+
+
+class _Draw(NamedTuple):
+    """The twins of one type in one split."""
+
+    split: str
+    type: str
+    twins: list[Twins]
+    cap: int
+    by_string: bool
+
+
+def generate_dataset(
+    settings: Settings,
+    out: Path,
+    assets: Path | None = None,
+    workers: int = 1,
+    overwrite: bool = False,
+    show: bool = False,
+) -> dict[str, Any]:
+    """Write the folder `out`, and return its card. Until the card is there, it is no dataset."""
+    names = house_names(settings.houses)
+    with locked(out, wait=False):
+        staging, published = out / _STAGING, (QUESTIONS, HOUSES, CARD)
+        # A card still in staging means that a kill fell between the renames below.
+        if not (overwrite or (staging / CARD).exists()):
+            for name in (name for name in reversed(published) if (out / name).exists()):
+                fix = "Choose another folder, or add --overwrite to replace it."
+                raise FileError(f"{out / name} exists already. {fix}")
+        shutil.rmtree(staging, ignore_errors=True)
+        try:
+            card = _build(settings, names, staging, assets, min(workers, len(names)), show)
+        except BaseException:
+            shutil.rmtree(staging, ignore_errors=True)
+            raise
+        try:
+            (out / CARD).unlink(missing_ok=True)
+            for name in published:
+                (staging / name).replace(out / name)
+            staging.rmdir()
+        except OSError as error:
+            raise FileError(f"{out} cannot be written: {error.strerror}.") from None
+    return card
+
+
+def _build(
+    settings: Settings,
+    names: list[str],
+    folder: Path,
+    assets: Path | None,
+    workers: int,
+    show: bool,
+) -> dict[str, Any]:
+    rejected: dict[str, Counter[str]] = defaultdict(Counter)
+    stock = spread(partial(_take_stock, assets), names, workers)
+    houses, inventories = _store(tracked(stock, "Looking over houses", len(names), show), folder)
+    rejected["houses"]["the same as an earlier one"] = len(names) - len(houses)
+    for inventory in inventories:
+        rejected["rooms"] += inventory.rejected_rooms
+        rejected["objects"] += inventory.rejected_objects
+    houses = _with_splits(houses, settings)
+
+    draws = []
+    for split in SPLITS:
+        own = {at: inventories[at] for at, house in enumerate(houses) if house.split == split}
+        draws += _draw(split, own, settings, rejected["questions"])
+    by_house: dict[int, list[Proposal]] = defaultdict(list)
+    for proposal in (each for draw in draws for twins in draw.twins for each in twins):
+        by_house[proposal.house].append(proposal)
+    jobs = [(at, houses[at], by_house[at]) for at in sorted(by_house)]
+    tried = spread(partial(_try_house, folder, settings.seed), jobs, workers)
+    verdicts: dict[Proposal, Verdict] = {}
+    for found in tracked(tried, "Trying out questions", len(jobs), show):
+        verdicts |= found
+
+    kept = [each for draw in draws for each in _keep(draw, verdicts, rejected["questions"])]
+    if not kept:
+        raise HouseError(f"No question can be asked in {settings.houses}. {_why(rejected)}")
+    rows = list(_rows(kept, houses, verdicts))
+    write_text(folder / QUESTIONS, "".join(f"{json.dumps(row)}\n" for row in rows))
+    guessable = [(draw.split, draw.type) for draw in draws if not draw.by_string]
+    return write_card(folder, asdict(settings), houses, rows, guessable, rejected)
+
+
+def _take_stock(assets: Path | None, name: str) -> tuple[Stocked, str, Inventory]:
+    house = load_house(name, assets)
+    inventory = take_inventory(house, BuiltinSimulator().planner(house))
+    return Stocked(name, fingerprint(house)), house_to_json(house), inventory
+
+
+def _store(
+    stock: Iterator[tuple[Stocked, str, Inventory]], folder: Path
+) -> tuple[list[Stocked], list[Inventory]]:
+    """A house that comes twice is kept once, or it could fall into two splits."""
+    kept: dict[str, tuple[Stocked, Inventory]] = {}
+    with replacing(folder / HOUSES) as raw, gzip.GzipFile("", "wb", 6, raw, mtime=0) as stream:
+        for house, text, inventory in stock:
+            if house.hash not in kept:
+                kept[house.hash] = house, inventory
+                stream.write(f"{text}\n".encode())
+    return [house for house, _ in kept.values()], [inventory for _, inventory in kept.values()]
+
+
+def _with_splits(houses: list[Stocked], settings: Settings) -> list[Stocked]:
+    """While houses last, each split with a share gets one: test first, then train."""
+    shares = dict(zip(SPLITS, settings.splits, strict=True))
+    order = [split for split in ("test", "train", "val") if shares[split]][: len(houses)]
+    counts = Counter(order)
+    while len(order) < len(houses):
+        order.append(min(counts, key=lambda split: (counts[split] + 0.5) / shares[split]))
+        counts[order[-1]] += 1
+    ranked = sorted(
+        houses, key=lambda h: hashlib.sha256(f"{settings.seed}/{h.hash}".encode()).digest()
+    )
+    splits = {house.hash: split for house, split in zip(ranked, order, strict=True)}
+    return [evolve(house, split=splits[house.hash]) for house in houses]
+
+
+def _draw(
+    split: str, houses: Mapping[int, Inventory], settings: Settings, rejected: Counter[str]
+) -> list[_Draw]:
+    if not houses:
+        return []
+    cap = max(1, settings.per_house * len(houses) // len(TEMPLATES) // 2)
+    wanted = math.ceil(cap * _SPARE) + 2
+    rngs = [Random(f"{settings.seed}/{split}/{each.name}") for each in TEMPLATES]
+    strict = [
+        twins_by_string(t, houses, wanted, rng) for t, rng in zip(TEMPLATES, rngs, strict=True)
+    ]
+    barren, draws = not any(twins for twins, _ in strict), []
+    for template, rng, (twins, causes) in zip(TEMPLATES, rngs, strict, strict=True):
+        by_string = True
+        if barren or (len(houses) < FEW_HOUSES and 2 * len(twins) < cap):
+            looser = twins_by_type(template, houses, wanted, rng)
+            if len(looser[0]) > len(twins):
+                (twins, causes), by_string = looser, False
+        rejected += causes
+        draws.append(_Draw(split, template.name, twins, cap, by_string))
+    return draws
+
+
+def _try_house(
+    folder: Path, seed: int, job: tuple[int, Stocked, list[Proposal]]
+) -> dict[Proposal, Verdict]:
+    at, stocked, proposals = job
+    house = load_house(f"{folder / HOUSES}#{at}")
+    verdicts = try_out(house, proposals, f"{seed}/{stocked.hash}", CORE)
+    return dict(zip(proposals, verdicts, strict=True))
+
+
+def _keep(
+    draw: _Draw, verdicts: Mapping[Proposal, Verdict], rejected: Counter[str]
+) -> list[tuple[Proposal, str]]:
+    kept: list[tuple[Proposal, str]] = []
+    for twins in draw.twins:
+        causes = [cause for each in twins if isinstance(cause := verdicts[each], str)]
+        if causes:
+            rejected.update([*causes, "its twin was rejected"][:2])
+        elif len(kept) == 2 * draw.cap:
+            rejected[OVER_CAP] += 2
+        else:
+            kept += [(each, draw.type) for each in twins]
+    return kept
+
+
+def _rows(
+    kept: list[tuple[Proposal, str]], houses: list[Stocked], verdicts: Mapping[Proposal, Verdict]
+) -> Iterator[dict[str, Any]]:
+    numbers = Counter[str]()
+    # By text within a house: the order of drawing puts each no before its yes.
+    for proposal, kind in sorted(kept, key=lambda each: _place(each[0], houses)):
+        house, stored = houses[proposal.house], verdicts[proposal]
+        assert not isinstance(stored, str)
+        yield {
+            "id": f"{house.split}-{numbers[house.split]:05}",
+            "question": proposal.text,
+            "answer": as_answer(proposal.answer),
+            "type": kind,
+            "split": house.split,
+            "house": house.name,
+            **stored,
+        }
+        numbers[house.split] += 1
+
+
+def _place(proposal: Proposal, houses: list[Stocked]) -> tuple[int, int, str]:
+    return SPLITS.index(houses[proposal.house].split), proposal.house, proposal.text
+
+
+def _why(rejected: Mapping[str, Counter[str]]) -> str:
+    causes = [
+        f"{count} {kind}: {cause}"
+        for kind, counts in rejected.items()
+        for cause, count in counts.most_common()
+        if count
+    ]
+    needs = "A question needs two rooms or objects that can be named and seen."
+    return f"{needs} Rejected were {'; '.join(causes)}." if causes else needs

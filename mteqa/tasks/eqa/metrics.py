@@ -1,0 +1,126 @@
+"""The metrics of section 5.1 of the paper: first of one episode, then over a run."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from mteqa.executor.episode import Status
+from mteqa.executor.trace import Trace
+from mteqa.tasks.intervals import Tally
+from mteqa.worlds.house import Item, Room
+from mteqa.worlds.simulator import HIT, Planner
+
+Result = dict[str, Any]
+"""One line of a run's episodes.jsonl."""
+
+DIFFICULTIES = ("easy", "medium", "hard")
+NAVIGATION = (
+    "d_T",
+    "d_delta",
+    "h_T",
+    "iou_ratio",
+    "stop_object",
+    "r_T",
+    "stop_room",
+    "episode_length",
+    "spl",
+    "navigation_spl",
+)
+_MEANS = ("accuracy", "forced_accuracy", *NAVIGATION)
+
+Group = tuple[str, str | None]
+"""The results that have some value in some field."""
+_ALL: Group = ("", None)
+
+
+def difficulty(oracle_steps: int | None) -> str | None:
+    if oracle_steps is None:
+        return None
+    return DIFFICULTIES[(oracle_steps >= 25) + (oracle_steps > 70)]
+
+
+def measure_legs(trace: Trace, values: list[Any], planner: Planner) -> list[dict[str, Any]]:
+    """How each search ended, against the room or object that the reference semantics gives."""
+    legs, spawn = [], trace.records[0].states[0].pose
+    for index, (record, target) in enumerate(zip(trace.records, values, strict=False)):
+        if not isinstance(target, Room | Item) or record.status is Status.SKIPPED:
+            continue
+        pose = record.states[-1].pose
+        leg: dict[str, Any] = {"instruction": index, "stopped": record.status is Status.SELECTED}
+        if isinstance(target, Room):
+            leg["inside"] = trace.episode.house.room_at(pose.x, pose.z) == target
+        else:
+            for name, where in ("d_0", spawn), ("d_T", pose):
+                metres = planner.distance(where, target)
+                leg[name] = None if metres is None else round(metres, 3)
+            leg["iou_ratio"] = round(planner.iou_ratio(pose, target), 4)
+        legs.append(leg)
+    return legs
+
+
+def _scores(result: Result, choices: Mapping[str, int]) -> Iterator[tuple[str, float | None]]:
+    correct = float(result["correct"])
+    abstained = result["answer"] is None and not result["failed"]
+    yield "accuracy", correct
+    yield "forced_accuracy", 1 / choices[result["type"]] if abstained else correct
+    if result["steps"] is None:
+        return
+    yield "episode_length", result["steps"]
+    reached = not result["failed"]
+    for leg in result["legs"]:
+        if "inside" in leg:
+            hit = leg["inside"]
+            yield from (("r_T", hit), ("stop_room", leg["stopped"]))
+        else:
+            hit = leg["iou_ratio"] > HIT
+            yield from (("h_T", hit), ("stop_object", leg["stopped"]))
+            yield from (("iou_ratio", leg["iou_ratio"]), ("d_T", leg["d_T"]))
+            if None not in (leg["d_0"], leg["d_T"]):
+                yield "d_delta", leg["d_0"] - leg["d_T"]
+        reached = reached and hit
+    if (shortest := result["oracle_steps"]) is not None:
+        efficiency = shortest / result["steps"] if result["steps"] > shortest else 1.0
+        yield from (("spl", correct * efficiency), ("navigation_spl", reached * efficiency))
+
+
+def summarise(results: Iterable[Result], choices: Mapping[str, int]) -> dict[str, Any]:
+    """`choices` is how many answers each type has. The same order gives the same last digits."""
+    tally, counts = Tally(), Counter[tuple[Group, str]]()
+    privileged, bindings, errors = set[str](), Counter[str](), Counter[str]()
+    for result in results:
+        scores = list(_scores(result, choices))
+        for group in _ALL, ("type", result["type"]), ("difficulty", result["difficulty"]):
+            counts[group, "n"] += 1
+            counts[group, "failed"] += result["failed"]
+            counts[group, "abstained"] += result["answer"] is None and not result["failed"]
+            for name, value in scores:
+                tally.add((group, name), result["house"], value)
+        privileged.update(result["privileged"])
+        bindings.update(result["bindings"])
+        if result["failed"]:
+            errors[result["reason"]] += 1
+
+    def table(group: Group) -> dict[str, Any]:
+        means = {name: tally.mean((group, name)) for name in _MEANS}
+        return {
+            **{name: counts[group, name] for name in ("n", "abstained", "failed")},
+            **{name: mean and mean.value for name, mean in means.items()},
+            "intervals": {
+                name: list(mean.interval) if mean and mean.interval else None
+                for name, mean in means.items()
+            },
+        }
+
+    def tables(field: str, names: Iterable[str]) -> dict[str, Any]:
+        return {name: table((field, name)) for name in names if counts[(field, name), "n"]}
+
+    return {
+        **table(_ALL),
+        "by_type": tables("type", sorted(choices)),
+        "by_difficulty": tables("difficulty", DIFFICULTIES),
+        "privileged": sorted(privileged),
+        "bindings": dict(bindings),
+        "errors": dict(errors.most_common(5)),
+    }

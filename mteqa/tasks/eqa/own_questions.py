@@ -1,0 +1,133 @@
+"""A user's file of questions as a Dataset. A row that cannot be run is kept, as a Problem."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from mteqa.dsl.checker import check
+from mteqa.dsl.language import Language
+from mteqa.dsl.program import Program
+from mteqa.dsl.types import BOOL, OBJECT, POSITION, ROOM, Type
+from mteqa.errors import FileError, InputError
+from mteqa.executor.reference import answer_of, reference_values
+from mteqa.executor.values import as_answer
+from mteqa.files.fields import as_number
+from mteqa.grammars.forms import question_type
+from mteqa.grammars.program import parse_program
+from mteqa.grammars.text import parse_text
+from mteqa.tasks.eqa.dataset import Dataset, Problem, Question, Shelved, identity_of
+from mteqa.tasks.eqa.question_files import BadRow, Row, read_question_file
+from mteqa.worlds.body import Pose
+from mteqa.worlds.house import House
+from mteqa.worlds.sources import fingerprint, load_house
+
+_SUFFIXES = ("", ".json", ".yaml", ".yml", ".json.gz")
+_SHOWN = 5
+
+
+def same_answer(given: Any, truth: Any) -> bool:
+    """Numbers agree within 1%, since people write them rounded."""
+    if isinstance(given, int | float) and isinstance(truth, float):
+        return math.isclose(given, truth, rel_tol=0.01)
+    return given is not None and bool(given == truth)
+
+
+def read_own_questions(
+    path: Path,
+    language: Language,
+    assets: Path | None = None,
+    houses: Path | None = None,
+    blind: bool = False,
+) -> Dataset:
+    """`houses` is a folder of houses that the file names by id. A `blind` agent enters no house,
+    so for it a row with an answer needs none."""
+    skipped, disputed, questions = list[Problem](), list[Problem](), list[Question]()
+    by_house: dict[str, list[tuple[int, Row]]] = defaultdict(list)
+    for number, row in enumerate(read_question_file(path), 1):
+        if isinstance(row, BadRow):
+            skipped.append(Problem(row.line, row.reason))
+        else:
+            by_house[row.house].append((number, row))
+    shelf = {}
+    for written, rows in by_house.items():
+        spec = _located(written, [each for each in (houses, path.parent) if each])
+        house: House | InputError
+        try:
+            house = load_house(spec, assets)
+            shelf[written] = Shelved(spec, fingerprint(house))
+        except InputError as error:
+            house = error
+        for number, row in rows:
+            try:
+                question, reference = _question(row, f"row-{number:05}", house, language, blind)
+            except InputError as error:
+                skipped.append(Problem(row.line, str(error)))
+                continue
+            questions.append(question)
+            if reference is not None and not same_answer(question.answer, reference):
+                reason = f"the file says {question.answer}, and the house says {reference}"
+                disputed.append(Problem(row.line, reason))
+    skipped.sort()
+    if not questions:
+        listed = "".join(f"\n{path}:{line}: {reason}" for line, reason in skipped[:_SHOWN])
+        more = f"\n... and {len(skipped) - _SHOWN} more." if len(skipped) > _SHOWN else ""
+        raise FileError(f"No row of {path} can be run.{listed}{more}")
+    identity = identity_of(
+        repr((q.id, q.text, q.program, q.answer, q.type, q.split, shelf.get(q.house, (0, 0))[1]))
+        for q in questions
+    )
+    problems = tuple(skipped), tuple(sorted(disputed))
+    return Dataset(str(path), tuple(questions), shelf, identity, None, *problems, assets)
+
+
+def _located(house: str, folders: list[Path]) -> str:
+    """The MT-EQA release names a house by a bare id."""
+    file, mark, number = house.partition("#")
+    for path in (folder / f"{file}{suffix}" for folder in folders for suffix in _SUFFIXES):
+        try:
+            if path.is_file():
+                return f"{path}{mark}{number}"
+        except (OSError, ValueError):
+            break
+    return house
+
+
+def _question(
+    row: Row, name: str, house: House | InputError, language: Language, blind: bool
+) -> tuple[Question, Any]:
+    """With the answer by the reference semantics, if the house is at hand."""
+    program = _program(row, language)
+    kind = check(program, language)[program.result].result
+    if kind in (ROOM, OBJECT, POSITION):
+        raise InputError(f"its answer is a {kind}, which cannot be marked right or wrong.")
+    reference = None
+    if isinstance(house, House):
+        reference = answer_of(program, reference_values(program, house, Pose(0, 0), language))
+    elif not blind or row.answer is None:
+        raise house
+    answer = reference if row.answer is None else _answer(row.answer, kind)
+    if answer is None:
+        raise InputError("it has no answer in this house: its last line is skipped.")
+    label = row.type or question_type(program) or "other"
+    split = row.split and row.split.lower()
+    return Question(name, row.question, str(program), row.house, answer, label, split), reference
+
+
+def _program(row: Row, language: Language) -> Program:
+    if row.program is not None:
+        return parse_program(row.program, language)
+    return parse_text(row.question or "", language)
+
+
+def _answer(written: bool | str, kind: Type) -> Any:
+    if kind == BOOL:
+        if written not in (True, False, "1", "0"):
+            raise InputError(f'its answer should be yes or no, not "{written}".')
+        return as_answer(written in (True, "1"))
+    number = as_number(written)
+    if isinstance(written, bool) or (float in kind.holds) != (number is not None):
+        raise InputError(f'its answer should be a {kind}, not "{as_answer(written)}".')
+    return written.casefold().replace("grey", "gray") if number is None else number

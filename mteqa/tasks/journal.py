@@ -1,0 +1,108 @@
+"""A run's folder: its settings, each episode's result as it finishes, and at last the totals."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from attrs import frozen
+
+from mteqa.errors import FileError
+from mteqa.files.atomic import write_text
+from mteqa.files.locks import locked
+from mteqa.files.versioned import read_versioned, versioned
+
+FORMAT, VERSION = "mteqa-run", 1
+CONFIG, EPISODES, SUMMARY = "config.json", "episodes.jsonl", "summary.json"
+
+
+@frozen
+class Journal:
+    folder: Path | None
+    done: dict[str, str]
+    """Each finished episode's line of JSON, by its id."""
+    _append: Callable[[str], None]
+
+    def add(self, episode: str, line: str) -> None:
+        self._append(line)
+        self.done[episode] = line
+
+    def conclude(self, summary: dict[str, Any]) -> None:
+        if self.folder is not None:
+            write_text(self.folder / SUMMARY, json.dumps(summary, indent=2) + "\n")
+
+
+@contextmanager
+def open_journal(
+    folder: Path | None, settings: dict[str, Any], notes: dict[str, Any], overwrite: bool = False
+) -> Iterator[Journal]:
+    """A folder with the same `settings` is resumed. `notes` are stored, and may differ."""
+    if folder is None:
+        yield Journal(None, {}, lambda line: None)
+        return
+    with locked(folder, wait=False):
+        try:
+            if overwrite:
+                for name in SUMMARY, EPISODES, CONFIG:
+                    (folder / name).unlink(missing_ok=True)
+            _claim(folder, settings, notes)
+            done = _recover(folder / EPISODES)
+            stream = (folder / EPISODES).open("ab", buffering=0)
+        except OSError as error:
+            raise FileError(f"{folder} cannot be written: {error.strerror}.") from None
+
+        def append(line: str) -> None:
+            left = memoryview(f"{line}\n".encode())
+            try:
+                while left:
+                    left = left[stream.write(left) :]
+            except OSError as error:
+                cause = f"{folder / EPISODES} cannot be written: {error.strerror}"
+                raise FileError(f"{cause}. Run again to go on from here.") from None
+
+        with stream:
+            yield Journal(folder, done, append)
+
+
+def _claim(folder: Path, settings: dict[str, Any], notes: dict[str, Any]) -> None:
+    fix = "Choose another folder, or add --overwrite to replace it."
+    if not (folder / CONFIG).exists():
+        for name in EPISODES, SUMMARY:
+            if (folder / name).exists():
+                raise FileError(f"{folder / name} exists, and is not part of a run. {fix}")
+        config = versioned(FORMAT, VERSION, {"settings": settings, **notes})
+        write_text(folder / CONFIG, json.dumps(config, indent=2) + "\n")
+        return
+    before = read_versioned(folder / CONFIG, FORMAT, VERSION).get("settings") or {}
+    changes = [
+        f"{key} was {json.dumps(before.get(key))} and is now {json.dumps(value)}"
+        for key, value in json.loads(json.dumps(settings)).items()
+        if before.get(key) != value
+    ]
+    if changes:
+        raise FileError(f"{folder} holds a run with other settings: {'; '.join(changes)}.\n{fix}")
+
+
+def _recover(path: Path) -> dict[str, str]:
+    """A last line with no line end was cut off by a kill: it is removed, and run again."""
+    done: dict[str, str] = {}
+    if not path.exists():
+        return done
+    with path.open("r+b") as stream:
+        whole = 0
+        for number, raw in enumerate(stream, 1):
+            if not raw.endswith(b"\n"):
+                break
+            whole += len(raw)
+            if raw.strip():
+                try:
+                    line = raw.decode().strip()
+                    done[json.loads(line)["id"]] = line
+                except (ValueError, LookupError, TypeError):
+                    fix = "Delete that line to run its episode again."
+                    raise FileError(f"{path}:{number} is not an episode's result. {fix}") from None
+        stream.truncate(whole)
+    return done
