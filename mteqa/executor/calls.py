@@ -7,11 +7,11 @@ def navigate(call):
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from numbers import Real
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 from attrs import evolve, field, frozen
 
@@ -44,8 +44,7 @@ class Truth:
     def planner(self) -> Planner:
         if not hasattr(self.simulator, "planner"):
             raise ModuleError("it needs a planner, and this simulator has none")
-        simulator: Plans = self.simulator
-        return simulator.planner(self.house)
+        return cast(Plans, self.simulator).planner(self.house)
 
 
 @frozen(eq=False)
@@ -107,11 +106,15 @@ class Decision:
         return self.score > 0.5
 
 
+def _as_tuple(actions: Iterable[str]) -> tuple[str, ...]:
+    return (actions,) if isinstance(actions, str) else tuple(actions)
+
+
 @frozen
 class Steps:
     """Any slot's reply: take these actions, and call again with what was seen."""
 
-    actions: tuple[str, ...] = field(converter=tuple)
+    actions: tuple[str, ...] = field(converter=_as_tuple)
     state: Any = None
 
 
@@ -155,7 +158,7 @@ def as_reading(reply: Any, kind: Type) -> Reading | Unknown:
 def _is_a(value: Any, kind: Type) -> bool:
     if value is None or not isinstance(value, kind.holds):
         return False
-    if kind == POSITION:
+    if kind == POSITION and isinstance(value, tuple):
         pairs = all(isinstance(point, tuple) and len(point) == 2 for point in value)
         return bool(value) and pairs and all(_finite(each) for point in value for each in point)
     if isinstance(value, bool):

@@ -142,7 +142,7 @@ def squared_gap(x: float, z: float, sides: Floats, side: int) -> float:
     dx, dz = sides[side, 2] - sides[side, 0], sides[side, 3] - sides[side, 1]
     along = min(max((x * dx + z * dz) / (dx * dx + dz * dz + 1e-18), 0.0), 1.0)
     x, z = x - along * dx, z - along * dz
-    return x * x + z * z
+    return float(x * x + z * z)
 
 
 @compiled

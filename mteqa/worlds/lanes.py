@@ -1,14 +1,15 @@
-"""Vectors of 16 numbers for compiled code: `where(load(a, i) < 0, 0, load(a, i) * 2)`.
+"""Vectors of 8 numbers for compiled code: `where(load(a, i) < 0, 0, load(a, i) * 2)`.
 
 The rasteriser's loops are too short for the compiler to vectorise by itself. These are LLVM's
 portable vectors, which it lowers to whatever the processor has. Arithmetic is float32, and a
-number beside a vector stands for 16 copies of itself. Offsets count elements of a C array.
+number beside a vector stands for 8 copies of itself. Offsets count elements of a C array.
 """
 
 from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, TypeAlias
 
 from llvmlite import ir
@@ -18,7 +19,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 from mteqa.worlds.compiled import inlined
 
-LANES = 16
+LANES = 8
 Lanes: TypeAlias = Any
 
 
@@ -87,6 +88,30 @@ def load(site: _Site) -> Any:
     return site.builder.load(site.address(site.result.llvm), align=4)
 
 
+class _VolatileLoad(ir.LoadInstr):  # type: ignore[misc]
+    def descr(self, text: list[str]) -> None:
+        super().descr(text)
+        text[-1] = text[-1].replace("load", "load volatile", 1)
+
+
+@_operation(lambda array, offset, mask, values: types.none)
+def store_where(site: _Site) -> None:
+    """store_where(array, offset, mask, values)"""
+    kind = _OF[site.kinds[0].dtype]
+    address = site.address(kind.llvm)
+    before = site.builder.load(address, align=4)
+    # Otherwise LLVM makes this a masked store, which AMD processors do very slowly.
+    before.__class__ = _VolatileLoad
+    site.builder.store(site.builder.select(site.args[2], site.vector(3, kind), before), address, 4)
+
+
+@_operation(lambda *values: _MASK)
+def none_negative(site: _Site) -> Any:
+    """By the sign bit, which is cheaper than a comparison for each."""
+    signs = reduce(site.builder.or_, (site.builder.bitcast(each, _INTS.llvm) for each in site.args))
+    return site.builder.icmp_signed(">=", signs, _INTS.llvm(None))
+
+
 @_operation(lambda array, offset, values: types.none)
 def store(site: _Site) -> None:
     """store(array, offset, values)"""
@@ -112,7 +137,7 @@ def where(site: _Site) -> Any:
 
 @_operation(lambda: _FLOATS)
 def ramp(site: _Site) -> Any:
-    """0, 1, ... 15."""
+    """0, 1, ... 7."""
     return _FLOATS.llvm([float(lane) for lane in range(LANES)])
 
 

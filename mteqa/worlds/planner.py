@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from random import Random
 
 import numpy as np
@@ -76,7 +77,8 @@ class GridPlanner:
         views = self._views_of(item)
         if not len(views.ious):
             return None
-        pose = Pose(*views.places[0].tolist(), self._viewer.yaw(int(views.sectors[0])))
+        x, z = views.places[0].tolist()
+        pose = Pose(x, z, self._viewer.yaw(int(views.sectors[0])))
         return View(pose, int(views.pixels[0]), float(views.ious[0]))
 
     def iou_ratio(self, pose: Pose, item: Item) -> float:
@@ -176,7 +178,7 @@ class GridPlanner:
         nodes.reverse()
         places, headings = tree.places[nodes].tolist(), tree.links[nodes, 0].tolist()
         by_turn = {0: FORWARD, 1: LEFT, len(yaws) - 1: RIGHT}
-        turns = zip(headings, headings[1:], strict=False)
+        turns = pairwise(headings)
         return Route(
             tuple(by_turn[(after - before) % len(yaws)] for before, after in turns),
             tuple(Pose(x, z, yaws[each]) for (x, z), each in zip(places, headings, strict=True)),

@@ -1,17 +1,12 @@
 """The triangle rasteriser's kernels.
 
 Groups of triangles are culled against the view, ordered front to back and skipped when hidden.
-Triangles are set up 16 at a time in homogeneous screen coordinates (X, Y, W), which needs no
-clipping, and filled 16 pixels at a time. W is the depth along the view axis, and (X / W, Y / W) is
-in pixels right of and below the picture's centre. The depth buffer holds 1 / W.
-
-A `lens` is (width, height, focal length in pixels, pitch in radians). A `window` is the first and
-last column, then the first and last row.
+Triangles are set up eight at a time, and filled eight pixels at a time. The depth buffer holds
+the inverse of the depth.
 """
 
 from __future__ import annotations
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,36 +25,51 @@ from mteqa.worlds.lanes import (
     load,
     lowest_bit,
     most,
+    none_negative,
     ramp,
     store,
     store_rgb,
+    store_where,
     where,
+)
+from mteqa.worlds.projection import (
+    FAR,
+    NEAR,
+    Lens,
+    Row,
+    View,
+    box_bounds,
+    cross,
+    dot,
+    minus,
+    no_bounds,
+    reach_along,
+    reaches_past,
+    seen,
+    view_from,
+    with_corner,
+    with_crossing,
 )
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
-Lens = tuple[int, int, float, float]
 Window = tuple[int, int, int, int]
-Row = tuple[Any, Any, Any]
-View = tuple[Row, Row, Row, Row]
-"""The eye, then the directions that give X, Y and W."""
+"""The first and last column, then the first and last row."""
 
-_NEAR = 1e-3
-_FAR = 1e9
 _BINS, _BINS_A_METRE = 64, 4
 
 
 class Packed(NamedTuple):
-    """A mesh in packs of 16 triangles, no pack holding two groups."""
+    """A mesh in packs of 8 triangles, no pack holding two groups."""
 
     corners: Floats
-    """(packs, 9, 16): x, y, z of each corner."""
+    """(packs, 9, 8): x, y, z of each corner."""
     paint: Ints
-    """(packs, 2, 16): the colour, as 0xBBGGRR, and the instance id."""
+    """(packs, 2, 8): the colour, as 0xBBGGRR, and the instance id."""
     starts: Ints
     """(groups + 1,): each group's first pack."""
     boxes: Floats
-    """(groups / 16, 6, 16): each group's centre and half extents; NaN past the last."""
+    """(groups / 8, 6, 8): each group's centre and half extents; NaN past the last."""
 
 
 class _Canvas(NamedTuple):
@@ -99,33 +109,6 @@ def _canvas(lens: Lens, groups: int) -> _Canvas:
 
 
 @inlined
-def _view(pose: NDArray[np.float64], lens: Lens) -> View:
-    sin, cos = math.sin(math.radians(pose[3])), math.cos(math.radians(pose[3]))
-    focal, rise, level = lens[2], math.sin(lens[3]), math.cos(lens[3])
-    return (
-        (f32(pose[0]), f32(pose[1]), f32(pose[2])),
-        (f32(focal * cos), f32(0), f32(-focal * sin)),
-        (f32(-focal * sin * rise), f32(-focal * level), f32(-focal * cos * rise)),
-        (f32(-sin * level), f32(rise), f32(-cos * level)),
-    )
-
-
-@inlined
-def _dot(a: Row, b: Row) -> Lanes:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@inlined
-def _cross(a: Row, b: Row) -> Row:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-@inlined
-def _minus(a: Row, b: Row) -> Row:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
-
-
-@inlined
 def _load3(array: Floats, at: int) -> Row:
     return load(array, at), load(array, at + LANES), load(array, at + 2 * LANES)
 
@@ -135,38 +118,6 @@ def _store3(array: Floats, at: int, values: Row) -> None:
     store(array, at, values[0])
     store(array, at + LANES, values[1])
     store(array, at + 2 * LANES, values[2])
-
-
-@inlined
-def _seen(point: Row, view: View) -> Row:
-    offset = _minus(point, view[0])
-    return _dot(offset, view[1]), _dot(offset, view[2]), _dot(offset, view[3])
-
-
-@inlined
-def _no_bounds() -> Any:
-    far = ramp() * 0 + _FAR
-    return far, 0 - far, far, 0 - far
-
-
-@inlined
-def _grown(bounds: Any, x: Lanes, y: Lanes, counts: Lanes) -> Any:
-    x, y = where(counts, x, np.nan), where(counts, y, np.nan)
-    return least(x, bounds[0]), most(x, bounds[1]), least(y, bounds[2]), most(y, bounds[3])
-
-
-@inlined
-def _with_corner(bounds: Any, corner: Row) -> Any:
-    scale = 1 / corner[2]
-    return _grown(bounds, corner[0] * scale, corner[1] * scale, corner[2] > _NEAR)
-
-
-@inlined
-def _with_crossing(bounds: Any, a: Row, b: Row) -> Any:
-    """Also the point where the edge from a to b passes the near plane, if it does."""
-    share = (a[2] - _NEAR) / (a[2] - b[2])
-    x, y = a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])
-    return _grown(bounds, x * (1 / _NEAR), y * (1 / _NEAR), (a[2] > _NEAR) ^ (b[2] > _NEAR))
 
 
 @inlined
@@ -193,35 +144,6 @@ def _kept_window(array: Floats, at: int) -> Window:
 
 
 @inlined
-def _reach(half: Row, direction: Row) -> Lanes:
-    return _dot(half, (abs(direction[0]), abs(direction[1]), abs(direction[2])))
-
-
-@inlined
-def _reaches_past(center: Row, half: Row, axis: Row, ahead: Row, side: int, at: float) -> Lanes:
-    """Whether a box reaches to one side of the plane through the eye and a line of pixels."""
-    normal = _minus(axis, (at * ahead[0], at * ahead[1], at * ahead[2]))
-    return _dot(center, normal) * side + _reach(half, normal) >= 0
-
-
-@inlined
-def _box_bounds(center: Row, half: Row, view: View) -> Any:
-    bounds = _no_bounds()
-    for corner in range(8):
-        x = center[0] + half[0] * ((corner & 1) * 2 - 1)
-        y = center[1] + half[1] * ((corner & 2) - 1)
-        z = center[2] + half[2] * ((corner & 4) // 2 - 1)
-        bounds = _with_corner(bounds, _seen((x, y, z), view))
-    clear = _seen(center, view)[2] - _reach(half, view[3]) > 2 * _NEAR
-    return (
-        where(clear, bounds[0], -_FAR),
-        where(clear, bounds[1], _FAR),
-        where(clear, bounds[2], -_FAR),
-        where(clear, bounds[3], _FAR),
-    )
-
-
-@inlined
 def _bin_groups(
     boxes: Floats, canvas: _Canvas, view: View, lens: Lens, window: Window, far: float
 ) -> None:
@@ -230,17 +152,17 @@ def _bin_groups(
     left, right = window[0] - lens[0] / 2, window[1] + 1 - lens[0] / 2
     for pack in range(len(boxes)):
         center, half = _load3(boxes, pack * 6 * LANES), _load3(boxes, (pack * 6 + 3) * LANES)
-        offset = _minus(center, view[0])
-        depth, reach = _dot(offset, view[3]), _reach(half, view[3])
+        offset = minus(center, view[0])
+        depth, reach = dot(offset, view[3]), reach_along(half, view[3])
         shown = (depth + reach > 0) & (depth - reach < far)
-        shown = shown & _reaches_past(offset, half, view[1], view[3], 1, left)
-        shown = shown & _reaches_past(offset, half, view[1], view[3], -1, right)
+        shown = shown & reaches_past(offset, half, view[1], view[3], 1, left)
+        shown = shown & reaches_past(offset, half, view[1], view[3], -1, right)
         if not bits(shown):
             continue
         at = pack * 5 * LANES
-        bounds = _box_bounds(center, half, view)
+        bounds = box_bounds(center, half, view)
         left_over = bits(shown & _keep_windows(canvas.groups, at, bounds, lens, window))
-        store(canvas.groups, at + 4 * LANES, most(depth - reach - _NEAR, 0))
+        store(canvas.groups, at + 4 * LANES, most(depth - reach - NEAR, 0))
         while left_over:
             lane = lowest_bit(left_over)
             left_over &= left_over - 1
@@ -264,20 +186,20 @@ def _hidden(canvas: _Canvas, window: Window, depth: Any) -> bool:
 @inlined
 def _set_up(corners: Floats, pack: int, out: Floats, view: View, lens: Lens, window: Window) -> Any:
     """Store each triangle's three edges, plane and window. Return the lanes that may show."""
-    a = _seen(_load3(corners, pack * 9 * LANES), view)
-    b = _seen(_load3(corners, (pack * 9 + 3) * LANES), view)
-    c = _seen(_load3(corners, (pack * 9 + 6) * LANES), view)
-    normal = _cross(_minus(b, a), _minus(c, a))
-    facing = _dot(normal, a)
-    bounds = _with_corner(_with_corner(_with_corner(_no_bounds(), a), b), c)
-    if bits(least(least(a[2], b[2]), c[2]) <= _NEAR):
-        bounds = _with_crossing(_with_crossing(_with_crossing(bounds, a, b), b, c), c, a)
+    a = seen(_load3(corners, pack * 9 * LANES), view)
+    b = seen(_load3(corners, (pack * 9 + 3) * LANES), view)
+    c = seen(_load3(corners, (pack * 9 + 6) * LANES), view)
+    normal = cross(minus(b, a), minus(c, a))
+    facing = dot(normal, a)
+    bounds = with_corner(with_corner(with_corner(no_bounds(), a), b), c)
+    if bits(least(least(a[2], b[2]), c[2]) <= NEAR):
+        bounds = with_crossing(with_crossing(with_crossing(bounds, a, b), b, c), c, a)
     shown = bits((facing < 0) & _keep_windows(out, 12 * LANES, bounds, lens, window))
     if shown:
         # Two triangles get exactly opposite numbers for an edge that they share: no cracks.
-        _store3(out, 0, _cross(b, a))
-        _store3(out, 3 * LANES, _cross(c, b))
-        _store3(out, 6 * LANES, _cross(a, c))
+        _store3(out, 0, cross(b, a))
+        _store3(out, 3 * LANES, cross(c, b))
+        _store3(out, 6 * LANES, cross(a, c))
         scale = 1 / facing
         _store3(out, 9 * LANES, (normal[0] * scale, normal[1] * scale, normal[2] * scale))
     return shown
@@ -302,15 +224,17 @@ def _fill(canvas: _Canvas, lane: int, lens: Lens, color: Any, instance: Any) -> 
     for column in range(left & -LANES, right + 1, LANES):
         x = ramp() + (column + 0.5 - lens[0] / 2)
         y = ramp() * 0 + (top + 0.5 - lens[1] / 2)
-        past_a, past_b, past_c = 0 - (x * a[0] + a[2]), 0 - (x * b[0] + b[2]), 0 - (x * c[0] + c[2])
+        at_a, at_b, at_c = x * a[0] + a[2], x * b[0] + b[2], x * c[0] + c[2]
         along = x * plane[0] + plane[2]
-        for at in range(top * canvas.stride + column, (bottom + 1) * canvas.stride, canvas.stride):
-            here, before = y * plane[1] + along, load(nearness, at)
-            wins = (y * a[1] >= past_a) & (y * b[1] >= past_b) & (y * c[1] >= past_c)
-            wins = wins & (here > before)
-            store(nearness, at, where(wins, here, before))
-            store(colors, at, where(wins, color, load(colors, at)))
-            store(ids, at, where(wins, instance, load(ids, at)))
+        at, end = top * canvas.stride + column, (bottom + 1) * canvas.stride
+        while at < end:
+            here = y * plane[1] + along
+            lead = here - load(nearness, at)
+            wins = none_negative(y * a[1] + at_a, y * b[1] + at_b, y * c[1] + at_c, lead)
+            store_where(nearness, at, wins, here)
+            store_where(colors, at, wins, color)
+            store_where(ids, at, wins, instance)
+            at += canvas.stride
             y = y + 1
 
 
@@ -350,7 +274,7 @@ def draw_frames(
     width, height = lens[0], lens[1]
     canvas, whole = _canvas(lens, len(mesh.boxes) * LANES), width & -LANES
     for frame in range(len(poses)):
-        _draw(mesh, canvas, _view(poses[frame], lens), lens, (0, width - 1, 0, height - 1), _FAR)
+        _draw(mesh, canvas, view_from(poses[frame], lens), lens, (0, width - 1, 0, height - 1), FAR)
         for row in range(height):
             at, to = row * canvas.stride, (frame * height + row) * width
             for column in range(0, whole, LANES):
@@ -389,11 +313,11 @@ def count_pixels(
     center = (zero + box[0], zero + box[1], zero + box[2])
     half = (zero + box[3], zero + box[4], zero + box[5])
     for frame in range(len(poses)):
-        view, whole = _view(poses[frame], lens), (0, lens[0] - 1, 0, lens[1] - 1)
-        if not bits(_keep_windows(canvas.groups, 0, _box_bounds(center, half, view), lens, whole)):
+        view, whole = view_from(poses[frame], lens), (0, lens[0] - 1, 0, lens[1] - 1)
+        if not bits(_keep_windows(canvas.groups, 0, box_bounds(center, half, view), lens, whole)):
             continue
         window = _kept_window(canvas.groups, 0)
-        store(canvas.groups, 0, _seen(center, view)[2] + _reach(half, view[3]))
+        store(canvas.groups, 0, seen(center, view)[2] + reach_along(half, view[3]))
         _draw(mesh, canvas, view, lens, window, canvas.groups[0] + 0.01)
         for column in range(window[0] & -LANES, window[1] + 1, LANES):
             within = bits((ramp() + column >= inner[0]) & (ramp() + column <= inner[1]))

@@ -169,7 +169,7 @@ def render(
     for scene, length in runs:
         for start in range(first, first + length, share):
             part = slice(start, min(start + share, first + length))
-            out = (kind[part] for kind in frames)
+            out = frames.rgb[part], frames.depth[part], frames.instances[part]
             jobs.append(partial(draw_frames, scene.packed, checked[part], lens, *out))
         first += length
     if len(checked) > share:

@@ -127,7 +127,8 @@ def gaps(places: Floats, sides: Floats) -> Floats:
         for side in range(len(sides)):
             gap = squared_gap(places[index, 0], places[index, 1], sides, side)
             result[index] = min(result[index], gap)
-    return np.sqrt(result)
+        result[index] = math.sqrt(result[index])
+    return result
 
 
 @compiled

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from random import Random
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol
 
 from attrs import frozen
 
@@ -104,7 +104,6 @@ class Planner(Protocol):
         """Metres over the floor to the object's footprint. None if there is no way."""
 
 
-@runtime_checkable
 class Plans(Protocol):
     """The optional capability of a simulator that oracles and metrics need."""
 

@@ -32,7 +32,7 @@ def named(house: House, op: str, phrase: str, within: Selection | None) -> Room 
     """What the program means, wherever the search for the room ended."""
     if op == "nav_room":
         return room_named(house, phrase)
-    room = within and room_named(house, within.phrase)
+    room = room_named(house, within.phrase) if within else None
     return None if within and room is None else object_named(house, phrase, room)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from random import Random
 from typing import Any
 
@@ -116,8 +117,7 @@ def _nearest(known: list[Words], answers: list[int], asked: list[Words], seed: i
         votes[words][answer] += 1
     strings = list(votes)
     terms = [
-        [[*each, *map(" ".join, zip(each, each[1:], strict=False))] for each in group]
-        for group in (strings, asked)
+        [[*each, *map(" ".join, pairwise(each))] for each in group] for group in (strings, asked)
     ]
     stored, tests = _counts(*terms)
     lengths = np.sqrt((stored * stored).sum(axis=1)) + 1e-9

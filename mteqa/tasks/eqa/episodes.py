@@ -10,7 +10,8 @@ from typing import Any
 from attrs import frozen
 
 from mteqa.dsl.language import Language
-from mteqa.executor.bindings import Agent, require_matches, wire
+from mteqa.dsl.program import Program
+from mteqa.executor.bindings import Agent, Binding, require_matches, wire
 from mteqa.executor.episode import Episode
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.reference import reference_values
@@ -65,7 +66,8 @@ class Trial:
     def vet(self, questions: Sequence[Question]) -> None:
         """Refuse now the bindings that would fail, or do nothing, later."""
         limits_of(self.protocol)
-        interpreter, matched, programs = Interpreter(self.language, BuiltinSimulator()), set(), []
+        interpreter = Interpreter(self.language, BuiltinSimulator())
+        matched, programs = set[Binding](), list[Program]()
         for text in dict.fromkeys(question.program for question in questions):
             program = parse_program(text, self.language)
             wiring, own = wire(program, self.agent, self.language)

@@ -14,7 +14,7 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-from attrs import asdict, evolve, field, frozen
+from attrs import asdict, evolve, frozen
 
 from mteqa.errors import FileError, HouseError, InputError
 from mteqa.executor.core import CORE
@@ -47,7 +47,7 @@ class Settings:
     seed: int = 0
     per_house: int = 30
     """The cap on questions, as a mean over a split's houses. Each type has an equal share."""
-    splits: tuple[float, ...] = field(default=(80, 10, 10), converter=tuple)
+    splits: tuple[float, ...] = (80, 10, 10)
     """The shares of the houses in train, val and test."""
 
     def __attrs_post_init__(self) -> None:

@@ -32,7 +32,7 @@ def draw_spawn(protocol: str, planner: Planner, values: list[Any], rng: Random) 
     The paper's spawn is ten actions before the end of a shortest route to one of the objects
     that the program names, or to one of its rooms if it names no object.
     """
-    targets = [each for each in values if isinstance(each, Item)]
+    targets: list[Room | Item] = [each for each in values if isinstance(each, Item)]
     targets = targets or [each for each in values if isinstance(each, Room)]
     if protocol == "random" or not targets:
         return planner.spawn(rng)

@@ -42,11 +42,12 @@ def fit_and_answer(
         reader = _Reader(len(numbers) + 2, max(answers) + 1)
         optimiser = torch.optim.Adam(reader.parameters(), 3e-3)
         for _ in range(max(_EPOCHS, _FEWEST_UPDATES // math.ceil(len(known) / _BATCH))):
-            for rows in torch.randperm(len(known)).split(_BATCH):
+            for rows in torch.split(torch.randperm(len(known)), _BATCH):
                 optimiser.zero_grad()
                 torch.autograd.backward(
                     nn.functional.cross_entropy(reader(inputs[rows]), targets[rows])
                 )
                 optimiser.step()
     with torch.no_grad():
-        return [int(each) for part in tokens(asked).split(1024) for each in reader(part).argmax(1)]
+        parts = torch.split(tokens(asked), 1024)
+        return [int(each) for part in parts for each in reader(part).argmax(1)]
