@@ -103,7 +103,7 @@ class Item:
     enclosed: bool = False
     """Whether it is inside its parent, as an egg in a fridge, rather than on it."""
     levels: tuple[float, ...] = ()
-    """Rising heights above its base where its seat, mattress or shelves must be, if that is fixed."""
+    """Rising heights above its base where its seat, mattress or shelves must be, if fixed."""
     outline: Outline | None = None
     """The floor that it covers, in its own frame, if less than its box (an L-shaped counter)."""
     estimated: bool = False

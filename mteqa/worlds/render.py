@@ -16,7 +16,8 @@ from mteqa.errors import HouseError, InputError
 from mteqa.worlds.compiled import compiled, in_parallel
 from mteqa.worlds.lanes import LANES
 from mteqa.worlds.mesh import Mesh
-from mteqa.worlds.raster import Lens, Packed, Window, count_pixels, draw_frames
+from mteqa.worlds.projection import Lens
+from mteqa.worlds.raster import Packed, Window, count_pixels, draw_frames
 
 MAX_SIDE = 8192
 PICTURES = ("rgb", "depth", "instances")
@@ -145,6 +146,19 @@ def _poses(poses: ArrayLike) -> NDArray[np.float64]:
     return checked
 
 
+def _blank(count: int, camera: Camera, pictures: Collection[str]) -> Frames:
+    """In one block. The C library hands three smaller ones back to the system after each batch,
+    and getting their pages again takes longer than drawing on them."""
+    shape = (camera.height, camera.width)
+    rgb, depth, ids = (count * math.prod(shape) * (kind in pictures) for kind in PICTURES)
+    block = np.empty(4 * (depth + ids) + 3 * rgb, np.uint8)
+    return Frames(
+        block[4 * (depth + ids) :].reshape(-1, *shape, 3),
+        block[: 4 * depth].view(np.float32).reshape(-1, *shape),
+        block[4 * depth : 4 * (depth + ids)].view(np.int32).reshape(-1, *shape),
+    )
+
+
 def render(
     scenes: Scene | Sequence[Scene],
     poses: ArrayLike,
@@ -152,13 +166,8 @@ def render(
     pictures: Collection[str] = PICTURES,
 ) -> Frames:
     """What is seen from each pose (x, y, z, yaw in degrees), in one scene or in one for each."""
-    checked, lens, shape = _poses(poses), camera.lens, (camera.height, camera.width)
-    counts = [len(checked) if kind in pictures else 0 for kind in PICTURES]
-    frames = Frames(
-        np.empty((counts[0], *shape, 3), np.uint8),
-        np.empty((counts[1], *shape), np.float32),
-        np.empty((counts[2], *shape), np.int32),
-    )
+    checked, lens = _poses(poses), camera.lens
+    frames = _blank(len(checked), camera, pictures)
     if isinstance(scenes, Scene):
         runs = [(scenes, len(checked))]
     else:

@@ -50,5 +50,5 @@ def _misfire(call: Call, watch: _Watch) -> Decision | Steps | Unknown:
         rooms = (room for room in truth.house.rooms if room != watch.target)
         routes = [route for room in rooms if (route := truth.planner.route(truth.pose, room))]
         if routes:
-            return Steps(min((route.actions for route in routes), key=len), watch)
+            return Steps(min(routes, key=lambda route: len(route.actions)).actions, watch)
     return Unknown(f"the noisy oracle gave up on the {call.phrase}")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby
 from random import Random
 from typing import Any
@@ -11,6 +13,7 @@ from attrs import frozen
 
 from mteqa.dsl.language import Language
 from mteqa.dsl.program import Program
+from mteqa.errors import InputError
 from mteqa.executor.bindings import Agent, Binding, require_matches, wire
 from mteqa.executor.episode import Episode
 from mteqa.executor.interpreter import Interpreter
@@ -19,6 +22,7 @@ from mteqa.executor.scheduler import Coroutine, run_together
 from mteqa.executor.trace import Trace
 from mteqa.executor.values import as_answer
 from mteqa.grammars.program import parse_program
+from mteqa.grammars.question import parse_question
 from mteqa.modules.builtin import ORACLE
 from mteqa.tasks.eqa.dataset import Dataset, Question
 from mteqa.tasks.eqa.metrics import Result, difficulty, measure_legs
@@ -68,8 +72,13 @@ class Trial:
         limits_of(self.protocol)
         interpreter = Interpreter(self.language, BuiltinSimulator())
         matched, programs = set[Binding](), list[Program]()
-        for text in dict.fromkeys(question.program for question in questions):
-            program = parse_program(text, self.language)
+        wanted, shapes = {*self.agent.own, *self.agent.used}, set[tuple[str, ...]]()
+        for question in questions:
+            shape = tuple(re.findall(r"\w+\(", question.program))
+            if shape in shapes and matched == wanted:
+                continue
+            shapes.add(shape)
+            program = _program(question, self.language)
             wiring, own = wire(program, self.agent, self.language)
             interpreter.allow(wiring)
             matched |= own
@@ -97,7 +106,7 @@ class Trial:
         question: Question,
     ) -> Coroutine[Result]:
         language, planner = self.language, simulator.planner(house)
-        program = parse_program(question.program, language)
+        program = _program(question, language)
         values = reference_values(program, house, Pose(0, 0), language)
         # From content, so that an episode is the same wherever its row or its files are.
         key = f"{self.seed}/{self.dataset.houses[question.house].hash}/{question.program}"
@@ -122,6 +131,15 @@ class Trial:
             "legs": measure_legs(trace, values, planner),
             "instructions": _instructions(trace),
         }
+
+
+def _program(question: Question, language: Language) -> Program:
+    """The stored program. Where the English gives the same one, that is quicker to parse."""
+    with suppress(InputError):
+        program = parse_question(question.text or "", language)
+        if str(program) == question.program:
+            return program
+    return parse_program(question.program, language)
 
 
 def _instructions(trace: Trace) -> list[dict[str, Any]]:

@@ -121,6 +121,15 @@ def folded(s: Sketch) -> None:
         s.put(CUSHION, (0.03 * layer, 1), y, (0.02 * layer, 1), LIGHT if layer % 2 else OWN)
 
 
+def towel(s: Sketch) -> None:
+    if s.height < s.width:
+        folded(s)
+        return
+    s.box(ALL, (0.95, 0.98), (0.3, 1), STEEL)
+    s.box((0.06, 0.94), (0, 1), (0.55, 0.95), DARK)
+    s.box((0.06, 0.94), (s.pick(0.15, 0.3), 1), (0, 0.55))
+
+
 def towel_holder(s: Sketch) -> None:
     s.pair(BOX, (0, 0.07), (0, 0.04), ALL, DARK)
     s.pair(BOX, (0, 0.06), (0.04, 1), middle(0.16))
@@ -190,7 +199,7 @@ SHAPES: dict[str, Shape] = {
     "bathtub": bathtub,
     "shower": shower,
     "plunger": plunger,
-    "towel": folded,
+    "towel": towel,
     "cloth": folded,
     "towel holder": towel_holder,
     "soap bar": soap_bar,
