@@ -1,8 +1,16 @@
+import json
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
+from typer.testing import CliRunner
+
+import mteqa
+from mteqa.cli import app
+
+ROOT = Path(__file__).parents[1]
 
 settings.register_profile(
     "seeded",
@@ -17,8 +25,62 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def data():
     """The folder of public test data, which is not part of the repository."""
-    folder = Path(os.environ.get("MTEQA_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    folder = Path(os.environ.get("MTEQA_TEST_DATA", ROOT.parent / "shared" / "data"))
     if not folder.is_dir():
         reason = f"no test data at {folder}; set MTEQA_TEST_DATA"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache(tmp_path_factory):
+    """Tests never read or write the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MTEQA_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return ROOT / "examples"
+
+
+@pytest.fixture(scope="session")
+def flat(examples):
+    return mteqa.load_house(examples / "houses" / "flat.yaml")
+
+
+@pytest.fixture
+def house_from(tmp_path):
+    def load(text):
+        (tmp_path / "house.yaml").write_text(text)
+        return mteqa.load_house(tmp_path / "house.yaml")
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def dataset(tmp_path_factory):
+    """Twelve houses, all in the test split: enough for question strings to repeat."""
+    folder = tmp_path_factory.mktemp("dataset")
+    mteqa.generate("seed:0..11", folder, per_house=8, splits=(0, 0, 1), workers=1, progress=False)
+    return folder
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture(scope="session")
+def cli():
+    def run(*arguments):
+        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        return Ran(result.exit_code, result.stdout, result.stderr)
+
+    return run

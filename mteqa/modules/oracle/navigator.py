@@ -72,7 +72,8 @@ def _plan(call: Call, target: Room | Item) -> _Plan | Unknown:
     if route := planner.route(call.truth.pose, target):
         return _Plan.along(route, target)
     if isinstance(target, Room) or planner.best_view(target) is not None:
-        return Unknown(f"the {call.phrase} cannot be reached")
+        what = "the" if isinstance(target, Room) else "a view of the"
+        return Unknown(f"{what} {call.phrase} cannot be reached")
     if target.enclosed and target.parent is not None:
         container = call.truth.house.objects[target.parent].category
         return Unknown(f"the {call.phrase} cannot be seen: it is inside the {container}")

@@ -25,9 +25,9 @@ class Part(NamedTuple):
 
 
 PARTS = {
-    "train": Part("seed:0..599", "unset"),
-    "val": Part("seed:600..699", "unset"),
-    "test": Part("seed:700..799", "unset"),
+    "train": Part("seed:0..599", "451ca73c0393f4f5"),
+    "val": Part("seed:600..699", "0ba5d4b7fd540aa2"),
+    "test": Part("seed:700..799", "34931c5db01a9210"),
 }
 
 
