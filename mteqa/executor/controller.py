@@ -22,14 +22,15 @@ def transition(fires: bool, action: str, steps_left: int) -> Status:
 
 def search(context: Context) -> Coroutine[Selection | Unknown]:
     """The procedure of nav_room and nav_object."""
-    decision = None
+    decision = announced = None
     while True:
         # The navigator goes first, so that an oracle can announce its key pose.
         reply = yield from context.ask(NAVIGATE)
         if isinstance(reply, Unknown):
             return reply
         move, proposed_at = as_move(reply, context.simulator.actions), len(context.actions)
-        if decision is None:
+        if decision is None or move.key_pose != announced:
+            announced = move.key_pose
             reply = yield from context.ask(SELECT, move.key_pose)
             if isinstance(reply, Unknown):
                 return reply

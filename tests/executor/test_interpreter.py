@@ -103,7 +103,7 @@ def test_results_depend_neither_on_batch_size_nor_on_order(flat):
     work = jobs(flat, [mteqa.parse(QUESTION)] * 12, use)
     together = [trace.to_json() for trace in traces(work)]
     assert [trace.to_json() for trace in traces(work[::-1], batch=1)] == together
-    assert len({trace["steps"] for trace in together}) > 3
+    assert len({str(trace["instructions"][0]["actions"]) for trace in together}) > 6
 
 
 def test_a_slots_randomness_does_not_depend_on_the_other_slots(flat):

@@ -35,7 +35,9 @@ def test_yaw_zero_walks_along_minus_z_and_left_is_towards_minus_x(house_from):
     house = house_from(TWO_ROOMS)
     assert walk(house, Pose(2, 2), ["forward"]).pose == (2, 1.5, 0)
     assert walk(house, Pose(2, 2), ["left"] * 3 + ["forward"]).pose == (1.5, 2, 90)
-    assert walk(house, Pose(2, 2), ["right", "forward"]).pose == pytest.approx((2.25, 1.56699, 330))
+    assert walk(house, Pose(2, 2), ["right", "forward"]).pose == pytest.approx(
+        (2.25, 1.566987, 330)
+    )
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,9 @@ class _Plan:
     actions: Mapping[Pose, str]
     key_pose: Pose
     past: int = 0
+    """How many actions were taken after the key pose."""
+    proposed: tuple[int, str] | None = None
+    """The `step` and `last_action` of the next call, if the last of those proposals is taken."""
 
     @classmethod
     def along(cls, route: Route, target: Room | Item) -> _Plan:
@@ -37,6 +40,8 @@ class _Plan:
 @module(privileged=True)
 def navigate(call: Call, noise: float) -> Move | Unknown:
     pose, plan = call.truth.pose, call.state
+    if plan is not None and plan.proposed == (call.step, call.last_action):
+        plan = evolve(plan, past=plan.past + 1)
     if plan is None:
         plan = _first_plan(call, noise)
     elif not (plan.past or pose in plan.actions or pose == plan.key_pose):
@@ -48,7 +53,7 @@ def navigate(call: Call, noise: float) -> Move | Unknown:
     action = STOP
     if plan.past < OVERSHOOT:
         action = FORWARD if call.truth.planner.is_clear(pose) else LEFT
-    return Move(action, evolve(plan, past=plan.past + 1), plan.key_pose)
+    return Move(action, evolve(plan, proposed=(call.step + 1, action)), plan.key_pose)
 
 
 def _first_plan(call: Call, noise: float) -> _Plan | Unknown:
