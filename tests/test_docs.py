@@ -1,0 +1,49 @@
+"""The manual's examples are run, and its links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import mteqa
+
+ROOT = Path(__file__).parents[1]
+PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+
+
+def blocks(page, kind):
+    return re.findall(rf"^```{kind}\n(.*?)^```", PAGES[page].read_text("utf-8"), re.S | re.M)
+
+
+@pytest.mark.parametrize("page", ["api.md", "modules.md"])
+def test_python_examples_run(page, monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    for code in blocks(page, "python"):
+        exec(code, {})
+    assert capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", ["README.md", "modules.md"])
+def test_questions_on_the_command_line_run(page, cli, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
+    commands = [shlex.split(line, comments=True)[1:] for line in lines if "mteqa ask" in line]
+    assert commands
+    for arguments in commands:
+        assert cli(*arguments).status == 0, arguments
+
+
+def test_the_api_page_lists_every_exported_name():
+    words = set(re.findall(r"`(\w+)", PAGES["api.md"].read_text("utf-8")))
+    assert {name for name in mteqa.__all__ if getattr(mteqa, name)} <= words
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page].read_text("utf-8")):
+        target = PAGES[page].parent / file if file else PAGES[page]
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
