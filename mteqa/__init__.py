@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from mteqa.api.benchmarking import evaluate, generate
     from mteqa.api.parsing import load_program, parse
     from mteqa.api.running import load_agent, reference, run
+    from mteqa.api.training import demonstrations, train
     from mteqa.dsl.program import Program
     from mteqa.errors import (
         BindingError,
@@ -41,6 +42,7 @@ _HOMES = {
     "api.benchmarking": "evaluate generate",
     "api.parsing": "load_program parse",
     "api.running": "load_agent reference run",
+    "api.training": "demonstrations train",
     "dsl.program": "Program",
     "errors": "BindingError CheckError FileError HouseError HouseWarning InputError MteqaError "
     "ParseError ReferentError",
@@ -58,8 +60,8 @@ __all__ = [
     "STOP", "BindingError", "Body", "Call", "CheckError", "Decision", "Evaluation", "FileError",
     "House", "HouseError", "HouseWarning", "InputError", "Module", "Move", "MteqaError",
     "ParseError", "Pose", "Program", "Reading", "ReferentError", "Selection", "Steps", "Trace",
-    "Unknown", "evaluate", "generate", "load_agent", "load_house", "load_program", "module",
-    "parse", "reference", "run",
+    "Unknown", "demonstrations", "evaluate", "generate", "load_agent", "load_house",
+    "load_program", "module", "parse", "reference", "run", "train",
 ]  # fmt: skip
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from mteqa.agents.registry import SHIPPED
 from mteqa.errors import BindingError, InputError, did_you_mean
 from mteqa.executor.bindings import EVERYTHING, Agent, Binding, split_binding
-from mteqa.executor.registry import Registry, Source
+from mteqa.executor.registry import Registry, Source, names_a_path
 from mteqa.files.fields import fold_key, read_fields
 from mteqa.files.yamlfile import read_yaml
 from mteqa.tasks.eqa.blind import BLIND_AGENTS, BlindAgent
@@ -35,14 +37,33 @@ def find_agent(spec: str | Path, registry: Registry) -> Agent | BlindAgent:
         return _read_agent(_BUILT_IN[name], name, registry)
     if text.lower().endswith((".yaml", ".yml")):
         return _read_agent(Path(text).expanduser(), text, registry)
-    known = [*_BUILT_IN, *BLIND_AGENTS]
+    weights = re.split("[:,]", text)[0]
+    if weights in SHIPPED or names_a_path(weights):
+        return _trained_agent(text, registry)
+    known = [*_BUILT_IN, *SHIPPED, *BLIND_AGENTS]
     hint = did_you_mean(text, known)
     if ":" in text:
         hint = f" To bind that module wherever it fits, write --use '{EVERYTHING}={text}'."
     raise BindingError(
         f'There is no agent "{text}".{hint}\n'
-        f"The agents are {', '.join(known)}; or name a .yaml file of your own."
+        f"The agents are {', '.join(known)}; or name a .yaml file, or a folder from train."
     )
+
+
+def _trained_agent(spec: str, registry: Registry) -> Agent:
+    """Its networks, and in the other slots whatever its recipe put there."""
+    source = registry.load(spec)
+    header, others = source.target.header, Agent(spec, ())
+    if header["others"] is not None:
+        others = embodied(with_use(find_agent(header["others"], registry), header["use"], registry))
+    trained = (Binding(slot, source) for slot in source.target.networks)
+    return Agent(spec, (*others.own, *others.used, *trained))
+
+
+def embodied(agent: Agent | BlindAgent) -> Agent:
+    if isinstance(agent, BlindAgent):
+        raise BindingError(f"{agent.name} guesses from a dataset; give it to mteqa eval.")
+    return agent
 
 
 def with_use(agent: Agent | BlindAgent, use: Use, registry: Registry) -> Agent | BlindAgent:

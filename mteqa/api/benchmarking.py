@@ -9,14 +9,11 @@ from typing import Any
 from mteqa.agents.loading import Use
 from mteqa.api.running import DEFAULT_AGENT, AgentSpec, load_agent
 from mteqa.dsl.language import Language
-from mteqa.errors import FileError, InputError, did_you_mean
 from mteqa.executor.core import CORE
-from mteqa.tasks.eqa import standard
 from mteqa.tasks.eqa.blind import BlindAgent
-from mteqa.tasks.eqa.dataset import SPLITS, read_dataset
 from mteqa.tasks.eqa.evaluation import Evaluation, Options, evaluate_dataset
 from mteqa.tasks.eqa.generation import Settings, generate_dataset
-from mteqa.tasks.eqa.own_questions import read_own_questions
+from mteqa.tasks.eqa.opening import open_dataset
 from mteqa.tasks.eqa.protocols import limits_of
 from mteqa.worlds.compiled import threads
 
@@ -61,24 +58,14 @@ def evaluate(
 
     `split` is "test" by default, and "all" for a file or a dataset without a test split.
     """
-    loaded, path = load_agent(agent, use), Path(data).expanduser()
-    blind, split = isinstance(loaded, BlindAgent), split and split.strip().lower()
+    loaded, split = load_agent(agent, use), split and split.strip().lower()
     limits_of(spawn)
-    if data == standard.NAME:
-        if (split := split or "test") not in (*SPLITS, "all"):
-            hint = did_you_mean(split, SPLITS)
-            raise InputError(f'A split is train, val, test or all, not "{split}".{hint}')
-        needed = list(SPLITS) if split == "all" else [split]
-        if isinstance(loaded, BlindAgent) and loaded.guesser is not None:
-            needed.append("val" if split == "train" else "train")
-        dataset = standard.standard(needed, threads(), progress)
-    elif path.is_dir():
-        dataset = read_dataset(path)
-        split = split or ("test" if any(q.split == "test" for q in dataset.questions) else "all")
-    elif not path.exists() and (hint := did_you_mean(str(data), [standard.NAME])):
-        raise FileError(f"{data}: no such file, folder or benchmark.{hint}")
-    else:
-        dataset = read_own_questions(path, language, _path(assets), _path(houses), blind)
+    needed, blind = [split or "test"], isinstance(loaded, BlindAgent)
+    if isinstance(loaded, BlindAgent) and loaded.guesser is not None:
+        needed.append("val" if split == "train" else "train")
+    dataset = open_dataset(data, needed, language, progress, _path(assets), _path(houses), blind)
+    if dataset.guessable is not None and any(each.split == "test" for each in dataset.questions):
+        split = split or "test"
     where = _path(out)
     options = Options(
         split or "all", spawn, limit, seed, batch, workers, where, overwrite, progress

@@ -8,11 +8,11 @@ from typing import Any
 
 from attrs import evolve
 
-from mteqa.agents.loading import Use, find_agent, with_use
+from mteqa.agents.loading import Use, embodied, find_agent, with_use
+from mteqa.agents.registry import REGISTRY
 from mteqa.api.parsing import as_program
 from mteqa.dsl.language import Language
 from mteqa.dsl.program import Program
-from mteqa.errors import BindingError
 from mteqa.executor.bindings import Agent, require_matches, wire
 from mteqa.executor.core import CORE
 from mteqa.executor.episode import Episode
@@ -20,7 +20,6 @@ from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.reference import answer_of, reference_values
 from mteqa.executor.registry import Registry
 from mteqa.executor.trace import Trace
-from mteqa.modules.builtin import MODULES
 from mteqa.tasks.eqa.blind import BlindAgent
 from mteqa.tasks.eqa.protocols import draw_spawn, limits_of
 from mteqa.worlds.body import Body, Pose
@@ -32,7 +31,7 @@ DEFAULT_AGENT = "oracle"
 
 
 def load_agent(
-    agent: AgentSpec = DEFAULT_AGENT, use: Use = (), registry: Registry = MODULES
+    agent: AgentSpec = DEFAULT_AGENT, use: Use = (), registry: Registry = REGISTRY
 ) -> Agent | BlindAgent:
     """A built-in agent or a YAML file, with the bindings in `use` put over its own."""
     found = agent if isinstance(agent, Agent | BlindAgent) else find_agent(agent, registry)
@@ -67,11 +66,9 @@ def run(
     >>> run("Is the bed bigger than the toilet?", "examples/houses/flat.yaml").answer
     'yes'
     """
-    checked, embodied = as_program(program, language), load_agent(agent, use)
-    if isinstance(embodied, BlindAgent):
-        raise BindingError(f"{embodied.name} guesses from a dataset; give it to mteqa eval.")
-    wiring, matched = wire(checked, embodied, language)
-    require_matches(embodied, matched, [checked], language)
+    checked, walker = as_program(program, language), embodied(load_agent(agent, use))
+    wiring, matched = wire(checked, walker, language)
+    require_matches(walker, matched, [checked], language)
     limits, home = limits_of(spawn if isinstance(spawn, str) else "random"), _house(house)
     targets = reference_values(checked, home, Pose(0, 0), language)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import typer
 
-from mteqa.cli import ask, bench, check, evaluate, generate, house, parse
+from mteqa.cli import ask, bench, check, evaluate, generate, house, parse, train
 from mteqa.cli.output import command
 from mteqa.version import __version__
 
@@ -23,6 +23,7 @@ app.command("run")(command(ask.run))
 app.command("house")(command(house.house))
 app.command("generate")(command(generate.generate))
 app.command("eval")(command(evaluate.evaluate))
+app.command("train")(command(train.train))
 app.add_typer(bench.app, name="bench")
 
 

@@ -6,10 +6,11 @@ import hashlib
 import importlib.util
 import inspect
 import json
+import os
 import re
 import sys
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial, update_wrapper
 from pathlib import Path
 from types import ModuleType
@@ -53,11 +54,13 @@ class Registry:
     """Modules by name. A class is called with the options; a function gets them as keywords."""
 
     entries: Mapping[str, Any] = field(factory=dict)
+    weights: Callable[[Path], Any] | None = None
+    """Gives the class of the modules in a folder, or a file, that training wrote."""
 
     def extend(self, entries: Mapping[str, Any]) -> Registry:
         for name in entries.keys() & self.entries.keys():
             raise BindingError(f'There is a module "{name}" already; use another name.')
-        return Registry({**self.entries, **entries})
+        return Registry({**self.entries, **entries}, self.weights)
 
     def load(self, spec: object, folder: Path = Path()) -> Source:
         """`spec` is text, or a module itself. A relative file is looked for in `folder`."""
@@ -67,17 +70,20 @@ class Registry:
         spec, digest = spec.strip(), ""
         if found := _FROM_FILE.fullmatch(spec):
             path = folder / Path(found["file"]).expanduser()
-            target, digest = _from_file(path, (found["name"] or "").strip())
+            target, digest = from_file(path, (found["name"] or "").strip())
         else:
             found = _BY_NAME.fullmatch(spec)
             assert found is not None
-            target = self._by_name(found["name"].strip())
-        return Source(spec, _built(target, _options(found["options"], spec), spec), digest)
+            target = self._by_name(found["name"].strip(), folder)
+        built = _built(target, _options(found["options"], spec), spec)
+        return Source(spec, built, digest or str(getattr(built, "digest", "")))
 
-    def _by_name(self, name: str) -> Any:
+    def _by_name(self, name: str, folder: Path) -> Any:
         for spelling in name, name.lower().replace("_", "-"):
             if spelling in self.entries:
                 return self.entries[spelling]
+        if self.weights is not None and names_a_path(name, folder):
+            return self.weights(folder / Path(name).expanduser())
         from importlib.metadata import entry_points
 
         plugins = entry_points(group=ENTRY_POINTS)
@@ -91,6 +97,14 @@ class Registry:
             return plugins[name].load()
         except FAULTS as error:
             raise BindingError(f'The plugin "{name}" cannot be loaded: {error!r}') from error
+
+
+def names_a_path(name: str, folder: Path = Path()) -> bool:
+    return (
+        "/" in name
+        or name.endswith(".safetensors")
+        or (bool(name) and os.path.isdir(folder / name))
+    )
 
 
 def _options(text: str | None, spec: str) -> dict[str, Any]:
@@ -131,7 +145,7 @@ def _built(target: Any, options: dict[str, Any], spec: str) -> Any:
         raise BindingError(f"{spec} cannot be made: {type(error).__name__}: {error}") from error
 
 
-def _from_file(path: Path, name: str) -> tuple[Any, str]:
+def from_file(path: Path, name: str) -> tuple[Any, str]:
     if not path.is_file():
         raise missing(path)
     try:

@@ -14,7 +14,10 @@ def versioned(kind: str, version: int, content: dict[str, Any]) -> dict[str, Any
 
 
 def read_versioned(path: Path, kind: str, version: int) -> dict[str, Any]:
-    document = parse_json(read_text(path), path)
+    return require_version(parse_json(read_text(path), path), path, kind, version)
+
+
+def require_version(document: Any, path: Path, kind: str, version: int) -> dict[str, Any]:
     if not isinstance(document, dict) or document.get("format") != kind:
         raise FileError(f'{path} was not written by mteqa: it lacks "format": "{kind}".')
     if document.get("version") != version:

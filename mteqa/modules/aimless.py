@@ -1,7 +1,7 @@
-"""Navigators that neither look nor listen: the floor for navigation metrics."""
+"""Modules that neither look nor listen: the floor for navigation metrics."""
 
 from mteqa.executor.calls import Call
-from mteqa.executor.controller import NAVIGATE
+from mteqa.executor.controller import NAVIGATE, SELECT
 from mteqa.executor.module import module
 from mteqa.worlds.body import ACTIONS, FORWARD
 
@@ -14,3 +14,8 @@ def random_walk(call: Call) -> str:
 @module(slots=[NAVIGATE])
 def forward_only(call: Call) -> str:
     return FORWARD
+
+
+@module(slots=[SELECT])
+def never(call: Call) -> bool:
+    return False

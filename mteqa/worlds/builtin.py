@@ -93,6 +93,9 @@ class BuiltinSimulator:
     def planner(self, place: House) -> GridPlanner:
         return self._site(place).planner
 
+    def floor(self, place: House) -> Floor:
+        return self._site(place).floor
+
     def _step(self, state: State, action: str) -> State:
         if action == FORWARD:
             pose = self._site(state.house).floor.stepped(state.pose, self.body.step)

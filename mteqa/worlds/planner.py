@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from mteqa.errors import HouseError
 from mteqa.worlds.body import FORWARD, LEFT, RIGHT, Body, Pose, ahead
 from mteqa.worlds.floor import CELLS_A_METRE, ROOMY, TIGHT, Floats, Floor
+from mteqa.worlds.guide import Guide, guide_to
 from mteqa.worlds.house import House, Item, Room, edges
 from mteqa.worlds.render import Scene
 from mteqa.worlds.search import (
@@ -110,10 +111,31 @@ class GridPlanner:
         )
         return metres if math.isfinite(metres) else None
 
-    def _route_to_room(self, start: Pose, room: Room) -> Route | None:
+    def guide(self, target: Room | Item) -> Guide:
+        if isinstance(target, Room):
+            goals = self._goals_in(target)
+        else:
+            views = self._views_of(target)
+            goals = self._around(views, views.ious >= views.ious.max(initial=0) * _GOOD)
+        _, strides, sectors = self._wheel(0.0)
+        squares = self._squares(self._places)
+        at, headings = np.nonzero(goals[squares, None] & sectors)
+        found = (each.astype(np.int32) for each in (squares[at], headings))
+        return guide_to(self._floor, self._body, strides, self._places[at], *found)
+
+    def _goals_in(self, room: Room) -> Goals:
         if room.id not in self._room_goals:
             self._room_goals[room.id] = self._looking_into(room)
-        for routes in self._routes(start, self._room_goals[room.id]), self._entering(start, room):
+        return self._room_goals[room.id]
+
+    def _around(self, views: Views, chosen: NDArray[np.bool_]) -> Goals:
+        goals, squares = self._no_goals(), self._squares(views.places[chosen])
+        around = np.add.outer(squares, _PATCH[0] * self._columns + _PATCH[1])
+        np.bitwise_or.at(goals, around, (1 << views.sectors[chosen, None]).astype(np.uint16))
+        return goals
+
+    def _route_to_room(self, start: Pose, room: Room) -> Route | None:
+        for routes in self._routes(start, self._goals_in(room)), self._entering(start, room):
             for route in routes:
                 if self._house.room_at(*route.poses[-1][:2]) == room:
                     return route
@@ -145,12 +167,7 @@ class GridPlanner:
         good = views.ious[0] * _GOOD
         second_best: tuple[float, Route | None] = (-1.0, None)
         for worth_a_look in (views.ious >= good, views.ious < good):
-            goals = self._no_goals()
-            squares = self._squares(views.places[worth_a_look])
-            around = np.add.outer(squares, _PATCH[0] * self._columns + _PATCH[1])
-            bits = (1 << views.sectors[worth_a_look, None]).astype(np.uint16)
-            np.bitwise_or.at(goals, around, bits)
-            for tree, node, pose in self._search(start, goals):
+            for tree, node, pose in self._search(start, self._around(views, worth_a_look)):
                 view = self.view(pose, item)
                 if view.visible and view.iou >= good:
                     return self._route_to(tree, node, start)

@@ -78,7 +78,7 @@ class Trial:
             if shape in shapes and matched == wanted:
                 continue
             shapes.add(shape)
-            program = _program(question, self.language)
+            program = program_of(question, self.language)
             wiring, own = wire(program, self.agent, self.language)
             interpreter.allow(wiring)
             matched |= own
@@ -106,7 +106,7 @@ class Trial:
         question: Question,
     ) -> Coroutine[Result]:
         language, planner = self.language, simulator.planner(house)
-        program = _program(question, language)
+        program = program_of(question, language)
         values = reference_values(program, house, Pose(0, 0), language)
         # From content, so that an episode is the same wherever its row or its files are.
         key = f"{self.seed}/{self.dataset.houses[question.house].hash}/{question.program}"
@@ -133,7 +133,7 @@ class Trial:
         }
 
 
-def _program(question: Question, language: Language) -> Program:
+def program_of(question: Question, language: Language) -> Program:
     """The stored program. Where the English gives the same one, that is quicker to parse."""
     with suppress(InputError):
         program = parse_question(question.text or "", language)

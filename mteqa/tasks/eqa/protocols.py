@@ -26,7 +26,9 @@ def limits_of(protocol: str) -> Limits:
     return PROTOCOLS[protocol]
 
 
-def draw_spawn(protocol: str, planner: Planner, values: list[Any], rng: Random) -> Pose:
+def draw_spawn(
+    protocol: str, planner: Planner, values: list[Any], rng: Random, away: int = ACTIONS_AWAY
+) -> Pose:
     """`values` are the program's reference values.
 
     The paper's spawn is ten actions before the end of a shortest route to one of the objects
@@ -43,6 +45,6 @@ def draw_spawn(protocol: str, planner: Planner, values: list[Any], rng: Random) 
         if route is None:
             return start
         longest = max(longest, list(route.poses), key=len)
-        if len(longest) > ACTIONS_AWAY:
+        if len(longest) > away:
             break
-    return longest[-ACTIONS_AWAY - 1 :][0]
+    return longest[-away - 1 :][0]

@@ -1,0 +1,1 @@
+"""Training: recipes, the one loop, and what its stages learn from."""

@@ -1,0 +1,166 @@
+"""The one training loop. A stage says what a round of it learns from; this does the rest."""
+
+from __future__ import annotations
+
+import json
+import math
+import time
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import torch
+from attrs import frozen
+from torch import Tensor, nn
+
+from mteqa.errors import FileError, RunError
+from mteqa.files.tensors import Tensors, read_tensors, write_tensors
+from mteqa.files.versioned import versioned
+from mteqa.tasks.progress import tracked
+
+FORMAT, VERSION = "mteqa-checkpoint", 1
+_WARM_UP, _DECAY = 0.03, 0.4
+"""The shares of a stage over which the learning rate rises at first, and falls at last."""
+
+Losses = Mapping[str, Tensor]
+"""Summed for one update. One that needs no gradient is only logged."""
+
+
+@frozen
+class Stage:
+    name: str
+    settings: dict[str, Any]
+    """All that it depends on. A checkpoint made with other settings is not resumed."""
+    rounds: int
+    updates: int
+    """In each round."""
+    learning_rate: float
+    learn: Callable[[int, Random], Iterator[Losses]]
+    validate: Callable[[], dict[str, float]] | None = None
+    """The weights with the highest first figure are kept; without it, the last ones."""
+    validate_every: int = 1
+
+
+class Log:
+    """Figures for TensorBoard, and the same as JSON Lines."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path, self._board = folder / "log.jsonl", None
+        try:
+            from torch.utils.tensorboard import SummaryWriter
+        except ImportError:
+            warnings.warn("For TensorBoard logs, install mteqa[train].", stacklevel=2)
+        else:
+            self._board = SummaryWriter(folder / "tensorboard")
+
+    def add(self, stage: str, number: int, figures: dict[str, float]) -> None:
+        with self._path.open("a") as stream:
+            print(json.dumps({"stage": stage, "round": number, **figures}), file=stream)
+        if self._board is not None:
+            for name, value in figures.items():
+                self._board.add_scalar(f"{stage}/{name}", value, number)
+            self._board.flush()
+
+    def close(self) -> None:
+        if self._board is not None:
+            self._board.close()
+
+
+def fit(model: nn.Module, stage: Stage, folder: Path, log: Log, show: bool) -> dict[str, Any]:
+    """Train, or go on from the stage's checkpoint. Leaves the best weights in the model, and
+    returns the stage's line of the card."""
+    path, learning = folder / f"{stage.name}.safetensors", _trainable(model)
+    optimiser = torch.optim.AdamW(learning, stage.learning_rate, (0.9, 0.98), weight_decay=0.02)
+    progress: dict[str, Any] = {"round": 0, "seconds": 0.0, "validation": None, "best_round": None}
+    best: Tensors = {}
+    if path.exists():
+        progress, best = _resume(path, stage, model, optimiser)
+    left = range(progress["round"], stage.rounds)
+    for number in tracked(left, f"Training: {stage.name}", len(left), show):
+        began, rng = time.perf_counter(), Random(f"{stage.settings['seed']}/{stage.name}/{number}")
+        torch.manual_seed(rng.getrandbits(63))
+        figures = _round(model, optimiser, stage, number, rng)
+        last = number + 1 == stage.rounds
+        if stage.validate is not None and (last or (number + 1) % stage.validate_every == 0):
+            model.eval()
+            scores = stage.validate()
+            figures |= {f"validation/{name}": value for name, value in scores.items()}
+            if not best or next(iter(scores.values())) >= next(
+                iter(progress["validation"].values())
+            ):
+                best = {name: each.clone() for name, each in model.state_dict().items()}
+                progress |= {"validation": scores, "best_round": number + 1}
+        progress["round"] = number + 1
+        progress["seconds"] += time.perf_counter() - began
+        _checkpoint(path, stage, model, optimiser, progress, best)
+        log.add(stage.name, number + 1, figures | {"seconds": progress["seconds"]})
+    if best:
+        model.load_state_dict(best)
+    model.eval()
+    return {"name": stage.name, **progress}
+
+
+def _trainable(model: nn.Module) -> list[nn.Parameter]:
+    return [each for each in model.parameters() if each.requires_grad]
+
+
+def _round(
+    model: nn.Module, optimiser: torch.optim.Optimizer, stage: Stage, number: int, rng: Random
+) -> dict[str, float]:
+    model.train()
+    seen = defaultdict(list)
+    for update, losses in enumerate(stage.learn(number, rng)):
+        done = (number * stage.updates + update + 0.5) / (stage.rounds * stage.updates)
+        for group in optimiser.param_groups:
+            group["lr"] = stage.learning_rate * min(done / _WARM_UP, 1, max(1 - done, 0) / _DECAY)
+        for name, each in losses.items():
+            seen[name].append(each.item())
+            if not math.isfinite(seen[name][-1]):
+                fix = "Lower its learning_rate, and train into a new folder."
+                raise RunError(f"The {name} loss of the stage {stage.name} is not finite. {fix}")
+        if terms := [each for each in losses.values() if each.requires_grad]:
+            optimiser.zero_grad()
+            torch.autograd.backward(torch.stack(terms).sum())
+            nn.utils.clip_grad_norm_(_trainable(model), 5.0)
+            optimiser.step()
+    return {name: sum(values) / len(values) for name, values in seen.items()}
+
+
+def _checkpoint(
+    path: Path,
+    stage: Stage,
+    model: nn.Module,
+    optimiser: torch.optim.Optimizer,
+    progress: dict[str, Any],
+    best: Tensors,
+) -> None:
+    tensors = {f"model/{name}": each for name, each in model.state_dict().items()}
+    tensors |= {f"best/{name}": each for name, each in best.items()}
+    for index, moments in optimiser.state_dict()["state"].items():
+        tensors |= {f"optimiser/{index}/{name}": each for name, each in moments.items()}
+    header = versioned(FORMAT, VERSION, {"settings": stage.settings, "progress": progress})
+    write_tensors(path, tensors, header)
+
+
+def _resume(
+    path: Path, stage: Stage, model: nn.Module, optimiser: torch.optim.Optimizer
+) -> tuple[dict[str, Any], Tensors]:
+    tensors, header = read_tensors(path, FORMAT, VERSION)
+    now = json.loads(json.dumps(stage.settings))
+    if changed := [key for key in now if header["settings"].get(key) != now[key]]:
+        raise FileError(
+            f"{path} was trained with other settings: {', '.join(changed)}. Choose another "
+            "folder, delete that file to redo its stage, or add --overwrite to redo them all."
+        )
+    parts: dict[str, Tensors] = defaultdict(dict)
+    for name, each in tensors.items():
+        part, _, rest = name.rpartition("/")
+        parts[part][rest] = each
+    model.load_state_dict(parts.pop("model"))
+    best = parts.pop("best", {})
+    moments = {int(part.partition("/")[2]): each for part, each in parts.items()}
+    optimiser.load_state_dict({**optimiser.state_dict(), "state": moments})
+    return header["progress"], best

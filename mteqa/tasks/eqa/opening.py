@@ -1,0 +1,36 @@
+"""From what a user names as DATA to a Dataset."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mteqa.dsl.language import Language
+from mteqa.errors import FileError, InputError, did_you_mean
+from mteqa.tasks.eqa import standard
+from mteqa.tasks.eqa.dataset import SPLITS, Dataset, read_dataset
+from mteqa.tasks.eqa.own_questions import read_own_questions
+from mteqa.worlds.compiled import threads
+
+
+def open_dataset(
+    data: str | Path,
+    splits: Sequence[str],
+    language: Language,
+    show: bool,
+    assets: Path | None = None,
+    houses: Path | None = None,
+    blind: bool = False,
+) -> Dataset:
+    """Of the built-in benchmark only `splits` are built. A folder or a file is read whole."""
+    path = Path(data).expanduser()
+    if data == standard.NAME:
+        for split in (each for each in splits if each not in (*SPLITS, "all")):
+            hint = did_you_mean(split, SPLITS)
+            raise InputError(f'A split is train, val, test or all, not "{split}".{hint}')
+        return standard.standard(SPLITS if "all" in splits else splits, threads(), show)
+    if path.is_dir():
+        return read_dataset(path)
+    if not path.exists() and (hint := did_you_mean(str(data), [standard.NAME])):
+        raise FileError(f"{data}: no such file, folder or benchmark.{hint}")
+    return read_own_questions(path, language, assets, houses, blind)

@@ -1,0 +1,65 @@
+"""The expert's advice from every pose at once, for teaching a navigator that has strayed."""
+
+from __future__ import annotations
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from mteqa.worlds.body import Body, Pose
+from mteqa.worlds.compiled import compiled
+from mteqa.worlds.floor import CELLS_A_METRE, Floats, Floor
+from mteqa.worlds.search import Ints, Tree, next_goal
+
+_NO_WAY = 255
+
+
+@frozen(eq=False)
+class Guide:
+    floor: Floor
+    body: Body
+    left: NDArray[np.uint8]
+    """(squares, headings): the fewest actions to a goal, up to merging poses within 0.1 m."""
+
+    def actions_left(self, pose: Pose) -> int | None:
+        row = int((pose.z - self.floor.corner[1]) * CELLS_A_METRE) // 2
+        column = int((pose.x - self.floor.corner[0]) * CELLS_A_METRE) // 2
+        heading = round(pose.yaw / self.body.turn) % self.body.headings
+        count: int = self.left.item(row * (self.floor.space.shape[1] // 2) + column, heading)
+        return None if count == _NO_WAY else count
+
+    def best(self, pose: Pose) -> list[bool]:
+        """For forward, left and right: whether it starts a shortest way. None does if none is."""
+        turn = self.body.turn
+        after = self.floor.stepped(pose, self.body.step), pose.turned(turn), pose.turned(-turn)
+        counts = [each and self.actions_left(each) for each in after]
+        least = min((each for each in counts if each is not None), default=-1)
+        return [each == least for each in counts]
+
+
+def guide_to(
+    floor: Floor, body: Body, strides: Floats, places: Floats, squares: Ints, headings: Ints
+) -> Guide:
+    """Searches backwards from the goals, which are each a place, its square and a heading."""
+    size, count = floor.space.size // 4 * len(strides), len(places)
+    tree = Tree(
+        np.empty((size + count, 2)),
+        np.empty((size + count, 3), np.int32),
+        np.zeros(size, np.bool_),
+        np.array([0, count]),
+    )
+    tree.places[:count], tree.links[:count] = places, np.c_[headings, squares, np.full(count, -1)]
+    tree.seen[squares * len(strides) + headings] = True
+    nowhere = np.zeros(floor.space.size // 4, np.uint16), np.zeros(len(strides), np.uint16)
+    next_goal(*tree, floor.space, floor.corner, -strides, *nowhere)
+    left = np.full((floor.space.size // 4, len(strides)), _NO_WAY, np.uint8)
+    _count_links(tree.links[: tree.counts[1]], left)
+    return Guide(floor, body, left)
+
+
+@compiled
+def _count_links(links: Ints, left: NDArray[np.uint8]) -> None:
+    for node in range(len(links)):
+        parent = links[node, 2]
+        count = 0 if parent < 0 else left[links[parent, 1], links[parent, 0]] + 1
+        left[links[node, 1], links[node, 0]] = min(count, _NO_WAY - 1)
