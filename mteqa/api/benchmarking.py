@@ -45,7 +45,7 @@ def evaluate(
     spawn: str = "paper",
     limit: int | None = None,
     seed: int = 0,
-    batch: int = 64,
+    batch: int = 128,
     workers: int = 1,
     out: str | Path | None = None,
     overwrite: bool = False,

@@ -2,44 +2,27 @@
 
 from __future__ import annotations
 
-import typer
+import click
 
 from mteqa.cli import ask, bench, check, evaluate, generate, house, parse, train
-from mteqa.cli.output import command
 from mteqa.version import __version__
 
-app = typer.Typer(
-    help="Run question programs in houses, with any mix of oracle and learned modules.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command("parse")(command(parse.parse))
-app.command("check")(command(check.check))
-app.command("ask")(command(ask.ask))
-app.command("run")(command(ask.run))
-app.command("house")(command(house.house))
-app.command("generate")(command(generate.generate))
-app.command("eval")(command(evaluate.evaluate))
-app.command("train")(command(train.train))
-app.add_typer(bench.app, name="bench")
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(__version__, message="mteqa %(version)s")
+def app() -> None:
+    """Run question programs in houses, with any mix of oracle and learned modules."""
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"mteqa {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: bool = typer.Option(
-        False, "--version", callback=_show_version, is_eager=True, help="Print the version."
-    ),
-) -> None:
-    pass
+app.add_command(parse.parse)
+app.add_command(check.check)
+app.add_command(ask.ask)
+app.add_command(ask.run)
+app.add_command(house.house)
+app.add_command(generate.generate)
+app.add_command(evaluate.evaluate, "eval")
+app.add_command(train.train)
+app.add_command(bench.bench)
 
 
 def main() -> None:

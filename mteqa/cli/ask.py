@@ -1,66 +1,54 @@
 """mteqa ask and mteqa run, which differ only in where the program comes from."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument
+import click
 
-from mteqa.cli.options import AgentName, Assets, HouseName, Json, Seed, Spawn, Use
-from mteqa.cli.output import Output, table
+from mteqa.cli import options
+from mteqa.cli.output import Output, command, table
 
 if TYPE_CHECKING:
     from mteqa.dsl.program import Program
     from mteqa.executor.trace import Trace
 
 
-def ask(
-    question: Annotated[list[str], Argument(metavar="QUESTION", help="English, or a chain.")],
-    house: HouseName,
-    agent: AgentName = "oracle",
-    use: Use = None,
-    seed: Seed = 0,
-    spawn: Spawn = "random",
-    assets: Assets = None,
-    as_json: Json = False,
-) -> Output:
-    """Answer a question by walking through a house."""
+@command
+@click.argument("question", nargs=-1, required=True, metavar="QUESTION")
+@options.house
+@options.agent
+@options.use
+@options.seed
+@options.random_spawn
+@options.assets
+def ask(question: tuple[str, ...], **flags: Any) -> Output:
+    """Answer a question, in English or as a chain, by walking through a house."""
     from mteqa.api.parsing import parse
 
-    return _walk(parse(" ".join(question)), house, agent, use, seed, spawn, assets)
+    return _walk(parse(" ".join(question)), **flags)
 
 
-def run(
-    file: Annotated[Path, Argument(metavar="FILE.eqa", readable=False)],
-    house: HouseName,
-    agent: AgentName = "oracle",
-    use: Use = None,
-    seed: Seed = 0,
-    spawn: Spawn = "random",
-    assets: Assets = None,
-    as_json: Json = False,
-) -> Output:
+@command
+@click.argument("file", type=options.PATH, metavar="FILE.eqa")
+@options.house
+@options.agent
+@options.use
+@options.seed
+@options.random_spawn
+@options.assets
+def run(file: Path, **flags: Any) -> Output:
     """Run a program by walking through a house."""
     from mteqa.api.parsing import load_program
 
-    return _walk(load_program(file), house, agent, use, seed, spawn, assets)
+    return _walk(load_program(file), **flags)
 
 
-def _walk(
-    program: "Program",
-    house: str,
-    agent: str,
-    use: list[str] | None,
-    seed: int,
-    spawn: str,
-    assets: Path | None,
-) -> Output:
+def _walk(program: "Program", house: str, assets: Path | None, **flags: Any) -> Output:
     from mteqa.api import running
     from mteqa.cli.programs import typed_listing
     from mteqa.worlds.sources import load_house
 
-    trace = running.run(
-        program, load_house(house, assets), agent, use or (), seed=seed, spawn=spawn
-    )
+    trace = running.run(program, load_house(house, assets), **flags)
     data = trace.to_json()
     notes = [f"{trace.steps} steps", f"the truth is {_shown(trace.truth)}"]
     notes.append(f"privileged: {', '.join(trace.privileged) or 'nothing'}")

@@ -1,14 +1,12 @@
 """mteqa bench"""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Option, Typer
+import click
 
-from mteqa.cli.options import Assets, Json, Seed, Spawn
+from mteqa.cli import options
 from mteqa.cli.output import Output, command, table
-
-app = Typer(help="Measure speed on this machine.", no_args_is_help=True, rich_markup_mode=None)
 
 
 def _output(figures: dict[str, Any]) -> Output:
@@ -19,16 +17,13 @@ def _output(figures: dict[str, Any]) -> Output:
     return Output(figures, table(rows, "<>"))
 
 
-@app.command()
 @command
-def render(
-    mesh: Annotated[Path | None, Option(metavar="F.glb", help="A scene, in place of H.")] = None,
-    house: Annotated[str, Option(metavar="H")] = "seed:7",
-    size: Annotated[int, Option(metavar="PX", min=1)] = 64,
-    seed: Seed = 0,
-    assets: Assets = None,
-    as_json: Json = False,
-) -> Output:
+@click.option("--mesh", metavar="F.glb", type=options.PATH, help="A scene, in place of the house.")
+@click.option("--house", metavar="H", default="seed:7", help=options.HOUSE_NAMES)
+@click.option("--size", metavar="PX", type=options.COUNT, default=64)
+@options.seed
+@options.assets
+def render(mesh: Path | None, house: str, size: int, seed: int, assets: Path | None) -> Output:
     """Frames a second: RGB, depth and ids at 90 degrees, from seeded poses inside the rooms."""
     from mteqa.tasks.speed import render_speed
     from mteqa.worlds.build import house_mesh
@@ -41,38 +36,38 @@ def render(
     return _output(render_speed(read_mesh(mesh), size, seed))
 
 
-@app.command()
 @command
-def parse(as_json: Json = False) -> Output:
+def parse() -> Output:
     """English questions parsed and checked a second."""
     from mteqa.tasks.speed import parse_speed
 
     return _output(parse_speed())
 
 
-@app.command("eval")
 @command
-def evaluate(
-    spawn: Spawn = "paper",
-    workers: Annotated[int, Option(metavar="N", min=1)] = 1,
-    limit: Annotated[int | None, Option(metavar="N", min=1)] = None,
-    as_json: Json = False,
-) -> Output:
+@options.paper_spawn
+@options.workers
+@options.limit
+def evaluate(spawn: str, workers: int, limit: int | None) -> Output:
     """Questions a second for the oracle on the test split of standard, with house set-up."""
     from mteqa.tasks.speed import evaluation_speed
 
     return _output(evaluation_speed(spawn, workers, limit))
 
 
-@app.command()
 @command
-def generate(
-    split: Annotated[str, Option(metavar="S", help="train, val, test or all.")] = "test",
-    workers: Annotated[int | None, Option(metavar="N", min=1)] = None,
-    as_json: Json = False,
-) -> Output:
+@click.option("--split", metavar="S", default="test", help="train, val, test or all.")
+@options.all_workers
+def generate(split: str, workers: int | None) -> Output:
     """Seconds to build standard from its seeds."""
     from mteqa.tasks.speed import generation_speed
     from mteqa.worlds.compiled import threads
 
     return _output(generation_speed(split, workers or threads()))
+
+
+bench = click.Group(
+    "bench",
+    {"render": render, "parse": parse, "eval": evaluate, "generate": generate},
+    help="Measure speed on this machine.",
+)

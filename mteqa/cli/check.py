@@ -1,19 +1,17 @@
 """mteqa check"""
 
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument
+import click
 
-from mteqa.cli.options import Json
-from mteqa.cli.output import Output
+from mteqa.cli import options
+from mteqa.cli.output import Output, command
 from mteqa.errors import SourceError
 
 
-def check(
-    files: Annotated[list[Path], Argument(metavar="FILE.eqa...", readable=False)],
-    as_json: Json = False,
-) -> Output:
+@command
+@click.argument("files", nargs=-1, required=True, type=options.PATH, metavar="FILE.eqa...")
+def check(files: tuple[Path, ...]) -> Output:
     """Check programs for syntax and type errors. The exit status is 1 if there are any."""
     from mteqa.dsl.checker import errors
     from mteqa.executor.core import CORE

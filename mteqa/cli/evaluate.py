@@ -1,12 +1,11 @@
 """mteqa eval"""
 
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+import click
 
-from mteqa.cli.options import AgentName, Assets, Json, Overwrite, Seed, Spawn, Use
-from mteqa.cli.output import Output, say, table
+from mteqa.cli import options
+from mteqa.cli.output import Output, command, say, table
 
 _NAVIGATION = {
     "d_T": "d_T: metres from the object at the end",
@@ -23,55 +22,42 @@ _NAVIGATION = {
 _NOT_SHARES = ("d_T", "d_delta", "iou_ratio", "episode_length", "spl", "navigation_spl")
 
 
-def evaluate(
-    data: Annotated[
-        str,
-        Argument(
-            help="standard, a folder from generate, or a CSV or JSON Lines file of questions."
-        ),
-    ],
-    split: Annotated[
-        str | None,
-        Option(metavar="S", help="train, val, test or all. By default test; for a file, all."),
-    ] = None,
-    agent: AgentName = "oracle",
-    use: Use = None,
-    spawn: Spawn = "paper",
-    limit: Annotated[
-        int | None, Option(metavar="N", min=1, help="A seeded sample across types and houses.")
-    ] = None,
-    seed: Seed = 0,
-    batch: Annotated[int, Option(metavar="N", min=1, help="Episodes that run together.")] = 64,
-    workers: Annotated[int, Option(metavar="N", min=1, help="Processes.")] = 1,
-    out: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="Keep each episode's result here. The same command resumes."),
-    ] = None,
-    overwrite: Overwrite = False,
-    houses: Annotated[
-        Path | None, Option(metavar="DIR", help="Where the houses that a file names by id are.")
-    ] = None,
-    assets: Assets = None,
-    as_json: Json = False,
-) -> Output:
-    """Score an agent on a dataset, with the metrics of the MT-EQA paper."""
+@command
+@click.argument("data")
+@click.option(
+    "--split", metavar="S", help="train, val, test or all. By default test; for a file, all."
+)
+@options.agent
+@options.use
+@options.paper_spawn
+@options.limit
+@options.seed
+@click.option(
+    "--batch", metavar="N", type=options.COUNT, default=128, help="Episodes run together."
+)
+@options.workers
+@click.option(
+    "--out",
+    metavar="DIR",
+    type=options.PATH,
+    help="Keep each episode's result here. The same command resumes.",
+)
+@options.overwrite
+@click.option(
+    "--houses",
+    metavar="DIR",
+    type=options.PATH,
+    help="Where the houses that a file names by id are.",
+)
+@options.assets
+def evaluate(data: str, **flags: Any) -> Output:
+    """Score an agent on a dataset, with the metrics of the MT-EQA paper.
+
+    DATA is standard, a folder from generate, or a CSV or JSON Lines file of questions.
+    """
     from mteqa.api import benchmarking
 
-    summary = benchmarking.evaluate(
-        data,
-        agent,
-        use or (),
-        split=split,
-        spawn=spawn,
-        limit=limit,
-        seed=seed,
-        batch=batch,
-        workers=workers,
-        out=out,
-        overwrite=overwrite,
-        assets=assets,
-        houses=houses,
-    ).summary
+    summary = benchmarking.evaluate(data, **flags).summary
     for kind in "skipped", "disputed":
         for row in summary[f"{kind}_rows"]:
             say(f"{data}:{row['line']}: {kind}: {row['reason']}")

@@ -1,34 +1,40 @@
 """mteqa generate"""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Option
+import click
 
-from mteqa.cli.options import Assets, Json, Overwrite, Seed
-from mteqa.cli.output import Output, table
+from mteqa.cli import options
+from mteqa.cli.output import Output, command, table
 from mteqa.errors import InputError
 
 
-def generate(
-    houses: Annotated[
-        str, Option(metavar="SET", help="seed:0..99, a .jsonl[.gz] file, a folder, or one house.")
-    ],
-    out: Annotated[Path, Option(metavar="DIR", help="The dataset's folder.")],
-    seed: Seed = 0,
-    per_house: Annotated[
-        int, Option(metavar="N", min=1, help="The cap on questions, as a mean over houses.")
-    ] = 30,
-    splits: Annotated[
-        str, Option(metavar="A,B,C", help="The shares of houses in train, val and test.")
-    ] = "80,10,10",
-    workers: Annotated[
-        int | None, Option(metavar="N", min=1, help="Processes; one a core by default.")
-    ] = None,
-    assets: Assets = None,
-    overwrite: Overwrite = False,
-    as_json: Json = False,
-) -> Output:
+@command
+@click.option(
+    "--houses",
+    metavar="SET",
+    required=True,
+    help="seed:0..99, a .jsonl[.gz] file, a folder, or one house.",
+)
+@click.option(
+    "--out", metavar="DIR", type=options.PATH, required=True, help="The dataset's folder."
+)
+@options.seed
+@click.option(
+    "--per-house",
+    metavar="N",
+    type=options.COUNT,
+    default=30,
+    help="The cap on questions, as a mean over houses.",
+)
+@click.option(
+    "--splits", metavar="A,B,C", default="80,10,10", help="Shares of train, val and test."
+)
+@options.all_workers
+@options.assets
+@options.overwrite
+def generate(houses: str, out: Path, splits: str, **flags: Any) -> Output:
     """Make a balanced dataset of questions about a set of houses."""
     try:
         shares = [float(each) for each in splits.replace("/", ",").split(",")]
@@ -36,16 +42,7 @@ def generate(
         raise InputError(f'--splits is three numbers, as in 80,10,10; not "{splits}".') from None
     from mteqa.api import benchmarking
 
-    card = benchmarking.generate(
-        houses,
-        out,
-        seed=seed,
-        per_house=per_house,
-        splits=shares,
-        assets=assets,
-        workers=workers,
-        overwrite=overwrite,
-    )
+    card = benchmarking.generate(houses, out, splits=shares, **flags)
     return Output(card, _summary(card, out))
 
 

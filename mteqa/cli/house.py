@@ -2,12 +2,12 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Option
+import click
 
-from mteqa.cli.options import Assets, Json
-from mteqa.cli.output import Output, printable
+from mteqa.cli import options
+from mteqa.cli.output import Output, command, printable
 from mteqa.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,17 +16,15 @@ if TYPE_CHECKING:
 _PICTURES = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
 
 
-def house(
-    name: Annotated[
-        str, Argument(metavar="H", help="seed:7, house.yaml, house.json or houses.jsonl.gz#12.")
-    ],
-    picture: Annotated[
-        Path | None, Option(metavar="F.png", help="Draw the floor plan and a few views.")
-    ] = None,
-    assets: Assets = None,
-    as_json: Json = False,
-) -> Output:
-    """List a house's rooms and objects, and draw it."""
+@command
+@click.argument("name", metavar="H")
+@click.option("--picture", metavar="F.png", type=options.PATH, help="Draw a plan and a few views.")
+@options.assets
+def house(name: str, picture: Path | None, assets: Path | None) -> Output:
+    """List a house's rooms and objects, and draw it.
+
+    H is seed:7, house.yaml, house.json or houses.jsonl.gz#12.
+    """
     from mteqa.worlds.sources import fingerprint, load_house
 
     loaded = load_house(name, assets)

@@ -1,39 +1,43 @@
 """The flags that several commands have."""
 
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+import click
 
-Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
-HouseName = Annotated[
-    str,
-    Option("--house", metavar="H", help="seed:7, house.yaml, house.json or houses.jsonl.gz#12."),
-]
-AgentName = Annotated[
-    str, Option("--agent", metavar="A", help="A built-in agent, or a YAML file of bindings.")
-]
-Use = Annotated[
-    list[str] | None,
-    Option(
-        "--use",
-        metavar="KEY=MODULE",
-        help="Bind a slot, an op or one instruction, as in select=oracle or "
-        "4.navigate=mine.py:Navigator. May be repeated.",
-    ),
-]
-Seed = Annotated[int, Option("--seed", metavar="N", help="Seeds everything that is random.")]
-Spawn = Annotated[
-    str,
-    Option(
-        "--spawn",
-        metavar="paper|random",
-        help="paper: 10 actions from a target, with 50 steps an object and 120 a room. "
-        "random: anywhere, with 500 steps a question.",
-    ),
-]
-Assets = Annotated[
-    Path | None,
-    Option("--assets", metavar="FILE", help="ProcTHOR's asset-database.json, if it is not found."),
-]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace the results already there.")]
+# Whether a path exists and can be read is for its reader to say, with the nearest name.
+PATH = click.Path(readable=False, path_type=Path)
+COUNT = click.IntRange(min=1)
+HOUSE_NAMES = "seed:7, house.yaml, house.json or houses.jsonl.gz#12."
+
+house = click.option("--house", metavar="H", required=True, help=HOUSE_NAMES)
+agent = click.option(
+    "--agent",
+    metavar="A",
+    default="oracle",
+    help="A built-in agent, a YAML file of bindings, or a folder from train.",
+)
+use = click.option(
+    "--use",
+    metavar="KEY=MODULE",
+    multiple=True,
+    help="Bind a slot, an op or one instruction, as in select=oracle or "
+    "4.navigate=mine.py:Navigator. May be repeated.",
+)
+seed = click.option("--seed", metavar="N", default=0, help="Seeds everything that is random.")
+SPAWNS = (
+    "paper: 10 actions from a target, with 50 steps an object and 120 a room. "
+    "random: anywhere, with 500 steps a question."
+)
+paper_spawn = click.option("--spawn", metavar="paper|random", default="paper", help=SPAWNS)
+random_spawn = click.option("--spawn", metavar="paper|random", default="random", help=SPAWNS)
+limit = click.option(
+    "--limit", metavar="N", type=COUNT, help="A seeded sample across types and houses."
+)
+workers = click.option("--workers", metavar="N", type=COUNT, default=1, help="Processes.")
+all_workers = click.option(
+    "--workers", metavar="N", type=COUNT, help="Processes; one a core by default."
+)
+assets = click.option(
+    "--assets", metavar="FILE", type=PATH, help="ProcTHOR's asset-database.json, if not found."
+)
+overwrite = click.option("--overwrite", is_flag=True, help="Replace the results already there.")

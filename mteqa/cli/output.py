@@ -11,7 +11,7 @@ from contextlib import redirect_stdout
 from functools import wraps
 from typing import Any, NamedTuple, TextIO
 
-import typer
+import click
 
 from mteqa.errors import InputError, MteqaError
 
@@ -23,12 +23,11 @@ class Output(NamedTuple):
     """Goes to standard error, and makes the exit status 1."""
 
 
-def command(function: Callable[..., Output]) -> Callable[..., None]:
-    """Print a function's Output, or turn its error into a message and an exit status."""
+def command(function: Callable[..., Output]) -> click.Command:
+    """A command with --json. It prints the Output, or an error as a message and a status."""
 
     @wraps(function)
-    def run(**options: Any) -> None:
-        as_json = options["as_json"]
+    def run(as_json: bool, **options: Any) -> None:
         try:
             # A user's module may print, and that must not get into the JSON.
             with warnings.catch_warnings(), redirect_stdout(sys.stderr):
@@ -43,9 +42,12 @@ def command(function: Callable[..., Output]) -> Callable[..., None]:
         if output.failure:
             say(output.failure)
         if status:
-            raise typer.Exit(status)
+            raise click.exceptions.Exit(status)
 
-    return run
+    flag = click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON value only.")
+    made = click.command(run)
+    made.params.append(flag)
+    return made
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

@@ -1,17 +1,13 @@
 """mteqa parse"""
 
-from typing import Annotated
+import click
 
-from typer import Argument
-
-from mteqa.cli.options import Json
-from mteqa.cli.output import Output
+from mteqa.cli.output import Output, command
 
 
-def parse(
-    question: Annotated[list[str], Argument(metavar="QUESTION", help="English, or a chain.")],
-    as_json: Json = False,
-) -> Output:
+@command
+@click.argument("question", nargs=-1, required=True, metavar="QUESTION")
+def parse(question: tuple[str, ...]) -> Output:
     """Print the typed program for a question."""
     from mteqa.api import parsing
     from mteqa.cli.programs import typed_listing

@@ -1,32 +1,32 @@
 """mteqa train"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Option
+import click
 
-from mteqa.cli.options import Json, Overwrite
-from mteqa.cli.output import Output, table
+from mteqa.cli import options
+from mteqa.cli.output import Output, command, table
 
 
-def train(
-    recipe: Annotated[str, Argument(help="quick, paper, another built-in recipe, or a YAML file.")],
-    out: Annotated[Path, Option(metavar="DIR", help="The same command resumes from here.")],
-    data: Annotated[
-        str | None, Option("--data", metavar="DATA", help="In place of the recipe's dataset.")
-    ] = None,
-    seed: Annotated[int | None, Option(metavar="N", help="In place of the recipe's seed.")] = None,
-    device: Annotated[str, Option(metavar="cpu|cuda")] = "cpu",
-    until: Annotated[str | None, Option(metavar="STAGE", help="Stop after this stage.")] = None,
-    overwrite: Overwrite = False,
-    as_json: Json = False,
-) -> Output:
-    """Train networks for some or all slots. Use them with --agent DIR or --use SLOT=DIR."""
+@command
+@click.argument("recipe")
+@click.option(
+    "--out", metavar="DIR", type=options.PATH, required=True, help="The same command resumes here."
+)
+@click.option("--data", metavar="DATA", help="In place of the recipe's dataset.")
+@click.option("--seed", metavar="N", type=int, help="In place of the recipe's seed.")
+@click.option("--device", metavar="cpu|cuda", default="cpu")
+@click.option("--until", metavar="STAGE", help="Stop after this stage.")
+@options.overwrite
+def train(recipe: str, out: Path, **flags: Any) -> Output:
+    """Train networks for some or all slots, to use with --agent DIR or --use SLOT=DIR.
+
+    RECIPE is quick, paper, another built-in recipe, or a YAML file.
+    """
     from mteqa.api import training
 
-    card = training.train(
-        recipe, out, data=data, seed=seed, device=device, until=until, overwrite=overwrite
-    )
+    card = training.train(recipe, out, **flags)
     rows: list[tuple[object, ...]] = [("stage", "minutes", "round kept", "forced accuracy on val")]
     for stage in card["stages"]:
         score = f"{stage['validation']['forced_accuracy']:.1%}" if stage["validation"] else "-"

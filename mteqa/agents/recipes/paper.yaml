@@ -1,5 +1,5 @@
 description: The paper's full agent, Nav(RL)+Ctrl+cVQA. These are the shipped weights.
-vision: {rounds: 170, learning_rate: 0.004, attention: true}
+vision: {rounds: 150, learning_rate: 0.004, attention: true}
 models:
   - model: paper
     arguments: {hidden: 128, pooling: true}

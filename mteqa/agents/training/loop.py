@@ -73,7 +73,9 @@ def fit(model: nn.Module, stage: Stage, folder: Path, log: Log, show: bool) -> d
     """Train, or go on from the stage's checkpoint. Leaves the best weights in the model, and
     returns the stage's line of the card."""
     path, learning = folder / f"{stage.name}.safetensors", _trainable(model)
-    optimiser = torch.optim.AdamW(learning, stage.learning_rate, (0.9, 0.98), weight_decay=0.02)
+    optimiser = torch.optim.AdamW(
+        learning, stage.learning_rate, (0.9, 0.98), weight_decay=0.02, fused=True
+    )
     progress: dict[str, Any] = {"round": 0, "seconds": 0.0, "validation": None, "best_round": None}
     best: Tensors = {}
     if path.exists():

@@ -116,7 +116,8 @@ class Tutor:
         return _mean(errors, labels.isfinite().float())
 
     def _reading(self, legs: Sequence[Leg]) -> tuple[Readings, dict[str, Tensor]]:
-        network, readings, errors = self.networks["query"], {}, dict[str, list[Tensor]]()
+        network, errors = self.networks["query"], dict[str, list[Tensor]]()
+        readings: dict[Leg, tuple[Tensors, int]] = {}
         for op in _OPS:
             for group in _alike([leg for leg in legs if leg.op == op]):
                 outputs = network.read(

@@ -1,4 +1,4 @@
-"""Pretraining the CNN on reconstruction, segmentation and depth, and on attributes if it attends."""
+"""Pretraining the CNN: reconstruction, segmentation and depth, and attributes if it attends."""
 
 from __future__ import annotations
 

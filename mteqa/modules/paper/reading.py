@@ -59,7 +59,7 @@ class Heads(nn.Module):
         weights = scores.softmax(dim=2)
 
         def pooled(head: int, values: Tensor) -> Tensor:
-            return (weights[:, head, None] @ values)[:, 0]
+            return torch.bmm(weights[:, head, None], values)[:, 0]
 
         summary = [(weights @ evidence).flatten(1), scores.logsumexp(dim=2) / 5, usual / 3]
         read = self.read(torch.cat([hidden.detach(), *summary], dim=1))

@@ -32,7 +32,7 @@ class Options:
     spawn: str = "paper"
     limit: int | None = None
     seed: int = 0
-    batch: int = 64
+    batch: int = 128
     workers: int = 1
     out: Path | None = None
     overwrite: bool = False
