@@ -10,6 +10,9 @@ from hypothesis import HealthCheck, settings
 import mteqa
 from mteqa.cli import app
 
+# Tests run in several processes, and torch is very slow when its threads must share cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 ROOT = Path(__file__).parents[1]
 
 settings.register_profile(

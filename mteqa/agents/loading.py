@@ -70,7 +70,7 @@ def with_use(agent: Agent | BlindAgent, use: Use, registry: Registry) -> Agent |
     if isinstance(use, Mapping):
         pairs = [(str(key).strip(), module) for key, module in use.items()]
     else:
-        pairs = [split_binding(each) for each in ([use] if isinstance(use, str) else use)]
+        pairs = [split_binding(each) for each in ([use] if isinstance(use, str) else use or ())]
     if isinstance(agent, Agent):
         sources: dict[object, Source] = {}
         return agent.using(_bound(key, each, registry, Path(), sources) for key, each in pairs)

@@ -55,7 +55,7 @@ def build_model(spec: ModelSpec, senses: Percepts | None) -> nn.Module:
     kind: Any = PaperModel
     if spec.model != PAPER:
         file, _, name = spec.model.rpartition(":")
-        kind, given = from_file(Path(file), name)[0], ()
+        kind, given = from_file(Path(file), name), ()
         if not (inspect.isclass(kind) and issubclass(kind, nn.Module)):
             raise BindingError(f"{spec.model} is not a class derived from torch.nn.Module.")
     try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -12,7 +13,8 @@ from mteqa.agents.loading import Use, embodied, find_agent, with_use
 from mteqa.agents.registry import REGISTRY
 from mteqa.api.parsing import as_program
 from mteqa.dsl.language import Language
-from mteqa.dsl.program import Program
+from mteqa.dsl.lexicon import canonical
+from mteqa.dsl.program import Name, Program
 from mteqa.executor.bindings import Agent, require_matches, wire
 from mteqa.executor.core import CORE
 from mteqa.executor.episode import Episode
@@ -23,7 +25,7 @@ from mteqa.executor.trace import Trace
 from mteqa.tasks.eqa.blind import BlindAgent
 from mteqa.tasks.eqa.protocols import draw_spawn, limits_of
 from mteqa.worlds.body import Body, Pose
-from mteqa.worlds.house import House
+from mteqa.worlds.house import House, Item, Room
 from mteqa.worlds.sources import load_house
 
 AgentSpec = str | Path | Agent | BlindAgent
@@ -71,6 +73,7 @@ def run(
     require_matches(walker, matched, [checked], language)
     limits, home = limits_of(spawn if isinstance(spawn, str) else "random"), _house(house)
     targets = reference_values(checked, home, Pose(0, 0), language)
+    _warn_of_namesakes(checked, targets)
 
     from mteqa.worlds.builtin import BuiltinSimulator  # Refusals come before its slow import.
 
@@ -80,6 +83,18 @@ def run(
     episode = Episode(checked, home, Pose(*spawn).turned(0), str(seed), limits)
     [trace] = Interpreter(language, simulator).run([(episode, wiring)])
     return evolve(trace, truth=reference(checked, home, spawn=episode.spawn, language=language))
+
+
+def _warn_of_namesakes(program: Program, values: list[Any]) -> None:
+    """ "Stove" stands for an oven in a house without a stove, which may surprise."""
+    names: dict[Room | Item, str] = {}
+    for instruction, value in zip(program.instructions, values, strict=True):
+        if isinstance(value, Room | Item) and isinstance(name := instruction.args[0], Name):
+            if canonical(earlier := names.setdefault(value, name.text)) != canonical(name.text):
+                kind = value.type if isinstance(value, Room) else value.category
+                warnings.warn(
+                    f'"{earlier}" and "{name.text}" both name the one {kind}.', stacklevel=3
+                )
 
 
 def _house(house: str | Path | House) -> House:

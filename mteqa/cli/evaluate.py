@@ -96,6 +96,7 @@ def _notes(summary: dict[str, Any]) -> list[str]:
     counted = {
         "Episodes that failed, and count as wrong": summary["failed"],
         "Rows that could not be run, and are left out": summary["skipped"],
+        "Rows with no answer, marked against the house": summary["unlabelled"],
         "Rows whose answer the house disputes": len(summary["disputed_rows"]),
         "Episodes taken from the earlier run": summary["resumed"],
     }

@@ -6,8 +6,8 @@ import json
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from functools import wraps
 from typing import Any, NamedTuple, TextIO
 
@@ -29,11 +29,14 @@ def command(function: Callable[..., Output]) -> click.Command:
     @wraps(function)
     def run(as_json: bool, **options: Any) -> None:
         try:
-            # A user's module may print, and that must not get into the JSON.
-            with warnings.catch_warnings(), redirect_stdout(sys.stderr):
+            with warnings.catch_warnings(), _only_errors():
                 warnings.showwarning = _show_warning
                 output = function(**options)
             status = 0 if output.failure is None else 1
+        except KeyboardInterrupt:
+            kept = options.get("out") and function.__name__ != "generate"
+            say("Interrupted." + " The same command goes on from here." * bool(kept))
+            raise click.exceptions.Exit(130) from None
         except MteqaError as error:
             output = Output({"error": str(error)}, "", f"error: {error}")
             status = 2 if isinstance(error, InputError) else 1
@@ -48,6 +51,20 @@ def command(function: Callable[..., Output]) -> click.Command:
     made = click.command(run)
     made.params.append(flag)
     return made
+
+
+@contextmanager
+def _only_errors() -> Iterator[None]:
+    """What a module, its libraries or its subprocesses print must not get into the JSON."""
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(kept, 1)
+        os.close(kept)
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

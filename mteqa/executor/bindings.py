@@ -51,7 +51,7 @@ class Agent:
 
 
 def split_binding(text: str) -> tuple[str, str]:
-    key, equals, module = (part.strip() for part in text.partition("="))
+    key, equals, module = (part.strip() for part in str(text).partition("="))
     if not (key and equals and module) or ":" in key:
         raise BindingError(f'A binding is KEY=MODULE, as in select=oracle, and "{text}" is not.')
     return key, module
@@ -82,26 +82,27 @@ def general_keys(language: Language) -> list[str]:
     return [EVERYTHING, *dict.fromkeys(keys)]
 
 
-def wire(program: Program, agent: Agent, language: Language) -> tuple[Wiring, set[Binding]]:
-    """The modules for a checked program, and the bindings that have a module for some slot of it,
-    whether or not they won."""
+def wire(program: Program, agent: Agent, language: Language) -> tuple[Wiring, dict[Binding, bool]]:
+    """The modules for a checked program, and each binding that has a module for some slot of it,
+    with whether it won any."""
     wiring: list[dict[str, Bound]] = [{} for _ in program.instructions]
-    matched = set()
+    matched: dict[Binding, bool] = {}
     ranked = [(False, each) for each in agent.own] + [(True, each) for each in agent.used]
     for index, op, slot, keys in _keys(program, language):
-        best = None
+        best: tuple[tuple[bool, int], Binding] | None = None
         for is_users, binding in ranked:
             if binding.key in keys and (bound := binding.source.module_for(op, slot)):
-                matched.add(binding)
+                matched.setdefault(binding, False)
                 strength = (is_users, keys[binding.key])
-                if best is None or strength >= best:
-                    best, wiring[index][slot] = strength, bound
+                if best is None or strength >= best[0]:
+                    best, wiring[index][slot] = (strength, binding), bound
         if best is None:
             name = op.slot_name(slot)
             raise BindingError(
                 f"The agent {agent.name} has no module for {name}, which instruction {index} "
                 f"needs. Add one, as with --use {name}=oracle."
             )
+        matched[best[1]] = True
     return tuple(wiring), matched
 
 
@@ -110,19 +111,37 @@ def require_matches(
 ) -> None:
     """Refuse a binding that matched nothing in any program. An agent's own may name an op or a
     slot that these programs happen not to use."""
-    general, matched = general_keys(language), set(matched)
-    for binding in (*(each for each in agent.own if each.key not in general), *agent.used):
-        if binding not in matched:
+    matched = set(matched)
+    for binding in (each for each in (*agent.own, *agent.used) if each not in matched):
+        named, fitting = _slots_named(binding.key, language), _slots_fitted(binding, language)
+        if binding in agent.used or not named:
             raise BindingError(_unmatched(binding, programs, language))
+        if set(named).isdisjoint(fitting):
+            raise BindingError(_unfit(binding, named, language))
+
+
+def _slots_named(key: str, language: Language) -> list[str]:
+    slots = [
+        (op.name, slot, op.slot_name(slot)) for op in language.ops.values() for slot in op.slots
+    ]
+    return [names[-1] for names in slots if key in (EVERYTHING, *names)]
+
+
+def _slots_fitted(binding: Binding, language: Language) -> list[str]:
+    slots = [(op, slot) for op in language.ops.values() for slot in op.slots]
+    return [op.slot_name(slot) for op, slot in slots if binding.source.module_for(op, slot)]
+
+
+def _unfit(binding: Binding, named: list[str], language: Language) -> str:
+    fitting = ", ".join(_slots_fitted(binding, language))
+    offer = f"It fits {fitting}." if fitting else "It fits no slot at all: check its `slots`."
+    return f"{binding}: {binding.source.name} has no module for {', '.join(named)}. {offer}"
 
 
 def _unmatched(binding: Binding, programs: list[Program], language: Language) -> str:
     places = [place for program in programs[:500] for place in _keys(program, language)]
     if named := sorted({op.slot_name(slot) for _, op, slot, keys in places if binding.key in keys}):
-        ops = language.ops.values()
-        fit = [op.slot_name(s) for op in ops for s in op.slots if binding.source.module_for(op, s)]
-        offer = f" It fits {', '.join(fit)}." if fit else ""
-        return f"{binding}: {binding.source.name} has no module for {', '.join(named)}.{offer}"
+        return _unfit(binding, named, language)
     known = {key for *_, keys in places for key in keys} - {EVERYTHING}
     if binding.key in general_keys(language):
         hint = ""

@@ -15,10 +15,11 @@ from typing import Any, cast
 
 from attrs import evolve, field, frozen
 
-from mteqa.dsl.types import POSITION, Type
+from mteqa.dsl.types import AREA, COLOR, POSITION, VOLUME, Type
 from mteqa.errors import ModuleError, did_you_mean
 from mteqa.executor.values import Reading, Unknown
 from mteqa.worlds.body import Pose
+from mteqa.worlds.colors import color_name
 from mteqa.worlds.house import House
 from mteqa.worlds.simulator import Observation, Planner, Plans, Simulator
 
@@ -152,6 +153,9 @@ def as_reading(reply: Any, kind: Type) -> Reading | Unknown:
         raise ModuleError(f"it replied {_brief(value)}, where a {kind} ({wanted}) is expected")
     if not (isinstance(confidence, Real) and 0 <= float(confidence) <= 1):
         raise ModuleError(f"its confidence is {_brief(confidence)}, and must be from 0 to 1")
+    if kind in (VOLUME, AREA) and value < 0:
+        raise ModuleError(f"it replied {value}, and a size cannot be negative")
+    value = color_name(value) if kind == COLOR else value
     return evolve(reading, value=value, confidence=float(confidence))
 
 

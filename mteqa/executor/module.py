@@ -96,7 +96,7 @@ def prepare(target: Any, name: str) -> Bound:
     """Read and check what a module declares."""
     if not (callable(target) or hasattr(target, "batch")):
         raise BindingError(
-            f"{name} is a {type(target).__name__}, not a module. A module is a function of one "
+            f"{name} is of the type {type(target).__name__}. A module is a function of one "
             "call, or has a method batch(calls)."
         )
     resolution = getattr(target, "resolution", 64)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import hashlib
 import importlib.util
 import inspect
@@ -11,6 +12,7 @@ import re
 import sys
 import traceback
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial, update_wrapper
 from pathlib import Path
 from types import ModuleType
@@ -36,7 +38,9 @@ class Source:
     name: str
     target: Any = field(repr=False)
     digest: str = ""
-    """Of the file that it came from, so that a run is not resumed with other code."""
+    """Of the files that it came from, so that a run is not resumed with other code or weights."""
+    live: bool = False
+    """Whether it was given as an object, of which there is no digest."""
     _prepared: dict[object, Bound | None] = field(factory=dict, init=False, repr=False)
 
     def module_for(self, op: Op, slot: str) -> Bound | None:
@@ -66,17 +70,19 @@ class Registry:
         """`spec` is text, or a module itself. A relative file is looked for in `folder`."""
         if not isinstance(spec, str):
             name = getattr(spec, "__name__", type(spec).__name__)
-            return Source(name, _built(spec, {}, name))
-        spec, digest = spec.strip(), ""
+            return Source(name, _built(spec, {}, name), live=True)
+        spec, files = spec.strip(), []
         if found := _FROM_FILE.fullmatch(spec):
             path = folder / Path(found["file"]).expanduser()
-            target, digest = from_file(path, (found["name"] or "").strip())
+            target, files = from_file(path, (found["name"] or "").strip()), _sources_of(path)
         else:
             found = _BY_NAME.fullmatch(spec)
             assert found is not None
             target = self._by_name(found["name"].strip(), folder)
-        built = _built(target, _options(found["options"], spec), spec)
-        return Source(spec, built, digest or str(getattr(built, "digest", "")))
+        options = _options(found["options"], spec)
+        built = _built(target, options, spec)
+        files += [Path(each) for each in options.values() if isinstance(each, str) and each]
+        return Source(spec, built, str(getattr(built, "digest", "")) + _digest(files))
 
     def _by_name(self, name: str, folder: Path) -> Any:
         for spelling in name, name.lower().replace("_", "-"):
@@ -145,16 +151,42 @@ def _built(target: Any, options: dict[str, Any], spec: str) -> Any:
         raise BindingError(f"{spec} cannot be made: {type(error).__name__}: {error}") from error
 
 
-def from_file(path: Path, name: str) -> tuple[Any, str]:
+def _sources_of(script: Path) -> list[Path]:
+    """A file of Python, and those beside it that it imports, directly or not."""
+    found = [script.resolve()]
+    for path in found:
+        try:
+            tree = ast.parse(path.read_bytes())
+        except (SyntaxError, OSError, ValueError):
+            continue
+        for node in ast.walk(tree):
+            names = [each.name for each in node.names] if isinstance(node, ast.Import) else []
+            names += [node.module or ""] if isinstance(node, ast.ImportFrom) else []
+            beside = (found[0].parent.joinpath(*each.split(".")) for each in names if each)
+            files = (each for at in beside for each in (at.with_suffix(".py"), at / "__init__.py"))
+            found += [each for each in dict.fromkeys(files) if each.is_file() and each not in found]
+    return found
+
+
+def _digest(paths: list[Path]) -> str:
+    """Of those that are files, and of the files directly in those that are folders."""
+    listed = (sorted(each.glob("[!.]*")) if os.path.isdir(each) else [each] for each in paths)
+    digest, files = (
+        hashlib.sha256(),
+        [each for part in listed for each in part if os.path.isfile(each)],
+    )
+    for path in files:
+        with suppress(OSError), path.open("rb") as stream:
+            digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()[:16] if files else ""
+
+
+def from_file(path: Path, name: str) -> Any:
     if not path.is_file():
         raise missing(path)
-    try:
-        digest = hashlib.sha256(path.read_bytes()).hexdigest()[:16]
-    except OSError as error:
-        raise BindingError(f"{path} cannot be read: {error.strerror}.") from None
-    loaded = _imported(path, digest)
+    loaded = _imported(path, _digest([path]))
     if name and hasattr(loaded, name):
-        return getattr(loaded, name), digest
+        return getattr(loaded, name)
     own = [
         key
         for key, value in vars(loaded).items()

@@ -15,3 +15,8 @@ COLORS: dict[str, Rgb] = {
     "white": (242, 241, 236),
     "yellow": (236, 210, 62),
 }
+
+
+def color_name(written: str) -> str:
+    """The spelling of COLORS, whether or not the colour is one of them."""
+    return written.strip().casefold().replace("grey", "gray")

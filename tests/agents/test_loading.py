@@ -29,6 +29,7 @@ def test_an_agent_may_bind_an_op_that_this_program_does_not_use(flat, tmp_path):
         ("default: oracle\nuse: [select=oracle]", '"key: module"'),
         ("default: oracle\nuse:\n  select: orakle", 'a.yaml:3: There is no module "orakle"'),
         ("default: oracle\nuse:\n  selct: oracle", 'Did you mean "select"?'),
+        ("default: oracle\nuse:\n  select: random-walk", "has no module for nav_room.select"),
         ("use:\n  nav_room: oracle", "--use query=oracle"),
     ],
 )

@@ -1,3 +1,7 @@
+import json
+import subprocess
+import sys
+
 import pytest
 from PIL import Image
 
@@ -125,3 +129,12 @@ def test_users_text_stays_text_in_the_terminal(cli, tmp_path):
     ran = cli("run", tmp_path / "q.eqa", "--house", "seed:7")
     assert "[red]\\x1b[2Jbed" in ran.err
     assert "\x1b" not in ran.err
+
+
+def test_what_a_modules_subprocess_prints_stays_out_of_the_json(home, tmp_path):
+    (tmp_path / "m.py").write_text(
+        "import os\ndef yes(call):\n    return os.system('echo hi') == 0"
+    )
+    command = [sys.executable, "-m", "mteqa", "ask", QUESTION, "--house", home, "--json"]
+    ran = subprocess.run([*command, "--use", f"compare={tmp_path}/m.py:yes"], capture_output=True)
+    assert (json.loads(ran.stdout)["answer"], ran.stderr) == ("yes", b"hi\n")

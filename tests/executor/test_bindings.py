@@ -111,7 +111,7 @@ def test_a_module_comes_from_a_file_with_typed_options(tmp_path):
         ("def walk(call): ...", "mine.py:walk,speed=2", "It takes none"),
         ("def walk(call:", "mine.py:walk", "SyntaxError"),
         ("\nimport nowhere_to_be_found", "mine.py:walk", "line 2 cannot be loaded"),
-        ("walk = 3", "mine.py:walk", "not a module"),
+        ("walk = 3", "mine.py:walk", "A module is a function"),
         ("class Walk:\n def __init__(self, weights): ...", "mine.py:Walk", "weights"),
         ("def walk(call): ...\nwalk.sensors = ['colour']", "mine.py:walk", "sensors are rgb"),
     ],

@@ -157,6 +157,7 @@ def test_a_module_that_raises_fails_only_its_episode(flat):
         ("select", float("nan"), "a bool or a score"),
         ("query", None, "where a Volume"),
         ("query", "big", "where a Volume"),
+        ("query", -3.0, "negative"),
         ("query", True, "where a Volume"),
         ("query", float("inf"), "where a Volume"),
         ("query", mteqa.Reading(1.0, 7), "confidence"),
@@ -275,3 +276,8 @@ def test_a_new_op_runs_like_a_built_in_and_never_falls_back_to_an_oracle(flat):
     use = {"is_blue": lambda call: call.args[0].value == "blue"}
     trace = mteqa.run(program, flat, use=use, language=language)
     assert (trace.answer, trace.truth) == ("yes", "yes")
+
+
+def test_a_colour_is_read_in_any_spelling(flat):
+    question = "Is the kitchen sink the same color as the mirror?"
+    assert mteqa.run(question, flat, use={"query#1": lambda call: "Grey"}).answer == "yes"

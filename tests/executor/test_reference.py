@@ -98,3 +98,8 @@ def test_a_repeated_room_is_refused(house_from):
     )
     with pytest.raises(mteqa.ReferentError, match=r"fits 2 rooms.*9\.0 m².*12\.0 m²"):
         mteqa.reference('nav_room("bedroom")', house)
+
+
+def test_two_names_for_one_thing_are_pointed_out(flat):
+    with pytest.warns(UserWarning, match="both name the one oven"):
+        mteqa.run("Is the stove bigger than the oven?", flat)

@@ -29,10 +29,11 @@ def pretraining_round(vision: Vision, grounds: Grounds, rng: Random) -> Iterator
     pool = {name: torch.cat([each[name] for each in drawn]) for name in drawn[0]}
     device = vision.usual.device
     for rows in torch.split(torch.randperm(len(pool["frames"])), BATCH):
-        yield _losses(vision, {name: each[rows].to(device) for name, each in pool.items()})
+        yield losses_on(vision, {name: each[rows].to(device) for name, each in pool.items()})
 
 
-def _losses(vision: Vision, batch: Tensors) -> Losses:
+def losses_on(vision: Vision, batch: Tensors) -> Losses:
+    batch = dict(batch)
     frames, weight = batch.pop("frames"), batch.pop("weight")
     chosen = torch.multinomial(weight, _CELLS)
     rows = torch.arange(len(frames), device=frames.device)[:, None]

@@ -32,7 +32,11 @@ class Oracle:
     """The chance that it errs, drawn once for each instruction."""
 
     def __attrs_post_init__(self) -> None:
-        if not (isinstance(self.noise, int | float) and 0 <= self.noise <= 1):
+        if not (
+            type(self.noise) is not bool
+            and isinstance(self.noise, int | float)
+            and 0 <= self.noise <= 1
+        ):
             raise BindingError(f"An oracle's noise is from 0 to 1, as 0.3 is; not {self.noise!r}.")
 
     def module_for(self, op: Op, slot: str) -> Callable[[Call], Any] | None:

@@ -44,7 +44,9 @@ PARTS = {
         _WIDTHS.items(), np.cumsum([0, *_WIDTHS.values()]).tolist(), strict=False
     )
 }
-_AT_ONCE, _KEPT = 64, 40_000
+_AT_ONCE, _KEPT = 24, 40_000
+_HOPELESS = 6.0
+"""In logits."""
 
 
 class Percepts:
@@ -101,9 +103,10 @@ class Percepts:
         if not vision.attention:
             return nn.functional.pad(scene, (0, WIDTH - SCENE))
         guess, wanted = vision.predict(cells), torch.tensor(classes, device=device)
-        logits = guess.room if is_room else vision.segment(cells)
-        chosen = (wanted + (0 if is_room else FIRST_OBJECT))[:, None, None].expand(-1, GRID**2, 1)
-        heat = logits.softmax(dim=2).gather(2, chosen)[..., 0]
+        if is_room:
+            heat = guess.room.transpose(1, 2).softmax(dim=1)[torch.arange(len(wanted)), wanted]
+        else:
+            heat = self._segmented_as(cells, wanted + FIRST_OBJECT)
         log_depth, elsewhere = guess.log_depth[..., 0], guess.elsewhere[..., 0].sigmoid()
         maps = torch.stack([heat, log_depth, elsewhere], dim=1).view(-1, 3, GRID, GRID)
         maps = nn.functional.avg_pool2d(maps, (4, 2)).flatten(2)
@@ -143,6 +146,18 @@ class Percepts:
             pooled[:, 3:],
         ]
         return torch.cat([*parts, usual], dim=1)
+
+    def _segmented_as(self, cells: Tensor, wanted: Tensor) -> Tensor:
+        """Each cell's chance of showing its frame's class. Where a wall or the floor is far
+        likelier, that is taken as 0, which saves scoring the cell for every other class."""
+        segment = self._vision.segment
+        rows = torch.arange(FIRST_OBJECT, device=wanted.device).expand(len(wanted), -1)
+        rows = torch.cat([wanted[:, None], rows], dim=1)
+        few = torch.baddbmm(segment.bias[rows, None], segment.weight[rows], cells.transpose(1, 2))
+        open_ = few[:, 0] > few[:, 1:].amax(dim=1) - _HOPELESS
+        heat = torch.zeros_like(few[:, 0])
+        heat[open_] = (few[:, 0][open_] - segment(cells[open_]).logsumexp(dim=1)).exp()
+        return heat
 
 
 def _fused(vision: Vision) -> Vision:

@@ -70,6 +70,8 @@ class Dataset:
     disputed: tuple[Problem, ...] = ()
     """The rows whose answer, which stands, is not that of the reference semantics."""
     assets: Path | None = None
+    unlabelled: int = 0
+    """How many rows of a user's file had no answer, and got that of the reference semantics."""
 
     def house(self, name: str) -> House:
         shelved = self.houses[name]
@@ -144,10 +146,7 @@ def read_dataset(folder: Path) -> Dataset:
                 f"{folder / QUESTIONS} has changed since it was generated. Restore it, or name "
                 "that file itself to run it as a file of your own."
             )
-        houses = {
-            each["name"]: Shelved(f"{folder / HOUSES}#{at}", each["hash"])
-            for at, each in enumerate(card["house_list"])
-        }
+        houses = _shelf(card, folder)
         lines = read_lines(folder / QUESTIONS)
         questions = tuple(_question(parse_json(line, folder / QUESTIONS)) for _, line in lines)
         hashes = [card["questions_sha256"], *(houses[each.house].hash for each in questions)]
@@ -155,6 +154,23 @@ def read_dataset(folder: Path) -> Dataset:
         return Dataset(str(folder), questions, houses, identity_of(hashes), card["guessable"])
     except (KeyError, TypeError, AttributeError) as error:
         raise FileError(f"{folder / CARD} is damaged ({error!r}). Generate it again.") from None
+
+
+def stored_houses(folder: Path) -> Mapping[str, Shelved]:
+    """Those of the dataset in a folder; none if it is not one."""
+    try:
+        return _shelf(read_versioned(folder / CARD, FORMAT, VERSION), folder)
+    except (FileError, KeyError, TypeError):
+        return {}
+
+
+def _shelf(card: dict[str, Any], folder: Path) -> dict[str, Shelved]:
+    if not (folder / HOUSES).exists():
+        raise FileError(
+            f"{folder} has lost its {HOUSES}. Copy the whole folder, or generate it again."
+        )
+    listed = enumerate(card["house_list"])
+    return {each["name"]: Shelved(f"{folder / HOUSES}#{at}", each["hash"]) for at, each in listed}
 
 
 def identity_of(parts: Iterable[str]) -> str:

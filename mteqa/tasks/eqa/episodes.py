@@ -81,7 +81,7 @@ class Trial:
             program = program_of(question, self.language)
             wiring, own = wire(program, self.agent, self.language)
             interpreter.allow(wiring)
-            matched |= own
+            matched |= own.keys()
             if len(programs) < 500:
                 programs.append(program)
         require_matches(self.agent, matched, programs, self.language)
@@ -127,7 +127,7 @@ class Trial:
             "difficulty": difficulty(shortest),
             "spawn": list(spawn),
             "privileged": list(trace.privileged),
-            "bindings": [str(each) for each in self.agent.used if each in matched],
+            "bindings": [str(each) for each in self.agent.used if matched.get(each)],
             "legs": measure_legs(trace, values, planner),
             "instructions": _instructions(trace),
         }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import time
+import warnings
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, groupby
@@ -70,11 +71,14 @@ def evaluate_dataset(
 ) -> Evaluation:
     began, limits = time.perf_counter(), limits_of(options.spawn)
     questions = sample(dataset.in_split(options.split), options.limit, options.seed)
+    given, used = list[Binding](), list[str]()
     if isinstance(agent, BlindAgent):
         results, bindings = partial(_blind_results, dataset, agent, options), {}
     else:
         trial = Trial(dataset, agent, language, options.spawn, options.seed, options.batch)
-        trial.vet(questions)
+        trial.vet(dataset.in_split(options.split))
+        given = [*agent.own, *agent.used]
+        used = [str(each) for each in agent.used]
         results = partial(_embodied_results, trial, options.workers)
         bindings = {"agent_bindings": _described(agent.own), "use": _described(agent.used)}
     shared = {"split": options.split, "spawn": options.spawn, "seed": options.seed}
@@ -85,6 +89,12 @@ def evaluate_dataset(
 
     with open_journal(options.out, settings, notes, options.overwrite) as journal:
         left = [each for each in questions if each.id not in journal.done]
+        if journal.done and (live := [each.source.name for each in given if each.source.live]):
+            warnings.warn(
+                f"{options.out} is resumed, and nothing shows whether {live[0]}, which was given "
+                "as an object, is as it was. If it has changed, pass overwrite=True.",
+                stacklevel=3,
+            )
         for result in tracked(results(left), "Evaluating", len(left), options.show):
             journal.add(result["id"], json.dumps(result, default=repr))
         lines = [journal.done[each.id] for each in questions]
@@ -99,19 +109,21 @@ def evaluate_dataset(
             "houses": len({each.house for each in questions}),
             **summarise(map(json.loads, lines), choices),
             "guessable": dataset.guessable,
+            "unlabelled": dataset.unlabelled,
             "skipped": len(dataset.skipped),
             "skipped_rows": [each._asdict() for each in dataset.skipped],
             "disputed_rows": [each._asdict() for each in dataset.disputed],
             "resumed": len(questions) - len(left),
             "seconds": time.perf_counter() - began,
         }
+        summary["bindings"] = dict.fromkeys(used, 0) | summary["bindings"]
         journal.conclude(summary)
     return Evaluation(summary, lines)
 
 
 def _described(bindings: Sequence[Binding]) -> list[str]:
     return [
-        f"{each} (file {each.source.digest})" if each.source.digest else str(each)
+        f"{each} (content {each.source.digest})" if each.source.digest else str(each)
         for each in bindings
     ]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -18,9 +19,10 @@ from mteqa.files.fields import as_number
 from mteqa.grammars.forms import question_type
 from mteqa.grammars.program import parse_program
 from mteqa.grammars.text import parse_text
-from mteqa.tasks.eqa.dataset import Dataset, Problem, Question, Shelved, identity_of
+from mteqa.tasks.eqa.dataset import Dataset, Problem, Question, Shelved, identity_of, stored_houses
 from mteqa.tasks.eqa.question_files import BadRow, Row, read_question_file
 from mteqa.worlds.body import Pose
+from mteqa.worlds.colors import color_name
 from mteqa.worlds.house import House
 from mteqa.worlds.sources import fingerprint, load_house
 
@@ -51,15 +53,18 @@ def read_own_questions(
             skipped.append(Problem(row.line, row.reason))
         else:
             by_house[row.house].append((number, row))
-    shelf = {}
+    shelf, stored, unlabelled = {}, stored_houses(path.parent), 0
     for written, rows in by_house.items():
         spec = _located(written, [each for each in (houses, path.parent) if each])
+        spec = stored[written].spec if written in stored else spec
         house: House | InputError
         try:
             house = load_house(spec, assets)
             shelf[written] = Shelved(spec, fingerprint(house))
         except InputError as error:
             house = error
+            if written.isalnum():
+                house = FileError(f"{error} For houses named by id, give --houses DIR.")
         for number, row in rows:
             try:
                 question, reference = _question(row, f"row-{number:05}", house, language, blind)
@@ -67,6 +72,7 @@ def read_own_questions(
                 skipped.append(Problem(row.line, str(error)))
                 continue
             questions.append(question)
+            unlabelled += row.answer is None
             if reference is not None and not same_answer(question.answer, reference):
                 reason = f"the file says {question.answer}, and the house says {reference}"
                 disputed.append(Problem(row.line, reason))
@@ -80,7 +86,9 @@ def read_own_questions(
         for q in questions
     )
     problems = tuple(skipped), tuple(sorted(disputed))
-    return Dataset(str(path), tuple(questions), shelf, identity, None, *problems, assets)
+    return Dataset(
+        str(path), tuple(questions), shelf, identity, None, *problems, assets, unlabelled
+    )
 
 
 def _located(house: str, folders: list[Path]) -> str:
@@ -106,6 +114,8 @@ def _question(
     reference = None
     if isinstance(house, House):
         reference = answer_of(program, reference_values(program, house, Pose(0, 0), language))
+        if row.program and row.question:
+            _require_agreement(row.question, reference, house, language)
     elif not blind or row.answer is None:
         raise house
     answer = reference if row.answer is None else _answer(row.answer, kind)
@@ -114,6 +124,18 @@ def _question(
     label = row.type or question_type(program) or "other"
     split = row.split and row.split.lower()
     return Question(name, row.question, str(program), row.house, answer, label, split), reference
+
+
+def _require_agreement(text: str, reference: Any, house: House, language: Language) -> None:
+    """A question beside a program may be any English. One that can be read must not differ."""
+    try:
+        asked = parse_text(text, language)
+        answer = answer_of(asked, reference_values(asked, house, Pose(0, 0), language))
+    except InputError:
+        return
+    if answer != reference:
+        differ = f"its question's answer is {answer}, and its program's is {reference}"
+        raise InputError(f"{differ}. Make them agree, or leave one of them out.")
 
 
 def _program(row: Row, language: Language) -> Program:
@@ -127,7 +149,8 @@ def _answer(written: bool | str, kind: Type) -> Any:
         if written not in (True, False, "1", "0"):
             raise InputError(f'its answer should be yes or no, not "{written}".')
         return as_answer(written in (True, "1"))
-    number = as_number(written)
+    decimal_comma = re.fullmatch(r"\d+,\d{1,2}", str(written))
+    number = as_number(str(written).replace(",", ".") if decimal_comma else written)
     if isinstance(written, bool) or (float in kind.holds) != (number is not None):
         raise InputError(f'its answer should be a {kind}, not "{as_answer(written)}".')
-    return written.casefold().replace("grey", "gray") if number is None else number
+    return color_name(written) if number is None else number

@@ -26,7 +26,7 @@ COLUMNS = ("question", "program", "house", "answer", "type", "split")
 _SPELLINGS = {
     **{spelling: column for column in COLUMNS for spelling in (column, f"{column}s")},
     "questiontype": "type",
-    "expectedanswer": "answer",
+    **dict.fromkeys(("expectedanswer", "correctanswer", "goldanswer", "groundtruth"), "answer"),
 }
 # A spreadsheet saves TRUE and FALSE in its own language. 1 and 0 are counts.
 _YES_NO = {
@@ -113,6 +113,9 @@ def _from_table(text: str, path: Path) -> Iterator[Row | BadRow]:
     if "house" not in columns or not {"question", "program"} & set(columns):
         found = ", ".join(filter(None, header.cells))
         raise FileError(f"{path}:{header.line}: the header has {found}, but needs {_NEEDED}.")
+    for number, line in enumerate(text.split("\n")[: header.line - 1], 1):
+        if re.search(r'(\?"?|\)"?)\s*[,;\t|]\s*"?\w', line):
+            yield BadRow(number, "it looks like a question, but stands above the header.")
     # Files that were joined repeat their header.
     for cells in (each for each in rows if each.cells != header.cells):
         row = _from_cells(cells, columns)

@@ -113,3 +113,29 @@ def test_a_run_is_neither_mixed_with_another_nor_overwritten_unasked(dataset, tm
     with locked(out, wait=False), pytest.raises(mteqa.FileError, match="Another run"):
         evaluate(dataset, "random", out=out)
     assert evaluate(dataset, "random", out=out, seed=1, overwrite=True).summary["resumed"] == 0
+
+
+@pytest.mark.parametrize("changed", ["weights.txt", "part.py"])
+def test_a_run_is_not_resumed_with_other_weights_or_imported_code(dataset, tmp_path, changed):
+    (tmp_path / "mine.py").write_text("def judge(call, weights):\n    import part\n    return True")
+    for name in "weights.txt", "part.py":
+        (tmp_path / name).write_text("1")
+    use = f"compare={tmp_path}/mine.py:judge,weights={tmp_path}/weights.txt"
+    evaluate(dataset, use=use, limit=2, out=tmp_path / "run")
+    (tmp_path / changed).write_text("2")
+    with pytest.raises(mteqa.FileError, match="other settings"):
+        evaluate(dataset, use=use, limit=2, out=tmp_path / "run")
+
+
+def test_resuming_with_a_live_object_warns(dataset, tmp_path):
+    evaluate(dataset, use={"compare": lambda call: True}, limit=2, out=tmp_path)
+    with pytest.warns(UserWarning, match="overwrite=True"):
+        evaluate(dataset, use={"compare": lambda call: False}, limit=2, out=tmp_path)
+
+
+def test_a_binding_that_is_outranked_or_outside_the_sample_touches_nothing(dataset):
+    use = ["nav_room=oracle", "nav_object=oracle", "navigate=random-walk"]
+    touched = evaluate(dataset, use=[*use, "equal_color=oracle", "compare=oracle"], limit=1)
+    counts = touched.summary["bindings"]
+    assert counts["navigate=random-walk"] == 0
+    assert counts["equal_color=oracle"] + counts["compare=oracle"] == 1

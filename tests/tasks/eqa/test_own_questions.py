@@ -94,3 +94,24 @@ def test_a_datasets_own_lines_can_be_run_as_a_file(dataset, tmp_path):
     (tmp_path / "few.jsonl").write_text("\n".join(lines))
     summary = summary_of(tmp_path / "few.jsonl")
     assert (summary["n"], summary["accuracy"], summary["disputed_rows"]) == (4, 1, [])
+
+
+def test_a_row_is_neither_taken_for_a_title_nor_run_against_its_own_question(folder):
+    (folder / "q.csv").write_text(
+        "Is the bed bigger than the sofa?;;flat.yaml;yes\n"
+        "question;program;house;correct answer\n"
+        "Is the bed bigger than the sofa?;query(nav_object('bed'), color);flat.yaml;blue\n"
+        "How big is the bed?;query(nav_object('bed'), size);flat.yaml;3,36\n"
+        "Is the bed bigger than the sofa?;;flat.yaml;\n".replace("'", "\u201d")
+    )
+    summary = summary_of(folder / "q.csv")
+    assert (summary["n"], summary["accuracy"], summary["unlabelled"]) == (2, 1, 1)
+    above, differing = summary["skipped_rows"]
+    assert (above["line"], differing["line"]) == (1, 3)
+    assert "its program's is blue" in differing["reason"]
+
+
+def test_a_file_in_a_datasets_folder_uses_the_houses_stored_there(folder):
+    mteqa.generate(folder / "flat.yaml", folder / "data", per_house=6, progress=False)
+    (folder / "flat.yaml").unlink()
+    assert summary_of(folder / "data" / "questions.jsonl")["accuracy"] == 1

@@ -1,0 +1,210 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import mteqa
+from mteqa.agents.training import pretraining
+from mteqa.agents.training.recipe import BUILT_IN, read_recipe
+from mteqa.files.tensors import read_tensors
+
+QUESTION = "Is the bed in the bedroom bigger than the oven in the kitchen?"
+NETWORKS = """
+import os, signal, torch
+from torch import nn
+
+class Walk(nn.Module):
+    sensors, resolution = ["depth"], 4
+    def __init__(self, width=3):
+        super().__init__()
+        self.layer, self.updates = nn.Linear(16, width), 0
+    def forward(self, inputs):
+        self.updates += self.training
+        if self.updates == 5 and "DIE" in os.environ:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return self.layer(inputs["depth"].flatten(1))
+
+class Paint(nn.Module):
+    sensors, resolution = ["rgb"], 4
+    def __init__(self):
+        super().__init__()
+        self.layer = nn.Linear(48, 12)
+    def forward(self, inputs):
+        read = self.layer(inputs["rgb"].flatten(1))
+        return {"color": read[:, :11], "size": read[:, 11]}
+
+class Judge(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.gain = nn.Parameter(torch.zeros(3))
+    def forward(self, inputs):
+        amounts = inputs["readings"][..., 11]
+        return self.gain[inputs["kind"]] * (amounts[:, -2] - amounts[:, -1])
+"""
+WALK = "{model: nets.py:Walk, slots: nav_object.navigate}"
+STAGE = "{method: imitation, rounds: 1, episodes: 4, updates: 2}"
+
+
+@pytest.fixture
+def recipe(small, tmp_path):
+    (tmp_path / "nets.py").write_text(NETWORKS)
+
+    def write(models=WALK, stages=STAGE, more=""):
+        text = f"data: {small}\nvalidation: 2\nmodels: [{models}]\nstages: [{stages}]\n{more}"
+        (tmp_path / "recipe.yaml").write_text(text)
+        return tmp_path / "recipe.yaml"
+
+    return write
+
+
+def train(recipe, out, **options):
+    return mteqa.train(recipe, out, progress=False, **options)
+
+
+def weights(path):
+    return read_tensors(path, "mteqa-agent", 1)[0]
+
+
+def test_the_papers_agent_trains_through_every_stage(recipe, flat, tmp_path, monkeypatch):
+    monkeypatch.setattr(pretraining, "UPDATES_A_ROUND", 3)
+    methods = ("imitation", "dagger", "reinforce")
+    stages = ", ".join(STAGE.replace("imitation", each) for each in methods)
+    path = recipe("{model: paper, arguments: {hidden: 8}}", stages, "vision: {rounds: 1}")
+    card, out = train(path, tmp_path / "out"), tmp_path / "out"
+    assert [each["name"] for each in card["stages"]] == ["vision", *methods]
+    assert card == json.loads((out / "card.json").read_text())
+    board = EventAccumulator(str(out / "tensorboard")).Reload().Tags()["scalars"]
+    assert {"vision/depth", "dagger/compare", "reinforce/nav_room.reinforce"} <= set(board)
+
+    before, after = weights(out / "dagger.safetensors"), weights(out / "agent.safetensors")
+    changed = {name.split(".")[1] for name in before if not before[name].equal(after[name])}
+    assert changed == {"navigate"}
+    trace = mteqa.run(QUESTION, flat, out, spawn="paper")
+    assert (trace.error, trace.privileged) == (None, ())
+    assert mteqa.run(QUESTION, flat, use=f"query={out}").modules[2] == {"query": str(out)}
+
+
+def test_a_users_network_trains_in_any_slot(recipe, flat, tmp_path):
+    models = (
+        f"{WALK}, {{model: nets.py:Walk, slots: nav_room.select, arguments: {{width: 1}}}},"
+        "{model: nets.py:Paint, slots: query}, {model: nets.py:Judge, slots: compare}"
+    )
+    stages = ", ".join(STAGE.replace("imitation", each) for each in ("dagger", "reinforce"))
+    train(recipe(models, stages), tmp_path / "out")
+    trace = mteqa.run(QUESTION, flat, tmp_path / "out", spawn="paper")
+    assert trace.error is None
+    assert trace.privileged == ("nav_object.select", "nav_room.navigate")
+
+
+def test_a_comparator_learns_from_the_frozen_slots_readings(recipe, small, tmp_path):
+    stage = "{method: imitation, rounds: 1, episodes: 12, updates: 20, learning_rate: 0.1}"
+    train(recipe("{model: nets.py:Judge, slots: compare}", stage), tmp_path / "out")
+    assert mteqa.evaluate(small, tmp_path / "out", progress=False).accuracy == 1
+
+
+def test_a_killed_run_resumes_from_its_last_round(recipe, tmp_path):
+    stage = "{method: imitation, rounds: 6, episodes: 2, updates: 1, batch: 1}"
+    path, out = recipe(stages=stage, more="replay: 2"), tmp_path / "out"
+    command = ["env", "DIE=1", sys.executable, "-m", "mteqa", "train", path, "--out", out]
+    assert subprocess.run(command).returncode == -9
+    done = len((out / "log.jsonl").read_text().splitlines())
+    assert 0 < done < 6
+    with pytest.raises(mteqa.FileError, match="cut short"):
+        mteqa.load_agent(out)
+    train(path, out)
+    train(path, tmp_path / "whole")
+    rounds = [json.loads(line)["round"] for line in (out / "log.jsonl").read_text().splitlines()]
+    assert rounds == [1, 2, 3, 4, 5, 6]
+    resumed, whole = (weights(each / "agent.safetensors") for each in (out, tmp_path / "whole"))
+    assert all(resumed[name].equal(whole[name]) for name in whole)
+
+
+def test_other_settings_are_refused_but_a_later_stage_may_be_added(recipe, tmp_path):
+    out = tmp_path / "out"
+    first = train(recipe(), out)
+    with pytest.raises(mteqa.FileError, match="other settings: seed"):
+        train(recipe(), out, seed=1)
+    longer = train(recipe(stages=f"{STAGE}, {STAGE.replace('imitation', 'dagger')}"), out)
+    assert longer["stages"][0] == first["stages"][0]
+    assert train(recipe(), out, seed=1, overwrite=True)["seed"] == 1
+
+
+def test_the_checkpoint_that_is_best_on_validation_is_kept(recipe, tmp_path, monkeypatch):
+    scores, seen = iter([0.5, 0.9, 0.7]), []
+
+    def validate(school, spawn):
+        seen.append(school._models[0].layer.bias.detach().clone())
+        return {"forced_accuracy": next(scores)}
+
+    monkeypatch.setattr("mteqa.agents.training.stages.School.validate", validate)
+    stage = STAGE.replace("rounds: 1", "rounds: 3, validate_every: 1")
+    assert train(recipe(stages=stage), tmp_path / "out")["stages"][0]["best_round"] == 2
+    kept = weights(tmp_path / "out" / "agent.safetensors")["0.layer.bias"]
+    assert [kept.equal(each) for each in seen] == [False, True, False]
+
+
+def test_weights_that_are_cut_off_or_no_longer_fit_are_refused(recipe, tmp_path):
+    train(recipe(), tmp_path / "out")
+    moved = shutil.move(tmp_path / "out", tmp_path / "deep" / "down")
+    mteqa.load_agent(moved)
+    (tmp_path / "nets.py").write_text(NETWORKS.replace("Linear(16", "Linear(25"))
+    with pytest.raises(mteqa.BindingError, match="does not fit its model"):
+        mteqa.load_agent(moved)
+    path = tmp_path / "deep" / "down" / "agent.safetensors"
+    path.write_bytes(path.read_bytes()[:-20])
+    with pytest.raises(mteqa.FileError, match="cut off"):
+        mteqa.load_agent(moved)
+
+
+@pytest.mark.parametrize(
+    ("change", "says"),
+    [
+        ({"models": WALK.replace("navigate", "navigat")}, 'Did you mean "nav_object.navigate"?'),
+        ({"models": WALK.replace("Walk", "Wlak")}, 'Did you mean "Walk"?'),
+        ({"models": WALK.replace("}", ", arguments: {widht: 3}}")}, 'Did you mean "width"?'),
+        ({"models": WALK.replace("}", ", arguments: {width: 4}}")}, "is expected"),
+        ({"models": f"{WALK}, {WALK}"}, "two models fill"),
+        ({"models": ""}, '"models" is missing'),
+        ({"stages": STAGE.replace("imitation", "dager")}, 'Did you mean "dagger"?'),
+        ({"stages": STAGE.replace("rounds: 1", "rounds: 0")}, "at least 1"),
+        ({"stages": f"{STAGE}, {STAGE}"}, "Give each a name"),
+        ({"more": "sede: 3"}, 'Did you mean "seed"?'),
+    ],
+)
+def test_a_bad_recipe_is_refused_with_the_fix(recipe, cli, tmp_path, change, says):
+    ran = cli("train", recipe(**change), "--out", tmp_path / "out")
+    assert ran.status == 2
+    assert says in ran.err
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has CUDA")
+def test_cuda_without_a_gpu_is_refused(recipe, tmp_path):
+    with pytest.raises(mteqa.InputError, match="no CUDA device"):
+        train(recipe(), tmp_path / "out", device="cuda")
+
+
+def test_every_recipe_that_is_shipped_reads(examples):
+    for name in [*BUILT_IN, examples / "training" / "navigator.yaml"]:
+        assert read_recipe(name).stages
+
+
+def test_demonstrations_replay_to_their_own_odometry(small):
+    sensors = ["rgb", "odometry"]
+    shown = mteqa.demonstrations(small, "nav_object.select", sensors=sensors, resolution=(12, 8))
+    batch = next(iter(torch.utils.data.DataLoader(shown, batch_size=len(shown))))
+    assert batch["rgb"].shape == (len(shown), 3, 8, 12)
+    assert 0.2 < batch["rgb"].mean() < 0.8
+    going = batch["action"][:-1] >= 0
+    assert going.equal(batch["leg"].diff() == 0)
+    turned = (batch["odometry"][:, 2].diff() % 360)[going]
+    assert turned.equal(torch.tensor([0.0, 30, 330])[batch["action"][:-1][going]])
+    assert batch["last_action"][1:][going].equal(batch["action"][:-1][going] + 1)
+    assert (batch["select"][batch["action"] < 0] == 1).all()
+    assert (batch["select"] == 0).float().mean() > 0.5
+    assert len(mteqa.demonstrations(small, "nav_object.navigate")) == going.sum()
+    with pytest.raises(mteqa.BindingError, match="not a slot of a search"):
+        mteqa.demonstrations(small, "query")
