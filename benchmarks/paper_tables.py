@@ -120,7 +120,8 @@ def paired(claim: str, better: mteqa.Evaluation, worse: mteqa.Evaluation) -> lis
     for a, b in zip(better.episodes(), worse.episodes(), strict=True):
         tally.add(claim, a["house"], score(a) - score(b))
     mean = tally.mean(claim)
-    assert mean and mean.interval
+    assert mean is not None
+    assert mean.interval is not None
     return verdict(claim, mean.value, *mean.interval)
 
 

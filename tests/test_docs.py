@@ -16,7 +16,7 @@ def blocks(page, kind):
     return re.findall(rf"^```{kind}\n(.*?)^```", PAGES[page].read_text("utf-8"), re.S | re.M)
 
 
-@pytest.mark.parametrize("page", ["api.md", "modules.md"])
+@pytest.mark.parametrize("page", ["api.md", "modules.md", "training.md"])
 def test_python_examples_run(page, monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
     for code in blocks(page, "python"):

@@ -89,12 +89,11 @@ def _warn_of_namesakes(program: Program, values: list[Any]) -> None:
     """ "Stove" stands for an oven in a house without a stove, which may surprise."""
     names: dict[Room | Item, str] = {}
     for instruction, value in zip(program.instructions, values, strict=True):
-        if isinstance(value, Room | Item) and isinstance(name := instruction.args[0], Name):
-            if canonical(earlier := names.setdefault(value, name.text)) != canonical(name.text):
-                kind = value.type if isinstance(value, Room) else value.category
-                warnings.warn(
-                    f'"{earlier}" and "{name.text}" both name the one {kind}.', stacklevel=3
-                )
+        if not (isinstance(value, Room | Item) and isinstance(name := instruction.args[0], Name)):
+            continue
+        if canonical(earlier := names.setdefault(value, name.text)) != canonical(name.text):
+            kind = value.type if isinstance(value, Room) else value.category
+            warnings.warn(f'"{earlier}" and "{name.text}" both name the one {kind}.', stacklevel=3)
 
 
 def _house(house: str | Path | House) -> House:

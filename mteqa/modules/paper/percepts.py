@@ -30,7 +30,9 @@ from mteqa.worlds.simulator import Sensors
 _WIDTHS = {
     "scene": SCENE,
     "maps": 3 * 32,  # where the phrase is, the depth, and where other rooms are; each 4 x 8
-    "sight": 11,  # how much of it shows, where in the frame, and how far off
+    # Logs of its peak, share of the frame and IoU; its peak; its share of this room; its middle
+    # and its spread, across and down; its log depth; and the chance that it is in another room.
+    "sight": 11,
     "color": len(COLORS),
     "excess": 1,
     "area": 1,

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+import math
+
 import torch
 from torch import Tensor, nn
 
 from mteqa.files.tensors import Tensors
 from mteqa.modules.paper.percepts import PARTS, WIDTH
-from mteqa.modules.paper.vision import EXCESS, LOG_AREA
+from mteqa.modules.paper.vision import EXCESS, GRID, LOG_AREA
 from mteqa.modules.paper.walkers import Walker
+from mteqa.worlds.body import Body
+from mteqa.modules.learned import words
 from mteqa.worlds.colors import COLORS
 
 _EVIDENCE = slice(PARTS["sight"].start, PARTS["center"].start)
 _EVIDENCE_WIDTH = _EVIDENCE.stop - _EVIDENCE.start
-_COLOR, _SIZE, _POSITION = range(3)
+_SHARE, _DOWN, _LOG_DEPTH = (PARTS["sight"].start + at for at in (1, 6, 9))
+_SLOPE = math.tan(math.radians(Body().fov) / 2) * (1 - 1 / GRID)
+"""Of the ray through the lowest row of cells."""
+_COLOR, _SIZE, _PLACE = range(3)
 EXTRA_FEATURES = len(COLORS) + 3
 
 
@@ -39,53 +46,84 @@ class Heads(nn.Module):
     def __init__(self, walker: Walker | Glance, hidden: int, pooling: bool, is_room: bool) -> None:
         super().__init__()
         self.walker, self.pooling, self.is_room = walker, pooling, is_room
-        self.weigh = nn.Sequential(nn.Linear(_EVIDENCE_WIDTH + 2, 32), nn.ReLU(), nn.Linear(32, 3))
-        self.read = nn.Sequential(
-            nn.Linear(hidden + 3 * _EVIDENCE_WIDTH + 3 + 2, 96),
-            nn.ReLU(),
-            nn.Linear(96, len(COLORS) + 4),
-        )
+        self.weigh = _small(_EVIDENCE_WIDTH + 4, 48, 5)
+        self.phrase = nn.Linear(words.WIDTH, 8)
+        self.measure = _small(_EVIDENCE_WIDTH + 8 + 5, 48, 1)
+        self.recall = nn.Sequential(nn.Dropout(0.2), nn.Linear(hidden, 16))
+        self.read = _small(16 + 8 + 2 * _EVIDENCE_WIDTH + 7, 64, len(COLORS) + 4)
 
     def forward(self, inputs: Tensors) -> Tensors:
         percept, valid, panorama = inputs["percept"], inputs["valid"], inputs["panorama"]
         hidden = last_of(self.walker(inputs, None)[0], valid)
-        evidence, usual = percept[..., _EVIDENCE], percept[:, 0, PARTS["usual"]]
-        counted = valid
+        evidence, usual = percept[..., _EVIDENCE], percept[..., PARTS["usual"]]
+        phrase, counted = self.phrase(inputs["phrase"]) / 3, valid
         if not self.pooling:
             counted = panorama | (valid.cumsum(dim=1) == valid.sum(dim=1, keepdim=True)) & valid
         away = inputs["track"][..., :2].norm(dim=2, keepdim=True).log1p()
-        scores = 3 * self.weigh(torch.cat([evidence, panorama[..., None], away], dim=2))
-        scores = scores.masked_fill(~counted[..., None], -torch.inf).transpose(1, 2)
+        scores = 3 * self.weigh(torch.cat([evidence, usual / 3, panorama[..., None], away], dim=2))
+        firmness = scores[..., 3:] / 3
+        scores = scores[..., :3].masked_fill(~counted[..., None], -torch.inf).transpose(1, 2)
         weights = scores.softmax(dim=2)
-
-        def pooled(head: int, values: Tensor) -> Tensor:
-            return torch.bmm(weights[:, head, None], values)[:, 0]
-
-        summary = [(weights @ evidence).flatten(1), scores.logsumexp(dim=2) / 5, usual / 3]
-        read = self.read(torch.cat([hidden.detach(), *summary], dim=1))
-        color = read[:, 4:] + (pooled(_COLOR, percept[..., PARTS["color"]]) + 0.02).log()
-        measured = pooled(_SIZE, percept[..., PARTS["area" if self.is_room else "excess"]])[:, 0]
-        excess = measured * (1 + read[:, 0]) + read[:, 1] * 0.3
-        size = LOG_AREA + excess if self.is_room else usual[:, 0] + EXCESS * excess
-        extra = torch.stack(
-            [excess / EXCESS if self.is_room else excess, read[:, 2], read[:, 3]], 1
+        position, stretch, doubt = _triangulated(
+            percept, inputs["track"], weights[:, _PLACE], firmness
         )
+
+        # An object that is farther off than one frame suggests is bigger too, by the cube.
+        apparent = 3 * percept[..., _SHARE, None] + 2 * (percept[..., _LOG_DEPTH, None] + stretch)
+        cues = [3 * stretch, apparent - 2 * usual[..., :1] / 3, usual / 3, doubt.expand_as(stretch)]
+        amounts = percept[..., PARTS["area" if self.is_room else "excess"]]
+        amounts = amounts + self.measure(torch.cat([evidence, phrase, *cues], dim=2))
+        measured = torch.bmm(weights[:, _SIZE, None], amounts)[:, 0]
+        seen = [(weights[:, :_PLACE] @ evidence).flatten(1), scores.logsumexp(dim=2) / 5, measured]
+        given = [self.recall(hidden.detach()), phrase[:, 0], usual[:, 0] / 3, doubt[:, 0]]
+        read = self.read(torch.cat([*given, *seen], dim=1))
+
+        colors = torch.bmm(weights[:, _COLOR, None], percept[..., PARTS["color"]])[:, 0]
+        color = read[:, 4:] + (colors + 0.02).log()
+        excess = measured[:, 0] * (1 + read[:, 0]) + read[:, 1] * 0.3
+        extra = [excess / EXCESS if self.is_room else excess, read[:, 2], read[:, 3]]
+        summary = torch.cat([color.softmax(dim=1), torch.stack(extra, dim=1)], dim=1)
         return {
             "color": color,
-            "size": size,
+            "size": LOG_AREA + excess if self.is_room else usual[:, 0, 0] + EXCESS * excess,
             "size_spread": read[:, 2] - 1.5,
-            "position": pooled(_POSITION, _carried(percept[..., PARTS["center"]], inputs["track"])),
+            "position": position,
             "position_spread": 2 * read[:, 3],
-            "side": usual[:, 1].exp(),
-            "features": torch.cat([hidden, color.softmax(dim=1).detach(), extra.detach()], dim=1),
+            "side": usual[:, 0, 1].exp(),
+            "features": torch.cat([hidden, summary.detach()], dim=1),
         }
 
 
-def _carried(points: Tensor, track: Tensor) -> Tensor:
-    """Points in the frame of each moment, in the frame of the leg's last."""
-    (u, v), (x, z, yaw) = points.unbind(2), track.unbind(2)
+def _small(inputs: int, hidden: int, outputs: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.SiLU(), nn.Linear(hidden, outputs))
+
+
+def _triangulated(
+    percept: Tensor, track: Tensor, weights: Tensor, firmness: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The point that best fits each frame's sighting, which is surer across its ray than along it.
+
+    Returns its (x, z) in the last frame; for each frame, the log of its distance over the one
+    that the frame suggested; and how loosely the sightings fix it.
+    """
+    (u, v), (x, z, yaw) = percept[..., PARTS["center"]].unbind(2), track.unbind(2)
     sin, cos = yaw.deg2rad().sin(), yaw.deg2rad().cos()
-    return torch.stack([x + u * cos + v * sin, z - u * sin + v * cos], dim=2)
+    drop = percept[..., _DOWN] * _SLOPE * percept[..., _LOG_DEPTH].exp()
+    eyes = torch.stack([x, z, torch.zeros_like(x)], dim=2)
+    rays = torch.stack([u * cos + v * sin, v * cos - u * sin, drop], dim=2)
+    lengths = rays.norm(dim=2, keepdim=True).clamp(min=0.1)
+    along = (rays / lengths)[..., None] * (rays / lengths)[..., None, :]
+    firm = weights[..., None] * firmness.clamp(-5, 5).exp() / lengths**2
+    unit = torch.eye(3, device=rays.device)
+    precision = 20 * firm[..., :1, None] * (unit - along) + firm[..., 1:, None] * along
+    total = precision.sum(dim=1) + 1e-4 * unit
+    point = torch.linalg.solve(total, (precision @ (eyes + rays)[..., None]).sum(dim=1))[..., 0]
+    stretch = ((point[:, None] - eyes).norm(dim=2, keepdim=True).clamp(min=0.1) / lengths).log()
+    return (
+        point[:, :2],
+        stretch.clamp(-1, 1),
+        -total.logdet()[:, None, None].detach().nan_to_num() / 6,
+    )
 
 
 class Query(nn.Module):
