@@ -35,10 +35,6 @@ GUIDED = {
 CHECKS = {
     "every frame blanked": ("paper:blank=true", {}),
     "learned comparators, oracles elsewhere": ("paper", {**BEST_VIEW, "query": "oracle"}),
-    "oracle comparators, learned elsewhere": (
-        "paper",
-        {"compare": "oracle", "equal_color": "oracle"},
-    ),
 }
 TYPES = [
     kind

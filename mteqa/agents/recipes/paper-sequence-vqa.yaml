@@ -6,4 +6,4 @@ models:
     slots: [query, equal_color, compare]
     arguments: {vqa: sequence}
 stages:
-  - {method: imitation, rounds: 16, episodes: 256, updates: 100, learning_rate: 0.002}
+  - {method: imitation, rounds: 10, episodes: 256, updates: 100, learning_rate: 0.002}

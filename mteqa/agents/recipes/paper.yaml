@@ -1,10 +1,15 @@
-description: The paper's full agent, Nav(RL)+Ctrl+cVQA. These are the shipped weights.
+description: The paper's full agent, Nav(RL)+Ctrl+cVQA. Before RL it is Nav+Ctrl+cVQA.
 vision: {rounds: 150, learning_rate: 0.004, attention: true}
 models:
   - model: paper
-    arguments: {hidden: 128, pooling: true}
+    arguments: {hidden: 128, pooling: true, caution: [1.5, 0.7]}
 stages:
-  - {method: imitation, rounds: 3, episodes: 256, updates: 60, learning_rate: 0.003}
-  - {method: dagger, rounds: 3, episodes: 192, updates: 50, learning_rate: 0.002}
-  - {method: reinforce, rounds: 2, episodes: 192, updates: 4}
-validation: 60
+  - {method: imitation, rounds: 4, episodes: 256, updates: 70, learning_rate: 0.003}
+  - {method: dagger, rounds: 36, episodes: 128, updates: 40, learning_rate: 0.002, expert: 0.2}
+  - method: reinforce
+    rounds: 18
+    episodes: 160
+    updates: 8
+    learning_rate: 0.0005
+    expert_rooms: 0.2
+    validate_every: 9

@@ -82,7 +82,10 @@ class Navigator(InSlot):
 
 
 class Selector(InSlot):
+    """A network's `caution`, if it has one, is taken off its logit."""
+
     @torch.no_grad()
     def batch(self, calls: Sequence[Call]) -> list[Decision]:
         logits, states = self.network.step(self._moment(calls), [call.state for call in calls], 1)
+        logits = logits - getattr(self.network.model, "caution", 0)
         return list(map(Decision, logits[:, 0].sigmoid().tolist(), states))

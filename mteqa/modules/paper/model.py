@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from torch import nn
 
 from mteqa.errors import BindingError
@@ -25,6 +27,7 @@ class PaperModel(nn.Module):
         controller: bool = True,
         pooling: bool = False,
         reflexes: bool = True,
+        caution: Sequence[float] = (0, 0),
         vqa: str = "compositional",
     ) -> None:
         """Without a `controller`, each navigator's own LSTM says SELECT and feeds the query."""
@@ -35,7 +38,10 @@ class PaperModel(nn.Module):
         navigators = [Walker(hidden) for _ in _OPS]
         controllers = [Walker(hidden) for _ in _OPS] if controller else navigators
         self.navigate = nn.ModuleList(Head(each, len(ACTIONS), reflexes) for each in navigators)
-        self.select = nn.ModuleList(Head(each, 1) for each in controllers)
+        self.select = nn.ModuleList(
+            Head(each, 1, caution=float(margin))
+            for each, margin in zip(controllers, caution, strict=True)
+        )
         self.vqa: nn.Module
         if vqa in ("attention", "sequence"):
             frames = _SEQUENCE_FRAMES if vqa == "sequence" else 1

@@ -34,6 +34,7 @@ _WIDTHS = {
     # and its spread, across and down; its log depth; and the chance that it is in another room.
     "sight": 11,
     "color": len(COLORS),
+    "color_ahead": len(COLORS),  # of what might be it, near the middle column
     "excess": 1,
     "area": 1,
     "center": 2,
@@ -122,6 +123,9 @@ class Percepts:
         beside = [guess.log_depth, elsewhere[..., None], guess.excess, center]
         pooled = (focus @ torch.cat(beside, dim=2))[:, 0]
         color = (focus @ guess.color)[:, 0].softmax(dim=1)
+        ahead = (heat + 1e-12) * (-((self._across / 0.3) ** 2)).exp()
+        ahead = ((ahead / ahead.sum(dim=1, keepdim=True))[:, None] @ guess.color)[:, 0]
+        color = torch.cat([color, ahead.softmax(dim=1)], dim=1)
         moments = focus[:, 0] @ grid
         spread = (moments[:, 2:] - moments[:, :2] ** 2).clamp(min=1e-4).sqrt()
         total, inside = heat.sum(dim=1), heat[:, self._middle].sum(dim=1)

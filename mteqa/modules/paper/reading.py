@@ -18,6 +18,9 @@ from mteqa.worlds.colors import COLORS
 _EVIDENCE = slice(PARTS["sight"].start, PARTS["center"].start)
 _EVIDENCE_WIDTH = _EVIDENCE.stop - _EVIDENCE.start
 _SHARE, _DOWN, _LOG_DEPTH = (PARTS["sight"].start + at for at in (1, 6, 9))
+_HIDDEN_GAIN = 0.2
+"""At full strength, cVQA learns the training questions by heart from the hidden state."""
+_MAP_ROWS = 4
 _SLOPE = math.tan(math.radians(Body().fov) / 2) * (1 - 1 / GRID)
 """Of the ray through the lowest row of cells."""
 _COLOR, _SIZE, _PLACE = range(3)
@@ -46,9 +49,10 @@ class Heads(nn.Module):
     def __init__(self, walker: Walker | Glance, hidden: int, pooling: bool, is_room: bool) -> None:
         super().__init__()
         self.walker, self.pooling, self.is_room = walker, pooling, is_room
-        self.weigh = _small(_EVIDENCE_WIDTH + 4, 48, 5)
+        self.weigh = _small(_EVIDENCE_WIDTH + 4, 48, 6)
         self.phrase = nn.Linear(words.WIDTH, 8)
         self.measure = _small(_EVIDENCE_WIDTH + 8 + 5, 48, 1)
+        self.sweep = _Sweep() if is_room else None
         self.recall = nn.Sequential(nn.Dropout(0.2), nn.Linear(hidden, 16))
         self.read = _small(16 + 8 + 2 * _EVIDENCE_WIDTH + 7, 64, len(COLORS) + 4)
 
@@ -61,7 +65,7 @@ class Heads(nn.Module):
             counted = panorama | (valid.cumsum(dim=1) == valid.sum(dim=1, keepdim=True)) & valid
         away = inputs["track"][..., :2].norm(dim=2, keepdim=True).log1p()
         scores = 3 * self.weigh(torch.cat([evidence, usual / 3, panorama[..., None], away], dim=2))
-        firmness = scores[..., 3:] / 3
+        firmness, ahead = scores[..., 3:5] / 3, scores[..., 5:].sigmoid()
         scores = scores[..., :3].masked_fill(~counted[..., None], -torch.inf).transpose(1, 2)
         weights = scores.softmax(dim=2)
         position, stretch, doubt = _triangulated(
@@ -74,11 +78,14 @@ class Heads(nn.Module):
         amounts = percept[..., PARTS["area" if self.is_room else "excess"]]
         amounts = amounts + self.measure(torch.cat([evidence, phrase, *cues], dim=2))
         measured = torch.bmm(weights[:, _SIZE, None], amounts)[:, 0]
+        if self.sweep is not None:
+            measured = (measured + self.sweep(percept, panorama, valid)) / 2
         seen = [(weights[:, :_PLACE] @ evidence).flatten(1), scores.logsumexp(dim=2) / 5, measured]
         given = [self.recall(hidden.detach()), phrase[:, 0], usual[:, 0] / 3, doubt[:, 0]]
         read = self.read(torch.cat([*given, *seen], dim=1))
 
-        colors = torch.bmm(weights[:, _COLOR, None], percept[..., PARTS["color"]])[:, 0]
+        colors = percept[..., PARTS["color"]].lerp(percept[..., PARTS["color_ahead"]], ahead)
+        colors = torch.bmm(weights[:, _COLOR, None], colors)[:, 0]
         color = read[:, 4:] + (colors + 0.02).log()
         excess = measured[:, 0] * (1 + read[:, 0]) + read[:, 1] * 0.3
         extra = [excess / EXCESS if self.is_room else excess, read[:, 2], read[:, 3]]
@@ -90,8 +97,29 @@ class Heads(nn.Module):
             "position": position,
             "position_spread": 2 * read[:, 3],
             "side": usual[:, 0, 1].exp(),
-            "features": torch.cat([hidden, summary.detach()], dim=1),
+            "features": torch.cat([_HIDDEN_GAIN * hidden, summary.detach()], dim=1),
         }
+
+
+class _Sweep(nn.Module):
+    """A room's log area, less LOG_AREA: the sum of the wedges of floor that a panorama shows."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.correct = _small(_MAP_ROWS * 2 + 2, 32, 1)
+
+    def forward(self, percept: Tensor, panorama: Tensor, valid: Tensor) -> Tensor:
+        # (legs, time, columns, the rows of depth and then those of being in another room)
+        columns = percept[..., PARTS["maps"]].unflatten(2, (3 * _MAP_ROWS, -1))[:, :, _MAP_ROWS:]
+        columns = columns.transpose(2, 3)
+        across = torch.linspace(-1, 1, columns.shape[2]).abs().to(columns)[:, None]
+        beside = [across, percept[..., None, PARTS["area"]]]
+        given = torch.cat([columns, *(each.expand_as(columns[..., :1]) for each in beside)], dim=3)
+        wedges = (2 * columns[..., 1:2] + self.correct(given)).exp().mean(dim=(2, 3))
+        counted = torch.where(panorama.any(dim=1, keepdim=True), panorama, valid)
+        area = math.pi * (wedges * counted).sum(dim=1) / counted.sum(dim=1)
+        excess: Tensor = area.log()[:, None] - LOG_AREA
+        return excess
 
 
 def _small(inputs: int, hidden: int, outputs: int) -> nn.Module:

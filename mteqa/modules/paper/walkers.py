@@ -42,9 +42,11 @@ class Walker(nn.Module):
 class Head(nn.Module):
     """A classifier on a walker: of actions for a navigator, and of SELECT for a controller."""
 
-    def __init__(self, walker: Walker, outputs: int, reflexes: bool = False) -> None:
+    def __init__(
+        self, walker: Walker, outputs: int, reflexes: bool = False, caution: float = 0
+    ) -> None:
         super().__init__()
-        self.walker, self.reflexes = walker, reflexes
+        self.walker, self.reflexes, self.caution = walker, reflexes, caution
         self.classify = nn.Linear(walker.lstm.hidden_size, outputs)
 
     def forward(self, inputs: Tensors, state: Tensor | None) -> tuple[Tensor, Tensor]:
