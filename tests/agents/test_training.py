@@ -166,7 +166,6 @@ def test_weights_that_are_cut_off_or_no_longer_fit_are_refused(recipe, tmp_path)
         ({"models": WALK.replace("navigate", "navigat")}, 'Did you mean "nav_object.navigate"?'),
         ({"models": WALK.replace("Walk", "Wlak")}, 'Did you mean "Walk"?'),
         ({"models": WALK.replace("}", ", arguments: {widht: 3}}")}, 'Did you mean "width"?'),
-        ({"models": WALK.replace("}", ", arguments: {width: 4}}")}, "is expected"),
         ({"models": f"{WALK}, {WALK}"}, "two models fill"),
         ({"models": ""}, '"models" is missing'),
         ({"stages": STAGE.replace("imitation", "dager")}, 'Did you mean "dagger"?'),
@@ -179,6 +178,11 @@ def test_a_bad_recipe_is_refused_with_the_fix(recipe, cli, tmp_path, change, say
     ran = cli("train", recipe(**change), "--out", tmp_path / "out")
     assert ran.status == 2
     assert says in ran.err
+
+
+def test_a_network_with_the_wrong_number_of_outputs_is_told_so(recipe, tmp_path):
+    with pytest.raises(mteqa.MteqaError, match=r"4\), where a tensor of \(\d+, 3\)"):
+        train(recipe(WALK.replace("}", ", arguments: {width: 4}}")), tmp_path / "out")
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has CUDA")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections.abc import Mapping
@@ -75,9 +76,8 @@ class Recipe:
         return [slot for model in self.models for slot in model.slots]
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(
-            self, value_serializer=lambda _, __, v: _short(v) if isinstance(v, Path) else v
-        )
+        plain: dict[str, Any] = json.loads(json.dumps(asdict(self), default=_short))
+        return plain
 
 
 def _short(path: Path) -> str:

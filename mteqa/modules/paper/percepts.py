@@ -48,6 +48,7 @@ PARTS = {
     )
 }
 _AT_ONCE, _KEPT = 24, 40_000
+_BLACK = np.zeros((SIZE, SIZE, 3), np.uint8)
 _HOPELESS = 6.0
 """In logits."""
 
@@ -56,11 +57,12 @@ class Percepts:
     """The navigator, the controller and the query all read the same frames, so recent percepts
     are kept. That is a function's cache, and no episode's state."""
 
-    sensors = Sensors(frozenset({"rgb"}), SIZE, SIZE)
     costly = True
 
     def __init__(self, vision: Vision, blank: bool = False) -> None:
-        self._vision, self._blank = _fused(vision), blank
+        """If `blank`, it declares no sensor at all, and takes every frame to be black."""
+        self._vision = _fused(vision)
+        self.sensors = Sensors(frozenset(() if blank else ("rgb",)), SIZE, SIZE)
         self._classes: dict[tuple[str, str], int] = {}
         self._recent: dict[tuple[int, str, int], NDArray[np.float32]] = {}
         self._older: dict[tuple[int, str, int], NDArray[np.float32]] = {}
@@ -79,11 +81,11 @@ class Percepts:
             if key in self._older:
                 self._recent[key] = self._older[key]
             elif key not in self._recent:
-                fresh[key] = each["rgb"]
+                fresh[key] = each.get("rgb", _BLACK)
         wanted = list(fresh)
         for start in range(0, len(wanted), _AT_ONCE):
             part = wanted[start : start + _AT_ONCE]
-            frames = torch.from_numpy(np.stack([fresh[key] for key in part]) * (not self._blank))
+            frames = torch.from_numpy(np.stack([fresh[key] for key in part]))
             percepts = self._perceive(frames, op == "nav_room", [key[2] for key in part])
             self._recent.update(zip(part, percepts.cpu().numpy(), strict=True))
         return {"percept": torch.from_numpy(np.stack([self._recent[key] for key in keys]))}
