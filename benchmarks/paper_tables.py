@@ -2,16 +2,20 @@
 
     python benchmarks/paper_tables.py --out runs/tables
 
-It prints the Markdown of docs/results.md. Each row is a run under --out, so it resumes.
+It prints the Markdown of docs/results.md. Each row is a run under --out, so it resumes. A row
+whose weights are not in mteqa/agents/weights is left empty.
 """
 
 import argparse
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import mteqa
+from mteqa.agents.registry import SHIPPED
 from mteqa.grammars.forms import QUESTION_TYPES
 from mteqa.tasks.intervals import Tally
 
@@ -36,6 +40,12 @@ CHECKS = {
     "every frame blanked": ("paper:blank=true", {}),
     "learned comparators, oracles elsewhere": ("paper", {**BEST_VIEW, "query": "oracle"}),
 }
+CLAIMS = [
+    ("RL helps, with a controller", FULL, IMITATION),
+    ("RL helps, without one", "Nav(RL)+cVQA", "Nav+cVQA"),
+    ("the controller helps", FULL, "Nav(RL)+cVQA"),
+    ("SELECT beats seq-VQA", WITH_SELECT, SEQUENCE),
+]
 TYPES = [
     kind
     for word in ("color", "object_size", "dist", "room_size")
@@ -63,6 +73,10 @@ TABLE_7 = [
     (53.32, 54.44, 51.24, 50.55, 47.53, 49.74, 52.36),
     (76.09, 69.11, 75.21, 79.49, 64.20, 61.23, 69.77),
 ]
+NAVIGATION = (
+    "d_T | d_Δ | h_T | IoU ratio | %stop_o | %r_T | %stop_r | length | easy | medium | hard "
+    "| overall"
+)
 BY_TYPE = "colour, in room | colour, across | size, in room | size, across | distance | room size"
 
 
@@ -95,10 +109,11 @@ def table(title: str, columns: str, rows: list[list[str]]) -> None:
     print(*(f"| {' | '.join(row)} |" for row in rows), sep="\n")
 
 
-def beside(ours: dict[str, list[str]], theirs: list[tuple[float, ...]]) -> list[list[str]]:
+def beside(ours: list[tuple[str, list[str] | None]], theirs: list[Any]) -> list[list[str]]:
     rows = []
-    for (name, cells), figures in zip(ours.items(), theirs, strict=True):
-        rows += [[name, *cells], ["*the paper*", *(f"*{each:g}*" for each in figures)]]
+    for (name, cells), figures in zip(ours, theirs, strict=True):
+        absent = [""] * (len(figures) - 1) + ["not trained"]
+        rows += [[name, *(cells or absent)], ["*the paper*", *(f"*{each:g}*" for each in figures)]]
     return rows
 
 
@@ -107,7 +122,7 @@ def score(episode: dict[str, Any]) -> float:
 
 
 def verdict(claim: str, value: float, low: float, high: float) -> list[str]:
-    holds = "holds" if low > 0 else "fails" if high < 0 else "not shown"
+    holds = "holds" if low > 0 else "fails" if high < 0 else "is not shown"
     return [claim, f"{100 * value:+.1f} ({100 * low:+.1f} to {100 * high:+.1f})", holds]
 
 
@@ -141,30 +156,27 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=2)
     options, runs = parser.parse_args(), {}
     for name, (agent, use) in (WALKING | GUIDED | CHECKS).items():
-        out = options.out / "".join(each if each.isalnum() else "-" for each in name).strip("-")
-        flags = {"limit": options.limit, "workers": options.workers, "out": out}
-        runs[name] = mteqa.evaluate("standard", agent, use, split="test", **flags)
+        if agent.partition(":")[0] in SHIPPED:
+            out = options.out / re.sub(r"\W+", "-", name).strip("-")
+            flags = {"limit": options.limit, "workers": options.workers, "out": out}
+            runs[name] = mteqa.evaluate("standard", agent, use, split="test", **flags)
 
-    columns = (
-        "d_T | d_Δ | h_T | IoU ratio | %stop_o | %r_T | %stop_r | length | easy | medium | hard"
-    )
-    rows = beside({name: navigation(runs[name].summary) for name in WALKING}, TABLE_5)
-    table("Table 5: navigation and accuracy", f"{columns} | overall", rows)
-    rows = beside({name: by_type(runs[name].summary) for name in WALKING}, TABLE_6)
-    table("Table 6: accuracy by type", f"{BY_TYPE} | overall", rows)
-    rows = beside({name: by_type(runs[name].summary) for name in GUIDED}, TABLE_7)
-    table("Table 7: with oracle paths", f"{BY_TYPE} | overall", rows)
-    claims = [
-        paired("RL helps, with a controller", runs[FULL], runs[IMITATION]),
-        paired("RL helps, without one", runs["Nav(RL)+cVQA"], runs["Nav+cVQA"]),
-        paired("the controller helps", runs[FULL], runs["Nav(RL)+cVQA"]),
-        paired("SELECT beats seq-VQA", runs[WITH_SELECT], runs[SEQUENCE]),
-        easy_beats_hard(runs[FULL]),
-    ]
-    table("The paper's claims", "points gained (95% interval) | here it", claims)
+    def rows(names: Iterable[str], cells: Any) -> list[tuple[str, list[str] | None]]:
+        return [(name, cells(runs[name].summary) if name in runs else None) for name in names]
+
+    types = f"{BY_TYPE} | overall"
     table(
-        "Checks", f"{BY_TYPE} | overall", [[name, *by_type(runs[name].summary)] for name in CHECKS]
+        "Table 5: navigation and accuracy", NAVIGATION, beside(rows(WALKING, navigation), TABLE_5)
     )
+    table("Table 6: accuracy by type", types, beside(rows(WALKING, by_type), TABLE_6))
+    table("Table 7: with oracle paths", types, beside(rows(GUIDED, by_type), TABLE_7))
+    claims = [
+        paired(claim, runs[a], runs[b]) if a in runs and b in runs else [claim, "", "is untested"]
+        for claim, a, b in CLAIMS
+    ]
+    claims.append(easy_beats_hard(runs[FULL]))
+    table("The paper's claims", "points gained (95% interval) | here it", claims)
+    table("Checks", types, [[name, *by_type(runs[name].summary)] for name in CHECKS])
 
 
 if __name__ == "__main__":

@@ -73,7 +73,9 @@ def test_the_papers_agent_trains_through_every_stage(recipe, flat, tmp_path, mon
     monkeypatch.setattr(pretraining, "UPDATES_A_ROUND", 3)
     methods = ("imitation", "dagger", "reinforce")
     stages = ", ".join(STAGE.replace("imitation", each) for each in methods)
-    path = recipe("{model: paper, arguments: {hidden: 8}}", stages, "vision: {rounds: 1}")
+    path = recipe(
+        "{model: paper, arguments: {hidden: 8, caution: [3, 3]}}", stages, "vision: {rounds: 1}"
+    )
     card, out = train(path, tmp_path / "out"), tmp_path / "out"
     assert [each["name"] for each in card["stages"]] == ["vision", *methods]
     assert card == json.loads((out / "card.json").read_text())
@@ -98,6 +100,21 @@ def test_a_users_network_trains_in_any_slot(recipe, flat, tmp_path):
     trace = mteqa.run(QUESTION, flat, tmp_path / "out", spawn="paper")
     assert trace.error is None
     assert trace.privileged == ("nav_object.select", "nav_room.navigate")
+
+
+def test_the_example_navigator_trains_and_binds_to_one_instruction(
+    recipe, examples, flat, tmp_path
+):
+    model = f"{{model: '{examples}/training/navigator.py:Navigator', slots: nav_room.navigate}}"
+    stages = ", ".join(STAGE.replace("imitation", each) for each in ("dagger", "reinforce"))
+    train(recipe(model, stages), tmp_path / "out")
+    trace = mteqa.run(QUESTION, flat, use=f"3.navigate={tmp_path / 'out'}", spawn="paper")
+    assert trace.error is None
+    assert [each.get("navigate") for each in trace.modules][::3] == [
+        "oracle",
+        str(tmp_path / "out"),
+        None,
+    ]
 
 
 def test_a_comparator_learns_from_the_frozen_slots_readings(recipe, small, tmp_path):
