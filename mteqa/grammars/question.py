@@ -84,7 +84,7 @@ def _with_nearest(
 def _repairs(
     question: str, words: list[Word], span: Span | None, grammar: Grammar
 ) -> Iterator[tuple[str, Word | None]]:
-    """The question with one word respelt, the word at fault left out or replaced, or cut short."""
+    """The question with one word respelt, with the word at fault left out, or cut short there."""
     from difflib import get_close_matches
 
     if span is None:
@@ -97,10 +97,7 @@ def _repairs(
     start = span.column - 1
     for word in words:
         if word.start == start and word.text not in grammar.keywords:
-            before, after = question[:start], question[start + span.length :]
-            yield before + after, None
-            if word.text.endswith("er"):
-                yield f"{before}bigger{after}", None
+            yield question[:start] + question[start + span.length :], None
     yield question[:start].rstrip(", "), None
 
 

@@ -110,8 +110,8 @@ class _Sweep(nn.Module):
 
     def forward(self, percept: Tensor, panorama: Tensor, valid: Tensor) -> Tensor:
         # (legs, time, columns, the rows of depth and then those of being in another room)
-        columns = percept[..., PARTS["maps"]].unflatten(2, (3 * _MAP_ROWS, -1))[:, :, _MAP_ROWS:]
-        columns = columns.transpose(2, 3)
+        maps = torch.unflatten(percept[..., PARTS["maps"]], 2, (3 * _MAP_ROWS, -1))
+        columns = maps[:, :, _MAP_ROWS:].transpose(2, 3)
         across = torch.linspace(-1, 1, columns.shape[2]).abs().to(columns)[:, None]
         beside = [across, percept[..., None, PARTS["area"]]]
         given = torch.cat([columns, *(each.expand_as(columns[..., :1]) for each in beside)], dim=3)

@@ -114,7 +114,7 @@ def _from_table(text: str, path: Path) -> Iterator[Row | BadRow]:
         found = ", ".join(filter(None, header.cells))
         raise FileError(f"{path}:{header.line}: the header has {found}, but needs {_NEEDED}.")
     for number, line in enumerate(text.split("\n")[: header.line - 1], 1):
-        if re.search(r'(\?"?|\)"?)\s*[,;\t|]\s*"?\w', line):
+        if re.search(r'(\?"?|\)"?)\s*[,;\t|]+\s*"?\w', line):
             yield BadRow(number, "it looks like a question, but stands above the header.")
     # Files that were joined repeat their header.
     for cells in (each for each in rows if each.cells != header.cells):
