@@ -155,6 +155,8 @@ def main() -> None:
     parser.add_argument("--limit", type=int)
     parser.add_argument("--workers", type=int, default=2)
     options, runs = parser.parse_args(), {}
+    if "paper" not in SHIPPED:
+        parser.error("mteqa/agents/weights holds no paper.safetensors; see docs/results.md")
     for name, (agent, use) in (WALKING | GUIDED | CHECKS).items():
         if agent.partition(":")[0] in SHIPPED:
             out = options.out / re.sub(r"\W+", "-", name).strip("-")

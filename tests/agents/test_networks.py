@@ -6,8 +6,6 @@ import pytest
 import torch
 
 import mteqa
-from mteqa.agents.registry import WEIGHTS
-from mteqa.agents.stored import read_vision
 from mteqa.agents.training import pretraining
 from mteqa.agents.training.experience import encoded, lesson_from, walk
 from mteqa.agents.training.frames import draw_frames, untrained_vision
@@ -26,8 +24,14 @@ WEIGHED = {"navigate": 1, "select": 2, "query": 1, "compare": 1}
 
 
 @pytest.fixture(scope="module")
-def senses():
-    return Percepts(read_vision(WEIGHTS)[0])
+def senses(grounds):
+    """A CNN that has been shown one batch a few times, so that its features tell frames apart."""
+    torch.manual_seed(0)
+    house = grounds.house(grounds.house_names[0])
+    vision = untrained_vision([house], attention=True)
+    batch = draw_frames(house, grounds.simulator, vision, 16, Random(0))
+    fit(vision, lambda: pretraining.losses_on(vision, batch), 20, 1e-3)
+    return Percepts(vision)
 
 
 @pytest.fixture(scope="module")
