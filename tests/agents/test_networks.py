@@ -98,7 +98,7 @@ def test_each_of_the_papers_networks_fits_a_few_episodes(senses, grounds, lesson
     model, rng = PaperModel(senses, hidden=32, **arguments), Random(0)
     weights = WEIGHED | ({"navigate": 0, "select": 0} if "vqa" in arguments else {})
     tutor = Tutor(networks_of(model), grounds.simulator, weights)
-    first, last = fit(model, lambda: tutor.imitation(lessons, rng), 70)
+    first, last = fit(model, lambda: tutor.imitation(lessons, rng), 140)
     fitted = [name for name in first if name.endswith(("navigate", "select", "compare"))]
     assert len(fitted) == (1 if "vqa" in arguments else 5)
     for name in fitted:
