@@ -1,5 +1,5 @@
 description: The paper's full agent, Nav(RL)+Ctrl+cVQA. Before RL it is Nav+Ctrl+cVQA.
-vision: {rounds: 150, learning_rate: 0.004, attention: true}
+vision: {rounds: 200, learning_rate: 0.004, attention: true}
 models:
   - model: paper
     arguments: {hidden: 128, pooling: true, caution: [1.5, 0.7]}

@@ -7,7 +7,7 @@ import math
 import time
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -16,6 +16,7 @@ import torch
 from attrs import frozen
 from torch import Tensor, nn
 
+from mteqa.agents.training.muon import Muon
 from mteqa.errors import FileError, RunError
 from mteqa.files.tensors import Tensors, read_tensors, write_tensors
 from mteqa.files.versioned import versioned
@@ -24,7 +25,9 @@ from mteqa.tasks.progress import tracked
 FORMAT, VERSION = "mteqa-checkpoint", 1
 _WARM_UP, _DECAY = 0.03, 0.4
 """The shares of a stage over which the learning rate rises at first, and falls at last."""
+_WEIGHT_DECAY = 0.02
 
+Optimisers = Sequence[torch.optim.Optimizer]
 Losses = Mapping[str, Tensor]
 """Summed for one update. One that needs no gradient is only logged."""
 
@@ -42,6 +45,8 @@ class Stage:
     validate: Callable[[], dict[str, float]] | None = None
     """The weights with the highest first figure are kept; without it, the last ones."""
     validate_every: int = 1
+    matrices: Sequence[nn.Parameter] = ()
+    """The weights that Muon updates. The rest are AdamW's."""
 
 
 class Log:
@@ -72,19 +77,16 @@ class Log:
 def fit(model: nn.Module, stage: Stage, folder: Path, log: Log, show: bool) -> dict[str, Any]:
     """Train, or go on from the stage's checkpoint. Leaves the best weights in the model, and
     returns the stage's line of the card."""
-    path, learning = folder / f"{stage.name}.safetensors", _trainable(model)
-    optimiser = torch.optim.AdamW(
-        learning, stage.learning_rate, (0.9, 0.98), weight_decay=0.02, fused=True
-    )
+    path, optimisers = folder / f"{stage.name}.safetensors", _optimisers(model, stage)
     progress: dict[str, Any] = {"round": 0, "seconds": 0.0, "validation": None, "best_round": None}
     best: Tensors = {}
     if path.exists():
-        progress, best = _resume(path, stage, model, optimiser)
+        progress, best = _resume(path, stage, model, optimisers)
     left = range(progress["round"], stage.rounds)
     for number in tracked(left, f"Training: {stage.name}", len(left), show):
         began, rng = time.perf_counter(), Random(f"{stage.settings['seed']}/{stage.name}/{number}")
         torch.manual_seed(rng.getrandbits(63))
-        figures = _round(model, optimiser, stage, number, rng)
+        figures = _round(model, optimisers, stage, number, rng)
         last = number + 1 == stage.rounds
         if stage.validate is not None and (last or (number + 1) % stage.validate_every == 0):
             model.eval()
@@ -97,7 +99,7 @@ def fit(model: nn.Module, stage: Stage, folder: Path, log: Log, show: bool) -> d
                 progress |= {"validation": scores, "best_round": number + 1}
         progress["round"] = number + 1
         progress["seconds"] += time.perf_counter() - began
-        _checkpoint(path, stage, model, optimiser, progress, best)
+        _checkpoint(path, stage, model, optimisers, progress, best)
         log.add(stage.name, number + 1, figures | {"seconds": progress["seconds"]})
     if best:
         model.load_state_dict(best)
@@ -109,14 +111,21 @@ def _trainable(model: nn.Module) -> list[nn.Parameter]:
     return [each for each in model.parameters() if each.requires_grad]
 
 
+def _optimisers(model: nn.Module, stage: Stage) -> Optimisers:
+    rate, apart = stage.learning_rate, set(map(id, stage.matrices))
+    rest = [each for each in _trainable(model) if id(each) not in apart]
+    adam = torch.optim.AdamW(rest, rate, (0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True)
+    return [adam, Muon(stage.matrices, rate, _WEIGHT_DECAY)] if apart else [adam]
+
+
 def _round(
-    model: nn.Module, optimiser: torch.optim.Optimizer, stage: Stage, number: int, rng: Random
+    model: nn.Module, optimisers: Optimisers, stage: Stage, number: int, rng: Random
 ) -> dict[str, float]:
     model.train()
     seen = defaultdict(list)
     for update, losses in enumerate(stage.learn(number, rng)):
         done = (number * stage.updates + update + 0.5) / (stage.rounds * stage.updates)
-        for group in optimiser.param_groups:
+        for group in (group for each in optimisers for group in each.param_groups):
             group["lr"] = stage.learning_rate * min(done / _WARM_UP, 1, max(1 - done, 0) / _DECAY)
         for name, each in losses.items():
             seen[name].append(each.item())
@@ -124,10 +133,11 @@ def _round(
                 fix = "Lower its learning_rate, and train into a new folder."
                 raise RunError(f"The {name} loss of the stage {stage.name} is not finite. {fix}")
         if terms := [each for each in losses.values() if each.requires_grad]:
-            optimiser.zero_grad()
+            model.zero_grad()
             torch.autograd.backward(torch.stack(terms).sum())
             nn.utils.clip_grad_norm_(_trainable(model), 5.0)
-            optimiser.step()
+            for optimiser in optimisers:
+                optimiser.step()
     return {name: sum(values) / len(values) for name, values in seen.items()}
 
 
@@ -135,20 +145,21 @@ def _checkpoint(
     path: Path,
     stage: Stage,
     model: nn.Module,
-    optimiser: torch.optim.Optimizer,
+    optimisers: Optimisers,
     progress: dict[str, Any],
     best: Tensors,
 ) -> None:
     tensors = {f"model/{name}": each for name, each in model.state_dict().items()}
     tensors |= {f"best/{name}": each for name, each in best.items()}
-    for index, moments in optimiser.state_dict()["state"].items():
-        tensors |= {f"optimiser/{index}/{name}": each for name, each in moments.items()}
+    for number, optimiser in enumerate(optimisers):
+        for index, moments in optimiser.state_dict()["state"].items():
+            tensors |= {f"{number}/{index}/{name}": each for name, each in moments.items()}
     header = versioned(FORMAT, VERSION, {"settings": stage.settings, "progress": progress})
     write_tensors(path, tensors, header)
 
 
 def _resume(
-    path: Path, stage: Stage, model: nn.Module, optimiser: torch.optim.Optimizer
+    path: Path, stage: Stage, model: nn.Module, optimisers: Optimisers
 ) -> tuple[dict[str, Any], Tensors]:
     tensors, header = read_tensors(path, FORMAT, VERSION)
     now = json.loads(json.dumps(stage.settings))
@@ -163,6 +174,8 @@ def _resume(
         parts[part][rest] = each
     model.load_state_dict(parts.pop("model"))
     best = parts.pop("best", {})
-    moments = {int(part.partition("/")[2]): each for part, each in parts.items()}
-    optimiser.load_state_dict({**optimiser.state_dict(), "state": moments})
+    for number, optimiser in enumerate(optimisers):
+        own = (part for part in parts if part.startswith(f"{number}/"))
+        moments = {int(part.partition("/")[2]): parts[part] for part in own}
+        optimiser.load_state_dict({**optimiser.state_dict(), "state": moments})
     return header["progress"], best

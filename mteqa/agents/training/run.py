@@ -127,7 +127,8 @@ def _see(run: _Run, plan: VisionPlan) -> None:
         return pretraining_round(vision, run.grounds, rng)
 
     settings = {**run.basis, **asdict(plan)}
-    stage = Stage(_VISION_STAGE, settings, plan.rounds, UPDATES_A_ROUND, plan.learning_rate, learn)
+    sizes = plan.rounds, UPDATES_A_ROUND, plan.learning_rate
+    stage = Stage(_VISION_STAGE, settings, *sizes, learn, matrices=vision.inner_weights())
     write_vision(run.out, vision, run.fit(vision, stage))
 
 

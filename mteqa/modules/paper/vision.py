@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -75,6 +75,11 @@ class Vision(nn.Module):
 
     def arguments(self) -> dict[str, object]:
         return {"categories": self.categories, "rooms": self.rooms, "attention": self.attention}
+
+    def inner_weights(self) -> list[Any]:
+        """The matrices and kernels, but for those that give the predictions."""
+        layers = (each for each in self.modules() if isinstance(each, nn.Conv2d | nn.Linear))
+        return [each.weight for each in layers if each not in (self.heads, self.segment)]
 
     def forward(self, frames: Tensor, chosen: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """(N, SIZE, SIZE, 3) bytes to (N, SCENE), and the features of each cell, row by row, or
