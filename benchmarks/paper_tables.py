@@ -17,7 +17,6 @@ import numpy as np
 import mteqa
 from mteqa.agents.registry import SHIPPED
 from mteqa.grammars.forms import QUESTION_TYPES
-from mteqa.tasks.intervals import Tally
 
 PATHS = {"navigate": "oracle"}
 BEST_VIEW = {"navigate": "oracle", "select": "oracle"}
@@ -117,23 +116,14 @@ def beside(ours: list[tuple[str, list[str] | None]], theirs: list[Any]) -> list[
     return rows
 
 
-def score(episode: dict[str, Any]) -> float:
-    return 0.5 if episode["answer"] is None and not episode["failed"] else episode["correct"]
-
-
 def verdict(claim: str, value: float, low: float, high: float) -> list[str]:
     holds = "holds" if low > 0 else "fails" if high < 0 else "is not shown"
     return [claim, f"{100 * value:+.1f} ({100 * low:+.1f} to {100 * high:+.1f})", holds]
 
 
 def paired(claim: str, better: mteqa.Evaluation, worse: mteqa.Evaluation) -> list[str]:
-    tally = Tally()
-    for a, b in zip(better.episodes(), worse.episodes(), strict=True):
-        tally.add(claim, a["house"], score(a) - score(b))
-    mean = tally.mean(claim)
-    assert mean is not None
-    assert mean.interval is not None
-    return verdict(claim, mean.value, *mean.interval)
+    found = mteqa.compare(worse, better)
+    return verdict(claim, found["difference"], *found["interval"])
 
 
 def easy_beats_hard(run: mteqa.Evaluation) -> list[str]:
@@ -141,7 +131,7 @@ def easy_beats_hard(run: mteqa.Evaluation) -> list[str]:
     houses: dict[str, Any] = {}
     for each in (each for each in run.episodes() if each["difficulty"] != "medium"):
         own = houses.setdefault(each["house"], np.zeros((2, 2)))
-        own[int(each["difficulty"] == "hard")] += score(each), 1
+        own[int(each["difficulty"] == "hard")] += each["forced"], 1
     sums = np.array(list(houses.values()))
     drawn = np.random.default_rng(0).integers(len(sums), size=(2000, len(sums)))
     totals = np.concatenate([sums.sum(axis=0)[None], sums[drawn].sum(axis=1)])

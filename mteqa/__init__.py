@@ -13,7 +13,10 @@ from typing import TYPE_CHECKING, Any
 from mteqa.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from mteqa.api.benchmarking import evaluate, generate
+    from mteqa.analysis.blame import Diagnosis
+    from mteqa.analysis.traces import Trace
+    from mteqa.api.benchmarking import diagnose, evaluate, generate
+    from mteqa.api.diagnosing import compare, load_trace, replay
     from mteqa.api.parsing import load_program, parse
     from mteqa.api.running import load_agent, reference, run
     from mteqa.api.training import demonstrations, train
@@ -31,7 +34,6 @@ if TYPE_CHECKING:
     )
     from mteqa.executor.calls import STOP, Call, Decision, Move, Steps
     from mteqa.executor.module import Module, module
-    from mteqa.executor.trace import Trace
     from mteqa.executor.values import Reading, Selection, Unknown
     from mteqa.tasks.eqa.evaluation import Evaluation
     from mteqa.worlds.body import Body, Pose
@@ -39,7 +41,10 @@ if TYPE_CHECKING:
     from mteqa.worlds.sources import load_house
 
 _HOMES = {
-    "api.benchmarking": "evaluate generate",
+    "analysis.blame": "Diagnosis",
+    "analysis.traces": "Trace",
+    "api.benchmarking": "diagnose evaluate generate",
+    "api.diagnosing": "compare load_trace replay",
     "api.parsing": "load_program parse",
     "api.running": "load_agent reference run",
     "api.training": "demonstrations train",
@@ -48,7 +53,6 @@ _HOMES = {
     "ParseError ReferentError",
     "executor.calls": "STOP Call Decision Move Steps",
     "executor.module": "Module module",
-    "executor.trace": "Trace",
     "executor.values": "Reading Selection Unknown",
     "tasks.eqa.evaluation": "Evaluation",
     "worlds.body": "Body Pose",
@@ -57,11 +61,12 @@ _HOMES = {
 }
 
 __all__ = [
-    "STOP", "BindingError", "Body", "Call", "CheckError", "Decision", "Evaluation", "FileError",
-    "House", "HouseError", "HouseWarning", "InputError", "Module", "Move", "MteqaError",
-    "ParseError", "Pose", "Program", "Reading", "ReferentError", "Selection", "Steps", "Trace",
-    "Unknown", "demonstrations", "evaluate", "generate", "load_agent", "load_house",
-    "load_program", "module", "parse", "reference", "run", "train",
+    "STOP", "BindingError", "Body", "Call", "CheckError", "Decision", "Diagnosis", "Evaluation",
+    "FileError", "House", "HouseError", "HouseWarning", "InputError", "Module", "Move",
+    "MteqaError", "ParseError", "Pose", "Program", "Reading", "ReferentError", "Selection", "Steps",
+    "Trace", "Unknown", "compare", "demonstrations", "diagnose", "evaluate", "generate",
+    "load_agent", "load_house", "load_program", "load_trace", "module", "parse", "reference",
+    "replay", "run", "train",
 ]  # fmt: skip
 
 

@@ -4,13 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from mteqa.agents.loading import Use
+from mteqa.analysis.blame import Blame, Diagnosis
+from mteqa.analysis.runs import write_episodes_csv
 from mteqa.api.running import DEFAULT_AGENT, AgentSpec, load_agent
 from mteqa.dsl.language import Language
+from mteqa.errors import BindingError
 from mteqa.executor.core import CORE
+from mteqa.files.atomic import write_text
+from mteqa.files.outputs import output
 from mteqa.tasks.eqa.blind import BlindAgent
+from mteqa.tasks.eqa.episodes import Study
 from mteqa.tasks.eqa.evaluation import Evaluation, Options, evaluate_dataset
 from mteqa.tasks.eqa.generation import Settings, generate_dataset
 from mteqa.tasks.eqa.opening import open_dataset
@@ -36,10 +42,53 @@ def generate(
     return generate_dataset(settings, Path(out), _path(assets), workers, overwrite, progress)
 
 
+class Flags(TypedDict, total=False):
+    """The keywords of `evaluate` and `diagnose`, which are the command line's flags."""
+
+    split: str | None
+    spawn: str
+    limit: int | None
+    seed: int
+    batch: int
+    workers: int
+    out: str | Path | None
+    overwrite: bool
+    report: str | Path | None
+    csv: str | Path | None
+    assets: str | Path | None
+    houses: str | Path | None
+    progress: bool
+    language: Language
+
+
 def evaluate(
+    data: str | Path, agent: AgentSpec = DEFAULT_AGENT, use: Use = (), **flags: Unpack[Flags]
+) -> Evaluation:
+    """Score an agent on "standard", a folder from `generate`, or a file of questions.
+
+    `split` is "test" by default, and "all" for a file or a dataset without a test split.
+    """
+    return _run(data, agent, use, None, **flags)
+
+
+def diagnose(
     data: str | Path,
     agent: AgentSpec = DEFAULT_AGENT,
     use: Use = (),
+    *,
+    by_instruction: bool = False,
+    **flags: Unpack[Flags],
+) -> Diagnosis:
+    """An evaluation, with each slot's share of the gap to the oracle."""
+    run = _run(data, agent, use, Blame(by_instruction), **flags)
+    return Diagnosis(run.summary, run.lines, run.config)
+
+
+def _run(
+    data: str | Path,
+    agent: AgentSpec,
+    use: Use,
+    study: Study | None,
     *,
     split: str | None = None,
     spawn: str = "paper",
@@ -49,28 +98,35 @@ def evaluate(
     workers: int = 1,
     out: str | Path | None = None,
     overwrite: bool = False,
+    report: str | Path | None = None,
+    csv: str | Path | None = None,
     assets: str | Path | None = None,
     houses: str | Path | None = None,
     progress: bool = True,
     language: Language = CORE,
 ) -> Evaluation:
-    """Score an agent on "standard", a folder from `generate`, or a file of questions.
-
-    `split` is "test" by default, and "all" for a file or a dataset without a test split.
-    """
+    page = None if report is None else output(report, ".html")
+    sheet = None if csv is None else output(csv, ".csv", data)
     loaded, split = load_agent(agent, use), split and split.strip().lower()
     limits_of(spawn)
     needed, blind = [split or "test"], isinstance(loaded, BlindAgent)
+    if blind and study is not None:
+        raise BindingError(f"{loaded.name} is blind: it runs no program, so no slot is to blame.")
     if isinstance(loaded, BlindAgent) and loaded.guesser is not None:
         needed.append("val" if split == "train" else "train")
     dataset = open_dataset(data, needed, language, progress, _path(assets), _path(houses), blind)
     if dataset.guessable is not None and any(each.split == "test" for each in dataset.questions):
         split = split or "test"
-    where = _path(out)
-    options = Options(
-        split or "all", spawn, limit, seed, batch, workers, where, overwrite, progress
-    )
-    return evaluate_dataset(dataset, loaded, language, options)
+    sizes = limit, seed, batch, workers
+    options = Options(split or "all", spawn, *sizes, _path(out), overwrite, progress, _path(houses))
+    run = evaluate_dataset(dataset, loaded, language, options, study)
+    if sheet:
+        write_episodes_csv(run, sheet)
+    if page:
+        from mteqa.analysis.pages.run import run_page
+
+        write_text(page, run_page(run, dataset, options.out, language, progress))
+    return run
 
 
 def _path(path: str | Path | None) -> Path | None:

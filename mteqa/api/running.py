@@ -5,9 +5,7 @@ from __future__ import annotations
 import warnings
 from pathlib import Path
 from random import Random
-from typing import Any
-
-from attrs import evolve
+from typing import TYPE_CHECKING, Any
 
 from mteqa.agents.loading import Use, embodied, find_agent, with_use
 from mteqa.agents.registry import REGISTRY
@@ -21,12 +19,15 @@ from mteqa.executor.episode import Episode
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.reference import answer_of, reference_values
 from mteqa.executor.registry import Registry
-from mteqa.executor.trace import Trace
+from mteqa.grammars.text import is_program
 from mteqa.tasks.eqa.blind import BlindAgent
 from mteqa.tasks.eqa.protocols import draw_spawn, limits_of
 from mteqa.worlds.body import Body, Pose
 from mteqa.worlds.house import House, Item, Room
 from mteqa.worlds.sources import load_house
+
+if TYPE_CHECKING:
+    from mteqa.analysis.traces import Trace
 
 AgentSpec = str | Path | Agent | BlindAgent
 DEFAULT_AGENT = "oracle"
@@ -61,9 +62,11 @@ def run(
     seed: int = 0,
     spawn: str | tuple[float, float, float] = "random",
     body: Body | None = None,
+    diagnose: bool = False,
     language: Language = CORE,
 ) -> Trace:
     """Walk a question, a program or an .eqa file. `spawn` is a protocol, or (x, z, yaw).
+    With `diagnose`, the trace has its `repair`.
 
     >>> run("Is the bed bigger than the toilet?", "examples/houses/flat.yaml").answer
     'yes'
@@ -75,14 +78,20 @@ def run(
     targets = reference_values(checked, home, Pose(0, 0), language)
     _warn_of_namesakes(checked, targets)
 
-    from mteqa.worlds.builtin import BuiltinSimulator  # Refusals come before its slow import.
+    # Refusals come before these slow imports.
+    from mteqa.analysis.traces import Origin, Trace
+    from mteqa.worlds.builtin import BuiltinSimulator
 
     simulator = BuiltinSimulator(body)
     if isinstance(spawn, str):
         spawn = draw_spawn(spawn, simulator.planner(home), targets, Random(f"{seed}/spawn"))
     episode = Episode(checked, home, Pose(*spawn).turned(0), str(seed), limits)
     [trace] = Interpreter(language, simulator).run([(episode, wiring)])
-    return evolve(trace, truth=reference(checked, home, spawn=episode.spawn, language=language))
+    asked = checked.source if checked.source and not is_program(checked.source) else None
+    origin = Origin(walker.name, tuple(map(str, walker.used)), asked, simulator, language)
+    truth = reference(checked, home, spawn=episode.spawn, language=language)
+    marked = Trace.marked(trace, truth, origin)
+    return marked.diagnosed(wiring) if diagnose else marked
 
 
 def _warn_of_namesakes(program: Program, values: list[Any]) -> None:

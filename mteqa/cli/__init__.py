@@ -4,7 +4,19 @@ from __future__ import annotations
 
 import click
 
-from mteqa.cli import ask, bench, check, evaluate, generate, house, parse, train
+from mteqa.cli import (
+    ask,
+    bench,
+    check,
+    compare,
+    diagnose,
+    evaluate,
+    generate,
+    house,
+    parse,
+    replay,
+    train,
+)
 from mteqa.version import __version__
 
 
@@ -21,6 +33,9 @@ app.add_command(ask.run)
 app.add_command(house.house)
 app.add_command(generate.generate)
 app.add_command(evaluate.evaluate, "eval")
+app.add_command(diagnose.diagnose)
+app.add_command(compare.compare)
+app.add_command(replay.replay)
 app.add_command(train.train)
 app.add_command(bench.bench)
 

@@ -1,6 +1,9 @@
 """The flags that several commands have."""
 
+from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -41,3 +44,10 @@ assets = click.option(
     "--assets", metavar="FILE", type=PATH, help="ProcTHOR's asset-database.json, if not found."
 )
 overwrite = click.option("--overwrite", is_flag=True, help="Replace the results already there.")
+report = click.option(
+    "--report", metavar="F.html", type=PATH, help="Write one page that works offline."
+)
+
+
+def together(*flags: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda function: reduce(lambda made, flag: flag(made), reversed(flags), function)

@@ -82,28 +82,45 @@ def general_keys(language: Language) -> list[str]:
     return [EVERYTHING, *dict.fromkeys(keys)]
 
 
+def _fitting(
+    program: Program, agent: Agent, language: Language
+) -> Iterator[tuple[int, Op, str, list[Binding]]]:
+    """Each slot of each instruction, with the bindings that fit it, the winner last."""
+    ranked = [(False, each) for each in agent.own] + [(True, each) for each in agent.used]
+    for index, op, slot, keys in _keys(program, language):
+        own = [
+            each for each in ranked if each[1].key in keys and each[1].source.module_for(op, slot)
+        ]
+        own.sort(key=lambda each: (each[0], keys[each[1].key]))
+        yield index, op, slot, [binding for _, binding in own]
+
+
 def wire(program: Program, agent: Agent, language: Language) -> tuple[Wiring, dict[Binding, bool]]:
     """The modules for a checked program, and each binding that has a module for some slot of it,
     with whether it won any."""
     wiring: list[dict[str, Bound]] = [{} for _ in program.instructions]
     matched: dict[Binding, bool] = {}
-    ranked = [(False, each) for each in agent.own] + [(True, each) for each in agent.used]
-    for index, op, slot, keys in _keys(program, language):
-        best: tuple[tuple[bool, int], Binding] | None = None
-        for is_users, binding in ranked:
-            if binding.key in keys and (bound := binding.source.module_for(op, slot)):
-                matched.setdefault(binding, False)
-                strength = (is_users, keys[binding.key])
-                if best is None or strength >= best[0]:
-                    best, wiring[index][slot] = (strength, binding), bound
-        if best is None:
+    for index, op, slot, bindings in _fitting(program, agent, language):
+        if not (bound := bindings and bindings[-1].source.module_for(op, slot)):
             name = op.slot_name(slot)
             raise BindingError(
                 f"The agent {agent.name} has no module for {name}, which instruction {index} "
                 f"needs. Add one, as with --use {name}=oracle."
             )
-        matched[best[1]] = True
+        wiring[index][slot] = bound
+        matched = dict.fromkeys(bindings, False) | matched | {bindings[-1]: True}
     return tuple(wiring), matched
+
+
+def matching(program: Program, agent: Agent, language: Language) -> set[Binding]:
+    """Those with a module for some slot, whether or not the agent fills every slot."""
+    return {each for *_, own in _fitting(program, agent, language) for each in own}
+
+
+def pinned(program: Program, agent: Agent, language: Language, start: int) -> list[Binding]:
+    """What an agent binds from the instruction `start` on, under keys that no other key beats."""
+    places = _fitting(program, agent, language)
+    return [Binding(f"{at}.{s}", own[-1].source) for at, _, s, own in places if own and at >= start]
 
 
 def require_matches(

@@ -23,6 +23,12 @@ MEMORY = "memory"
 """The slot that a memory's calls name."""
 
 
+def memories_of(wiring: Wiring) -> dict[object, Bound]:
+    """Each memory that a module declares, by the key that it has in an EpisodeState."""
+    declared = (bound.memory for slots in wiring for bound in slots.values())
+    return {memory.target: memory for memory in declared if memory is not None}
+
+
 class Services:
     """A simulator's methods, as things that the scheduler can queue requests for."""
 
@@ -77,12 +83,7 @@ class Context:
         self._index = len(state.records)
         self._modules = wiring[self._index]
         self.op = episode.program.instructions[self._index].op
-        self._remembering = {
-            bound.memory.target: bound.memory
-            for slots in wiring
-            for bound in slots.values()
-            if bound.memory is not None
-        }
+        self._remembering = {k: m for k, m in memories_of(wiring).items() if k in state.memories}
         self._observed: dict[Sensors, Observation] = {}
         self._kept: dict[str, Any] = {}
         self._calls: dict[str, int] = {}

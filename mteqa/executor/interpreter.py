@@ -14,7 +14,7 @@ from mteqa.dsl.program import Ref
 from mteqa.dsl.types import Type
 from mteqa.errors import BindingError, MteqaError, did_you_mean
 from mteqa.executor.calls import as_reading
-from mteqa.executor.context import MEMORY, Context, Services, Wiring
+from mteqa.executor.context import MEMORY, Context, Services, Wiring, memories_of
 from mteqa.executor.episode import Episode, EpisodeState, Record, Status
 from mteqa.executor.module import Bound
 from mteqa.executor.scheduler import FAULTS, Coroutine, run_together
@@ -45,8 +45,12 @@ class Interpreter:
             state = yield from self.instruction(episode, wiring, state, kind)
         return Trace.of(episode, wiring, state.records, self.language)
 
-    def start(self, episode: Episode, wiring: Wiring) -> Coroutine[EpisodeState]:
-        state = EpisodeState((yield self._services.reset, (episode.house, episode.spawn)))
+    def start(
+        self, episode: Episode, wiring: Wiring, memories: Iterable[object] | None = None
+    ) -> Coroutine[EpisodeState]:
+        """The episode keeps all the wiring's memories, or only those with the given keys."""
+        kept = dict.fromkeys(memories_of(wiring) if memories is None else memories)
+        state = EpisodeState((yield self._services.reset, (episode.house, episode.spawn)), (), kept)
         context = Context(self._services, episode, wiring, state)
         try:
             yield from context.remember()
@@ -84,6 +88,19 @@ class Interpreter:
         if isinstance(value, Unknown):
             context.status = Status.UNKNOWN
         return _after(state, context, value)
+
+    def witness(
+        self, episode: Episode, wiring: Wiring, state: EpisodeState, actions: Iterable[str]
+    ) -> Coroutine[EpisodeState]:
+        """The next instruction's actions, without its modules, so that the memories see them."""
+        context = Context(self._services, episode, wiring, state)
+        try:
+            for action in actions:
+                yield from context.act(action)
+        except FAULTS as error:
+            failure = self._failure(episode, len(state.records), context, error)
+            return _after(state, context, failure)
+        return _after(state, context, Unknown("its modules were not asked"))
 
     def allow(self, wiring: Wiring) -> None:
         """Refuse a module that declares a sensor which it cannot have."""

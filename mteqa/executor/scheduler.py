@@ -58,6 +58,11 @@ def run_together(coroutines: Iterable[Coroutine[T]], batch: int) -> Iterator[T]:
             ready = list(zip(waiting, _serve(service, list(items)), strict=True))
 
 
+def alone(coroutine: Coroutine[T]) -> T:
+    [result] = run_together([coroutine], 1)
+    return result
+
+
 def _serve(service: Service, items: list[Any]) -> Sequence[Any]:
     try:
         return service(items)

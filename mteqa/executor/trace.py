@@ -13,7 +13,7 @@ from mteqa.executor.context import Wiring
 from mteqa.executor.episode import Episode, Record, Status
 from mteqa.executor.values import Reading, Selection, Unknown, as_answer
 
-FORMAT_VERSION = 1
+FORMAT, VERSION = "mteqa-trace", 1
 
 
 @frozen(eq=False)
@@ -70,8 +70,8 @@ class Trace:
     def to_json(self) -> dict[str, Any]:
         episode = self.episode
         return {
-            "format": "mteqa-trace",
-            "version": FORMAT_VERSION,
+            "format": FORMAT,
+            "version": VERSION,
             "answer": self.answer,
             "truth": self.truth,
             "reason": self.reason,
@@ -91,19 +91,26 @@ class Trace:
         }
 
     def _instruction(self, index: int) -> dict[str, Any]:
-        program, record = self.episode.program, self.records[index]
+        record = self.records[index]
+        return {
+            **instruction_data(self.episode.program, index),
+            **self.outcome_of(index),
+            "steps": len(record.actions),
+            "actions": list(record.actions),
+            "states": [state.to_json() for state in record.states],
+            "scores": [{"step": step, "score": score} for step, score in record.scores],
+        }
+
+    def outcome_of(self, index: int) -> dict[str, Any]:
+        """An instruction's part of the JSON, without its steps."""
+        record = self.records[index]
         value = record.value
         return {
-            **instruction_data(program, index),
             "modules": dict(self.modules[index]),
             "status": record.status.value,
             "value": _selection(value) if isinstance(value, Selection) else as_answer(value),
             "confidence": value.confidence if isinstance(value, Reading) else None,
             "reason": value.reason if isinstance(value, Unknown) else None,
-            "steps": len(record.actions),
-            "actions": list(record.actions),
-            "states": [state.to_json() for state in record.states],
-            "scores": [{"step": step, "score": score} for step, score in record.scores],
         }
 
 

@@ -72,3 +72,18 @@ def as_answer(value: Any) -> Any:
     if isinstance(value, tuple):
         return [as_answer(part) for part in value]
     return None if isinstance(value, Unknown) else value
+
+
+def shown(value: Any) -> str:
+    """A value or an answer, for people."""
+    value = as_answer(value)
+    if isinstance(value, list) and value and all(map(_is_point, value)):
+        x, z = (sum(axis) / len(value) for axis in zip(*value, strict=True))
+        return f"footprint around ({x:.2f}, {z:.2f}) from the spawn"
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return "unknown" if value is None else str(value)
+
+
+def _is_point(value: Any) -> bool:
+    return isinstance(value, list) and [type(each) in (int, float) for each in value] == [True] * 2

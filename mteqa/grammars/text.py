@@ -10,9 +10,13 @@ from mteqa.dsl.program import Program
 _BEGINS_AS_A_PROGRAM = re.compile(r"(\s*#[^\n]*\n)*\s*(\w+\s*=|[\w.]+\()")
 
 
+def is_program(text: str) -> bool:
+    return _BEGINS_AS_A_PROGRAM.match(text) is not None
+
+
 def parse_text(text: str, language: Language) -> Program:
     # Each grammar takes a moment to build, so only the one that is needed is imported.
-    if _BEGINS_AS_A_PROGRAM.match(text):
+    if is_program(text):
         from mteqa.grammars.program import parse_program
 
         return parse_program(text, language)

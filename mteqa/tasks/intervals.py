@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
+from typing import Any
 
 import numpy as np
 from attrs import frozen
@@ -32,6 +33,14 @@ class Tally:
             pair = self._sums[quantity].setdefault(house, [0.0, 0])
             pair[0] += value
             pair[1] += 1
+
+    def table(self, quantities: Mapping[str, Hashable]) -> dict[str, Any]:
+        """For JSON: each mean under its name, and again under "intervals"."""
+        means = {name: self.mean(quantity) for name, quantity in quantities.items()}
+        spans = {
+            name: mean and mean.interval and list(mean.interval) for name, mean in means.items()
+        }
+        return {name: mean and mean.value for name, mean in means.items()} | {"intervals": spans}
 
     def mean(self, quantity: Hashable) -> Mean | None:
         houses = self._sums.get(quantity)

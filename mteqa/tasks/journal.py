@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,7 @@ from attrs import frozen
 from mteqa.errors import FileError
 from mteqa.files.atomic import write_text
 from mteqa.files.locks import locked
+from mteqa.files.text import missing, parse_json, read_text
 from mteqa.files.versioned import read_versioned, versioned
 
 FORMAT, VERSION = "mteqa-run", 1
@@ -86,23 +88,44 @@ def _claim(folder: Path, settings: dict[str, Any], notes: dict[str, Any]) -> Non
         raise FileError(f"{folder} holds a run with other settings: {'; '.join(changes)}.\n{fix}")
 
 
+def read_journal(folder: Path) -> tuple[dict[str, Any], list[str], dict[str, Any]]:
+    """Its settings, its episodes so far, and its totals if it has finished. Nothing is changed."""
+    if not folder.exists():
+        raise missing(folder)
+    if not (folder / CONFIG).is_file():
+        fix = "Name a folder that eval or diagnose wrote with --out."
+        raise FileError(f"{folder} is not a run: it has no {CONFIG}. {fix}")
+    config, done = read_versioned(folder / CONFIG, FORMAT, VERSION), _read(folder / EPISODES)[0]
+    if not done:
+        raise FileError(f"{folder} holds no episode yet. Run its command again.")
+    totals = folder / SUMMARY
+    summary: Any = parse_json(read_text(totals), totals) if totals.exists() else {}
+    return config, list(done.values()), summary
+
+
 def _recover(path: Path) -> dict[str, str]:
     """A last line with no line end was cut off by a kill: it is removed, and run again."""
-    done: dict[str, str] = {}
-    if not path.exists():
-        return done
-    with path.open("r+b") as stream:
-        whole = 0
+    done, whole = _read(path)
+    if path.exists():
+        os.truncate(path, whole)
+    return done
+
+
+def _read(path: Path) -> tuple[dict[str, str], int]:
+    """The whole lines by their ids, and how many bytes they take."""
+    done, whole = dict[str, str](), 0
+    if not path.is_file():
+        return done, whole
+    with path.open("rb") as stream:
         for number, raw in enumerate(stream, 1):
             if not raw.endswith(b"\n"):
                 break
             whole += len(raw)
             if raw.strip():
                 try:
-                    line = raw.decode().strip()
+                    line = raw.decode("utf-8-sig").strip()
                     done[json.loads(line)["id"]] = line
                 except (ValueError, LookupError, TypeError):
                     fix = "Delete that line to run its episode again."
                     raise FileError(f"{path}:{number} is not an episode's result. {fix}") from None
-        stream.truncate(whole)
-    return done
+    return done, whole

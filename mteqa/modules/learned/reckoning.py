@@ -41,6 +41,9 @@ class Trail:
 
     moments: tuple[tuple[int, Pose], ...]
 
+    def __deepcopy__(self, _: object) -> Trail:
+        return self
+
     def pose_at(self, seen: int) -> Pose:
         """In the spawn's frame, when a picture with this digest was last seen."""
         return next((pose for each, pose in self.moments if each == seen), self.moments[0][1])

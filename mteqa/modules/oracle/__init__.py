@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial, update_wrapper
+from functools import cache, partial, update_wrapper
 from typing import Any
 
 from attrs import frozen
@@ -41,4 +41,10 @@ class Oracle:
 
     def module_for(self, op: Op, slot: str) -> Callable[[Call], Any] | None:
         function = _BY_SLOT.get(op.slot_name(slot))
-        return function and update_wrapper(partial(function, noise=self.noise), function)
+        return function and _with_noise(function, self.noise)
+
+
+@cache
+def _with_noise(function: Callable[..., Any], noise: float) -> Callable[[Call], Any]:
+    """One object for each noise, so that a diagnosis can tell where the oracle is already."""
+    return update_wrapper(partial(function, noise=noise), function)

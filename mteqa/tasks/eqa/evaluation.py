@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 import time
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
@@ -15,9 +16,10 @@ from attrs import asdict, field, frozen
 
 from mteqa.dsl.language import Language
 from mteqa.executor.bindings import Agent, Binding
+from mteqa.tasks.eqa import standard
 from mteqa.tasks.eqa.blind import BlindAgent, answers_by_type
 from mteqa.tasks.eqa.dataset import Dataset, Question, sample
-from mteqa.tasks.eqa.episodes import Trial, marked
+from mteqa.tasks.eqa.episodes import Study, Trial, marked
 from mteqa.tasks.eqa.metrics import Result, difficulty, summarise
 from mteqa.tasks.eqa.protocols import limits_of
 from mteqa.tasks.journal import open_journal
@@ -38,13 +40,16 @@ class Options:
     out: Path | None = None
     overwrite: bool = False
     show: bool = False
+    houses: Path | None = None
 
 
 @frozen(eq=False)
 class Evaluation:
     summary: dict[str, Any] = field(repr=False)
     """What `mteqa eval --json` prints."""
-    _lines: Sequence[str] = field(repr=False)
+    lines: Sequence[str] = field(repr=False)
+    config: dict[str, Any] = field(repr=False)
+    """What config.json holds."""
 
     @property
     def n(self) -> int:
@@ -60,22 +65,29 @@ class Evaluation:
 
     def episodes(self) -> Iterator[Result]:
         """Each episode's result, in the dataset's order."""
-        return map(json.loads, self._lines)
+        return map(json.loads, self.lines)
 
     def __repr__(self) -> str:
         return f"Evaluation(n={self.n}, accuracy={self.accuracy:.4f})"
 
 
 def evaluate_dataset(
-    dataset: Dataset, agent: Agent | BlindAgent, language: Language, options: Options
+    dataset: Dataset,
+    agent: Agent | BlindAgent,
+    language: Language,
+    options: Options,
+    study: Study | None = None,
 ) -> Evaluation:
     began, limits = time.perf_counter(), limits_of(options.spawn)
     questions = sample(dataset.in_split(options.split), options.limit, options.seed)
+    choices = {kind: max(2, len(each)) for kind, each in answers_by_type(dataset.questions).items()}
     given, used = list[Binding](), list[str]()
     if isinstance(agent, BlindAgent):
-        results, bindings = partial(_blind_results, dataset, agent, options), {}
+        results, bindings = partial(_blind_results, dataset, agent, options, choices), {}
     else:
-        trial = Trial(dataset, agent, language, options.spawn, options.seed, options.batch)
+        trial = Trial(
+            dataset, agent, language, options.spawn, options.seed, options.batch, choices, study
+        )
         trial.vet(dataset.in_split(options.split))
         given = [*agent.own, *agent.used]
         used = [str(each) for each in agent.used]
@@ -84,8 +96,8 @@ def evaluate_dataset(
     shared = {"split": options.split, "spawn": options.spawn, "seed": options.seed}
     settings = {"dataset": dataset.identity, "agent": agent.name, **bindings, **shared}
     settings |= {"limit": options.limit, "limits": asdict(limits), "body": asdict(Body())}
-    notes = {"data": dataset.name, "batch": options.batch, "workers": options.workers}
-    notes["mteqa"] = __version__
+    settings |= study.settings if study else {"diagnosis": None}
+    notes = _notes(dataset, options) | {"use": used}
 
     with open_journal(options.out, settings, notes, options.overwrite) as journal:
         left = [each for each in questions if each.id not in journal.done]
@@ -98,16 +110,13 @@ def evaluate_dataset(
         for result in tracked(results(left), "Evaluating", len(left), options.show):
             journal.add(result["id"], json.dumps(result, default=repr))
         lines = [journal.done[each.id] for each in questions]
-        choices = {
-            kind: max(2, len(each)) for kind, each in answers_by_type(dataset.questions).items()
-        }
         summary = {
             "data": dataset.name,
             "dataset": dataset.identity,
             "agent": agent.name,
             **shared,
             "houses": len({each.house for each in questions}),
-            **summarise(map(json.loads, lines), choices),
+            **summarise(map(json.loads, lines)),
             "guessable": dataset.guessable,
             "unlabelled": dataset.unlabelled,
             "skipped": len(dataset.skipped),
@@ -117,8 +126,24 @@ def evaluate_dataset(
             "seconds": time.perf_counter() - began,
         }
         summary["bindings"] = dict.fromkeys(used, 0) | summary["bindings"]
+        if study is not None:
+            summary = study.conclude(summary, list(map(json.loads, lines)), language)
         journal.conclude(summary)
-    return Evaluation(summary, lines)
+    return Evaluation(summary, lines, {"settings": settings, **notes})
+
+
+def _notes(dataset: Dataset, options: Options) -> dict[str, Any]:
+    """With whole paths, so that an episode can be replayed from any folder."""
+    built_in = dataset.name == standard.NAME
+    paths = {"assets": dataset.assets, "houses": options.houses}
+    return {
+        "data": dataset.name,
+        "data_path": dataset.name if built_in else os.path.abspath(dataset.name),
+        **{key: path and os.path.abspath(path) for key, path in paths.items()},
+        "batch": options.batch,
+        "workers": options.workers,
+        "mteqa": __version__,
+    }
 
 
 def _described(bindings: Sequence[Binding]) -> list[str]:
@@ -129,11 +154,16 @@ def _described(bindings: Sequence[Binding]) -> list[str]:
 
 
 def _blind_results(
-    dataset: Dataset, agent: BlindAgent, options: Options, questions: Sequence[Question]
+    dataset: Dataset,
+    agent: BlindAgent,
+    options: Options,
+    choices: Mapping[str, int],
+    questions: Sequence[Question],
 ) -> Iterator[Result]:
     for question, answer in agent.answers(questions, dataset.questions, options.seed):
         steps = {each.protocol: each.oracle_steps for each in question.starts}.get(options.spawn)
-        yield marked(question, answer) | {"oracle_steps": steps, "difficulty": difficulty(steps)}
+        result = marked(question, answer, dataset, choices)
+        yield result | {"oracle_steps": steps, "difficulty": difficulty(steps)}
 
 
 def _embodied_results(

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from mteqa.executor.episode import Status
@@ -60,11 +60,10 @@ def measure_legs(trace: Trace, values: list[Any], planner: Planner) -> list[dict
     return legs
 
 
-def _scores(result: Result, choices: Mapping[str, int]) -> Iterator[tuple[str, float | None]]:
+def _scores(result: Result) -> Iterator[tuple[str, float | None]]:
     correct = float(result["correct"])
-    abstained = result["answer"] is None and not result["failed"]
     yield "accuracy", correct
-    yield "forced_accuracy", 1 / choices[result["type"]] if abstained else correct
+    yield "forced_accuracy", result["forced"]
     if result["steps"] is None:
         return
     yield "episode_length", result["steps"]
@@ -85,41 +84,39 @@ def _scores(result: Result, choices: Mapping[str, int]) -> Iterator[tuple[str, f
         yield from (("spl", correct * efficiency), ("navigation_spl", reached * efficiency))
 
 
-def summarise(results: Iterable[Result], choices: Mapping[str, int]) -> dict[str, Any]:
-    """`choices` is how many answers each type has. The same order gives the same last digits."""
+def summarise(results: Iterable[Result]) -> dict[str, Any]:
+    """The same order gives the same last digits."""
+    causes: dict[str, dict[str, int]] = defaultdict(lambda: {"not_right": 0, "lucky": 0})
     tally, counts = Tally(), Counter[tuple[Group, str]]()
     privileged, bindings, errors = set[str](), Counter[str](), Counter[str]()
     for result in results:
-        scores = list(_scores(result, choices))
+        scores = list(_scores(result))
         for group in _ALL, ("type", result["type"]), ("difficulty", result["difficulty"]):
             counts[group, "n"] += 1
             counts[group, "failed"] += result["failed"]
+            counts[group, "lucky"] += result["lucky"]
             counts[group, "abstained"] += result["answer"] is None and not result["failed"]
             for name, value in scores:
                 tally.add((group, name), result["house"], value)
         privileged.update(result["privileged"])
         bindings.update(result["bindings"])
+        if result["failure"]:
+            causes[result["failure"]["cause"]]["lucky" if result["lucky"] else "not_right"] += 1
         if result["failed"]:
             errors[result["reason"]] += 1
 
     def table(group: Group) -> dict[str, Any]:
-        means = {name: tally.mean((group, name)) for name in _MEANS}
-        return {
-            **{name: counts[group, name] for name in ("n", "abstained", "failed")},
-            **{name: mean and mean.value for name, mean in means.items()},
-            "intervals": {
-                name: list(mean.interval) if mean and mean.interval else None
-                for name, mean in means.items()
-            },
-        }
+        counted = {name: counts[group, name] for name in ("n", "abstained", "failed", "lucky")}
+        return counted | tally.table({name: (group, name) for name in _MEANS})
 
     def tables(field: str, names: Iterable[str]) -> dict[str, Any]:
         return {name: table((field, name)) for name in names if counts[(field, name), "n"]}
 
     return {
         **table(_ALL),
-        "by_type": tables("type", sorted(choices)),
+        "by_type": tables("type", sorted({str(g[1]) for g, _ in counts if g[0] == "type"})),
         "by_difficulty": tables("difficulty", DIFFICULTIES),
+        "causes": dict(sorted(causes.items(), key=lambda each: (-each[1]["not_right"], each[0]))),
         "privileged": sorted(privileged),
         "bindings": dict(bindings),
         "errors": dict(errors.most_common(5)),

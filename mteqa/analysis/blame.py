@@ -1,0 +1,180 @@
+"""Each slot's share of the gap between an agent and the oracle.
+
+In each episode the players are the slots that its program uses. A coalition is worth the forced
+accuracy of the episode with those slots swapped for oracles.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from random import Random
+from statistics import variance
+from typing import Any
+
+from attrs import frozen
+
+from mteqa.analysis.shapley import DRAWS, joinings
+from mteqa.analysis.swaps import Place, Swaps
+from mteqa.analysis.verdict import verdict
+from mteqa.dsl.language import Language
+from mteqa.dsl.program import Program
+from mteqa.executor.context import Wiring
+from mteqa.executor.episode import Episode
+from mteqa.executor.interpreter import Interpreter
+from mteqa.executor.scheduler import Coroutine
+from mteqa.executor.trace import Trace
+from mteqa.tasks.eqa.evaluation import Evaluation
+from mteqa.tasks.eqa.metrics import Result
+from mteqa.tasks.intervals import Tally
+
+Worth = Callable[[Iterable[Place]], Coroutine[float]]
+
+
+class Diagnosis(Evaluation):
+    @property
+    def gap(self) -> float:
+        return float(self.summary["gap"])
+
+    @property
+    def blame(self) -> dict[str, float]:
+        return dict(self.summary["blame"])
+
+    def __repr__(self) -> str:
+        return f"Diagnosis(n={self.n}, gap={self.gap:.4f}: {self.summary['verdict']})"
+
+
+@frozen
+class Blame:
+    """A Study."""
+
+    by_instruction: bool
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"diagnosis": "by instruction" if self.by_instruction else "by slot"}
+
+    def examine(
+        self,
+        interpreter: Interpreter,
+        episode: Episode,
+        wiring: Wiring,
+        score: Callable[[Trace], float],
+    ) -> Coroutine[tuple[Trace, dict[str, Any]]]:
+        swaps, names = Swaps(interpreter, episode, wiring), _names(episode.program, interpreter)
+
+        def worth(places: Iterable[Place]) -> Coroutine[float]:
+            return score((yield from swaps.trace(places)))
+
+        # A slot that holds the oracle already adds nothing to any coalition, so it need not play.
+        players: dict[str, list[Place]] = defaultdict(list)
+        for place in swaps.places:
+            players[names[place][0]].append(place)
+        shares, errors, split = yield from self._shares(players, worth, Random(episode.key))
+        slots = {}
+        for slot in dict.fromkeys(slot for slot, _ in names.values()):
+            own = players.get(slot, [])
+            slots[slot] = {
+                "share": shares.get(slot, 0.0),
+                "repaired": (yield from worth(own)),
+                "alone": (yield from worth(set(swaps.places).difference(own))),
+            }
+        found: dict[str, Any] = {"oracle": (yield from worth(swaps.places)), "slots": slots}
+        if errors:
+            found["variances"] = errors
+        if self.by_instruction:
+            found["instructions"] = {name: split.get(at, 0.0) for at, (_, name) in names.items()}
+        return (yield from swaps.trace()), {"diagnosis": found}
+
+    def _shares(
+        self, players: dict[str, list[Place]], worth: Worth, rng: Random
+    ) -> Coroutine[tuple[dict[str, float], dict[str, float], dict[Place, float]]]:
+        """With the variance of those that are sampled, and each slot's share split among its
+        instructions by the same rule (Owen's value)."""
+        parts: dict[str, dict[int | None, float]] = {slot: defaultdict(float) for slot in players}
+        split: dict[Place, float] = defaultdict(float)
+        for slot, coalition, weight, draw in list(joinings(list(players), rng)):
+            before = [place for each in coalition for place in players[each]]
+            gain = (yield from worth([*before, *players[slot]])) - (yield from worth(before))
+            parts[slot][draw] += weight * gain
+            for place, inner, part, _ in joinings(players[slot] * self.by_instruction, rng):
+                without = yield from worth([*before, *inner])
+                gain = (yield from worth([*before, *inner, place])) - without
+                split[place] += weight * part * gain
+        shares = {slot: math.fsum(each.values()) for slot, each in parts.items()}
+        sampled = {slot: each for slot, each in parts.items() if None not in each}
+        return shares, {s: DRAWS * variance(each.values()) for s, each in sampled.items()}, split
+
+    def conclude(
+        self, summary: dict[str, Any], results: Sequence[Result], language: Language
+    ) -> dict[str, Any]:
+        order = [op.slot_name(slot) for op in language.ops.values() for slot in op.slots]
+        used = {slot for each in results for slot in each["diagnosis"]["slots"]}
+        slots = [slot for slot in order if slot in used]
+        whole = _totals(results, slots)
+        for kind, group in summary["by_type"].items():
+            group |= _totals([each for each in results if each["type"] == kind], slots)
+        sampled = [each["diagnosis"]["variances"] for each in results if _is_sampled(each)]
+        whole["sampled"] = len(sampled)
+        for slot, row in whole["slots"].items():
+            spread = math.fsum(each.get(slot, 0) for each in sampled)
+            row["sampling_error"] = math.sqrt(spread) / len(results)
+        if self.by_instruction:
+            whole["by_instruction"] = _by_instruction(results, slots)
+        return summary | whole | {"verdict": verdict(summary | whole)}
+
+
+def _is_sampled(result: Result) -> bool:
+    return "variances" in result["diagnosis"]
+
+
+def _names(program: Program, interpreter: Interpreter) -> dict[Place, tuple[str, str]]:
+    """Each place's slot, and its key as --use has it: nav_object.select, nav_object#2.select."""
+    names, occurrences = {}, Counter[str]()
+    for index, instruction in enumerate(program.instructions):
+        op = interpreter.language.ops[instruction.op]
+        occurrences[op.name] += 1
+        for slot in op.slots:
+            name = op.slot_name(slot)
+            names[index, slot] = name, name.replace(op.name, f"{op.name}#{occurrences[op.name]}", 1)
+    return names
+
+
+def _totals(results: Sequence[Result], slots: Sequence[str]) -> dict[str, Any]:
+    """Every mean is over all the results, so that the shares add up."""
+    tally = Tally()
+    for result in results:
+        house, own, best = result["house"], result["forced"], result["diagnosis"]["oracle"]
+        tally.add("oracle", house, best)
+        tally.add("gap", house, best - own)
+        unused = {"share": 0.0, "repaired": own, "alone": best}
+        for slot in slots:
+            row = result["diagnosis"]["slots"].get(slot, unused)
+            paired = {"gain": row["repaired"] - own, "loss": best - row["alone"]}
+            for name, value in (row | paired).items():
+                tally.add((slot, name), house, value)
+    columns = ("share", "repaired", "gain", "alone", "loss")
+    rows = {slot: tally.table({name: (slot, name) for name in columns}) for slot in slots}
+    ends = tally.table({"gap": "gap", "oracle": "oracle"})
+    return {
+        "gap": ends["gap"],
+        "gap_interval": ends["intervals"]["gap"],
+        "oracle_accuracy": ends["oracle"],
+        "blame": {slot: row["share"] for slot, row in rows.items()},
+        "slots": rows,
+    }
+
+
+def _by_instruction(results: Sequence[Result], slots: Sequence[str]) -> dict[str, Any]:
+    def order(key: str) -> tuple[int, int]:
+        op, _, rest = key.partition("#")
+        number, dot, slot = rest.partition(".")
+        return slots.index(op + dot + slot), int(number)
+
+    tally = Tally()
+    keys = sorted({key for each in results for key in each["diagnosis"]["instructions"]}, key=order)
+    for result in results:
+        for key in keys:
+            tally.add(key, result["house"], result["diagnosis"]["instructions"].get(key, 0.0))
+    return {key: tally.table({"share": key}) for key in keys}

@@ -1,0 +1,173 @@
+// One episode: the scrubber, the plan, the program, and what was selected.
+
+const ACTIONS = { f: "forward", l: "left", r: "right" };
+const MILLISECONDS_A_STEP = 220;
+
+// Every state of every instruction that walks. A report on a run may leave frames out: a moment
+// without its own keeps the last one, and is stale.
+function momentsOf(episode) {
+  const moments = [];
+  let frame = 0;
+  episode.instructions.forEach((row, index) =>
+    (row.poses || []).forEach((number, step) => {
+      const [x, y, yaw, own] = episode.poses[number];
+      if (own >= 0) frame = own;
+      const action = ACTIONS[row.actions[step - 1]];
+      moments.push({ index, step, x, y, yaw, frame, stale: own < 0, action, score: row.scores[step] });
+    }));
+  if (moments.length) return moments;
+  const [x, y, yaw] = episode.poses[0];
+  return [{ index: 0, step: 0, x, y, yaw, frame: 0, stale: false, score: -1 }];
+}
+
+function frameView(sheet, image, label, box) {
+  const { side, columns } = sheet;
+  const canvas = el("canvas", { width: side, height: side, role: "img", "aria-label": label });
+  const node = el("div", { class: "view" }, canvas);
+  if (box) {
+    const [left, top, right, bottom] = box;
+    const style = `left:${left}%;top:${top}%;width:${right - left}%;height:${bottom - top}%`;
+    node.append(el("div", { class: "box", style }));
+  }
+  let shown = 0;
+  const paint = () => canvas.getContext("2d").drawImage(
+    image, (shown % columns) * side, Math.floor(shown / columns) * side, side, side, 0, 0, side, side);
+  image.addEventListener("load", paint);
+  return { node, show(frame) { shown = frame; paint(); return node; } };
+}
+
+function planView(episode, plan, moments) {
+  const [width, height] = plan.size, unit = Math.max(width, height) / 60;
+  const color = (index) => episode.instructions[index].color || "#22252c";
+  const line = (index, part, look) => svg("polyline", {
+    points: part.filter((m) => m.index === index).map((m) => `${m.x},${m.y}`).join(" "),
+    stroke: color(index), "data-instruction": index, ...look,
+  });
+  const walking = [...new Set(moments.map((m) => m.index))];
+  const walked = svg("g");
+  const body = svg("polygon", { points: "0,-1.4 0.9,0.9 0,0.4 -0.9,0.9", stroke: "#fff", "stroke-width": 1.5, class: "body" });
+  const node = svg("svg", { class: "plan", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "The floor plan, with the path" },
+    svg("image", { href: plan.image, width, height, opacity: 0.8 }),
+    episode.searches.map((each) => svg("polygon", {
+      points: each.outline.join(" "), fill: "none", stroke: color(each.instruction),
+      "stroke-width": each.room ? 2 : 4, "stroke-dasharray": each.room && "6 4", "stroke-linejoin": "round",
+    })),
+    walking.map((index) => line(index, moments, { "stroke-width": 3, opacity: 0.5 })),
+    walked,
+    svg("circle", { cx: moments[0].x, cy: moments[0].y, r: unit / 2, fill: "#fff", stroke: "#22252c", "stroke-width": 2 }),
+    body);
+  return { node, show(at) {
+    const { x, y, yaw, index } = moments[at];
+    walked.replaceChildren(...walking.map((each) => line(each, moments.slice(0, at + 1), { "stroke-width": 4 })));
+    body.setAttribute("transform", `translate(${x} ${y}) rotate(${-yaw}) scale(${unit})`);
+    body.setAttribute("fill", color(index));
+  } };
+}
+
+function scoreChart(episode, moments, go) {
+  const last = Math.max(moments.length - 1, 1);
+  const cursor = svg("line", { y1: 0, y2: 100, stroke: "#22252c", "stroke-width": 1.5 });
+  const bars = moments.flatMap((m, at) => m.score < 0 ? [] : svg("rect", {
+    x: at - 0.4, width: 0.8, y: 100 - Math.max(m.score, 4), height: Math.max(m.score, 4),
+    fill: episode.instructions[m.index].color,
+  }));
+  const follow = (event) => {
+    const box = node.getBoundingClientRect();
+    if (event.buttons) go(Math.round(((event.clientX - box.left) / box.width) * last));
+  };
+  const node = svg("svg", {
+    class: "scores", viewBox: `0 0 ${last} 100`, preserveAspectRatio: "none", role: "img",
+    "aria-label": "The SELECT score at each step", pointerdown: follow, pointermove: follow,
+  }, svg("svg", { width: last, height: 100 }, bars),
+  svg("line", { x1: 0, x2: last, y1: 50, y2: 50, stroke: "#5d6470", "stroke-dasharray": "3 3" }), cursor);
+  return { node, show(at) { cursor.setAttribute("x1", at); cursor.setAttribute("x2", at); } };
+}
+
+function dot(color) {
+  return el("span", { class: "dot", style: `background:${color || "transparent"}` });
+}
+
+function programTable(episode, moments, go) {
+  const rows = episode.instructions.map((row, index) => el("tr", {
+    class: `opens ${index === episode.failure ? "first-failure" : ""}`,
+    click: () => go(Math.max(0, moments.findLastIndex((m) => m.index <= index))),
+  },
+  el("td", { class: "code" }, dot(row.color), `${index}  ${row.text}`),
+  el("td", { "data-label": "module", class: "module" }, row.module),
+  el("td", { "data-label": "steps", class: "short" }, row.actions?.length),
+  el("td", { "data-label": "value" }, row.value ?? "not run"),
+  el("td", { "data-label": "truth" }, row.truth)));
+  const node = el("table", { class: "cards program" },
+    header(["instruction", "module", "steps", "value", "truth"]), el("tbody", {}, rows));
+  return { node, show: (at) => rows.forEach((row, index) => row.classList.toggle("now", index === moments[at].index)) };
+}
+
+function selections(episode, image) {
+  const figure = (view, caption) => el("figure", {},
+    view && frameView(episode.sheet, image, caption, view.box).show(view.frame), el("figcaption", {}, caption));
+  return el("div", { class: "pairs" }, episode.searches.map((each) => {
+    const row = episode.instructions[each.instruction];
+    return el("div", { class: "pair" },
+      el("p", { class: "code" }, dot(row.color), `${each.instruction}  ${row.text}`),
+      figure(each.selected, `The agent ${row.value}`),
+      figure(each.ideal, `The truth: ${row.truth}${each.ideal ? "" : ", which cannot be seen"}`));
+  }));
+}
+
+// `plan` is the house's picture. The node has a `key` method for the page's key presses.
+function episodeView(episode, plan, hint) {
+  const moments = momentsOf(episode), image = new Image();
+  image.src = episode.sheet.image;
+  let now = 0, timer = null;
+  const view = frameView(episode.sheet, image, "What the agent sees");
+  const parts = [planView(episode, plan, moments), scoreChart(episode, moments, go), programTable(episode, moments, go)];
+  const slider = el("input", { class: "scrubber", type: "range", min: 0, max: moments.length - 1, "aria-label": "Step", input: () => go(+slider.value) });
+  const caption = el("output"), play = el("button", { click: toggle }, "Play");
+
+  function go(at) {
+    now = Math.max(0, Math.min(moments.length - 1, at));
+    const m = moments[now];
+    const score = m.score < 0 ? "SELECT was not asked" : `SELECT ${(m.score / 100).toFixed(2)}`;
+    caption.textContent = `Instruction ${m.index}, step ${m.step}${m.action ? `: ${m.action}` : ""}\n${score}${m.stale ? " (an earlier frame)" : ""}`;
+    slider.value = now;
+    slider.setAttribute("aria-valuetext", caption.textContent);
+    view.show(m.frame).classList.toggle("stale", m.stale);
+    parts.forEach((part) => part.show(now));
+  }
+
+  function toggle() {
+    if (timer === null && now === moments.length - 1) go(0);
+    clearInterval(timer);
+    const advance = () => (now < moments.length - 1 && node.isConnected ? go(now + 1) : toggle());
+    timer = timer === null ? setInterval(advance, MILLISECONDS_A_STEP) : null;
+    play.textContent = timer === null ? "Play" : "Pause";
+  }
+
+  const ends = moments.flatMap((m, at) => (moments[at + 1]?.index === m.index ? [] : at));
+  const keys = {
+    ArrowLeft: () => go(now - 1), ArrowRight: () => go(now + 1),
+    "[": () => go(ends.findLast((at) => at < now) ?? 0), "]": () => go(ends.find((at) => at > now) ?? now),
+  };
+  const node = el("article", {},
+    el("h1", { tabindex: -1 }, episode.title),
+    el("p", { class: "faint" }, episode.about),
+    el("p", { class: "result" }, "Answer: ", el("b", {}, episode.answer), ". The truth: ", el("b", {}, episode.truth), ". ", badge(episode.outcome)),
+    episode.findings.map((line) => el("p", { class: "finding" }, line)),
+    el("div", { class: "stage" },
+      el("div", {}, view.node, parts[1].node, slider, el("div", { class: "controls" }, play, caption),
+        el("p", { class: "faint" }, "Bars are SELECT scores, which fire above the line. Keys: ← and → a step, [ and ] an instruction."),
+        moments.some((m) => m.stale) && hint),
+      el("div", {}, parts[0].node, el("p", { class: "faint" }, "The path and each true target have their instruction's colour. The ring is the spawn."))),
+    el("h2", {}, "The program"), parts[2].node,
+    episode.searches.length > 0 && [el("h2", {}, "What was selected, beside the truth"), selections(episode, image)]);
+  node.key = (event) => {
+    if (!keys[event.key] || event.metaKey || (event.altKey && event.key.length > 1)) return;
+    event.preventDefault();
+    keys[event.key]();
+  };
+  go(moments.findLastIndex((m) => m.index <= (episode.failure ?? Infinity)));
+  return node;
+}
+
+document.addEventListener("keydown", (event) => MAIN.querySelector("article")?.key(event));
+if (DATA.episode) MAIN.append(episodeView(DATA.episode, DATA.plan));

@@ -1,0 +1,54 @@
+"""mteqa replay"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mteqa.cli import options
+from mteqa.cli.output import Output, command
+from mteqa.cli.traces import episode_options, present, wanted_files
+
+
+@command
+@click.argument("trace", type=options.PATH)
+@click.option("--episode", metavar="ID", help="Which one, if TRACE is a run's folder.")
+@click.option(
+    "--from",
+    "start",
+    metavar="K",
+    type=click.IntRange(min=0),
+    default=0,
+    help="Keep the instructions before K as they were, and run the rest.",
+)
+@click.option("--agent", metavar="A", help="In place of all the trace's bindings.")
+@options.use
+@episode_options
+@click.option("--house", metavar="H", help="Where the house is now, if it has moved.")
+@options.assets
+def replay(
+    trace: Path, episode: str | None, house: str | None, assets: Path | None, **flags: Any
+) -> Output:
+    """Run a stored episode again, or go on from one instruction under other bindings.
+
+    TRACE is from --save or from ask --json, or is a folder from eval or diagnose. The modules
+    that it names are loaded, files of Python included. With no other bindings, a replay that
+    differs from its trace exits 1.
+    """
+    from mteqa.analysis.replay import first_difference
+    from mteqa.api import diagnosing
+    from mteqa.executor.values import shown
+
+    files = wanted_files(flags, trace, house)
+    stored = diagnosing.load_trace(trace, episode, house=house, assets=assets)
+    again = diagnosing.replay(stored, **flags)
+    differs = first_difference(stored, again)
+    remark = "It is the same as the stored trace."
+    if differs is not None:
+        remark = f"It differs from instruction {differs} on. The stored answer was "
+        remark += f"{shown(stored.answer)}."
+    data, text, failure = present(again, files, (remark,))
+    data |= {"same": differs is None, "first_difference": differs, "stored_answer": stored.answer}
+    if differs is not None and not (flags["agent"] or flags["use"]):
+        failure = failure or f"error: instruction {differs} did not repeat. Has its module changed?"
+    return Output(data, text, failure)

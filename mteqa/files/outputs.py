@@ -1,0 +1,26 @@
+"""A file that is to be written: refused before the work that fills it, not after."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from mteqa.errors import FileError
+
+_ALSO = {".html": ".htm"}
+
+
+def output(name: str | Path, suffix: str, *inputs: object) -> Path:
+    """`inputs` are the names of what is being read, which must not be written over."""
+    path = Path(name).expanduser()
+    if os.path.isdir(path):
+        raise FileError(f"{path} is a folder. Name a file, such as {path / f'result{suffix}'}.")
+    if path.suffix.lower() not in (suffix, _ALSO.get(suffix)):
+        raise FileError(f"{path} should end in {suffix}, which is what will be written.")
+    for each in (os.path.expanduser(each) for each in inputs if isinstance(each, str | Path)):
+        if os.path.exists(each) and os.path.exists(path) and os.path.samefile(each, path):
+            raise FileError(f"{path} is what is being read. Name another file to write.")
+    folder = next(each for each in path.absolute().parents if os.path.exists(each))
+    if not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
+        raise FileError(f"{path} cannot be written: {folder} is not a folder that can be written.")
+    return path

@@ -1,0 +1,27 @@
+"""Writing CSV that a spreadsheet opens as UTF-8, and in which no text becomes a formula."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from mteqa.files.atomic import replacing
+
+_FORMULA_MARKS = (*"=+-@", *"\uff1d\uff0b\uff0d\uff20")
+
+
+def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
+    text = io.StringIO()
+    # All text is quoted, or a spreadsheet that splits at semicolons would find cells within it.
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in rows)
+    with replacing(path) as stream:
+        stream.write(text.getvalue().encode("utf-8-sig", "backslashreplace"))
+
+
+def _inert(cell: object) -> object:
+    if not isinstance(cell, str):
+        return cell
+    risky = cell.lstrip().startswith(_FORMULA_MARKS) or cell.startswith(("\t", "\r", "\n"))
+    return f"'{cell}" if risky else cell
