@@ -1,89 +1,100 @@
-"""The all-oracle run against the reference semantics, on questions that nothing has filtered.
+"""The all-oracle run against the reference semantics, on generated programs of every op.
 
-    python benchmarks/agreement.py seed:0..99 houses.jsonl.gz
+    python benchmarks/agreement.py seed:0..499 --programs 200
 
-Any room or object that a name picks out may be asked about, however small or well hidden, with no
-margin between the things compared. The exit status is 1 if any answer is wrong.
+Nothing is filtered: any room or object may be asked about, however small or well hidden, with no
+margin between the things compared. An unknown is verified without the oracles: an object that the
+reference semantics needs is shut in, or shows from none of 20,000 sampled poses, or no steps
+reach a view of it. The exit status is 1 if any answer is wrong, or any unknown is not verified.
 """
 
 import argparse
-import re
 import sys
 from collections import Counter
+from functools import cache, partial
 from random import Random
 
 from mteqa.executor.bindings import wire
-from mteqa.executor.core import CORE
-from mteqa.executor.episode import Episode
+from mteqa.executor.core import LANGUAGE
+from mteqa.executor.episode import Episode, Limits
 from mteqa.executor.interpreter import Interpreter
-from mteqa.executor.reference import answer_of, reference_values
+from mteqa.executor.reference import Situation, answer_of, reference_values
+from mteqa.executor.trace import Trace
 from mteqa.executor.values import Unknown
-from mteqa.grammars.question import parse_question
 from mteqa.modules.builtin import ORACLE
-from mteqa.tasks.eqa.templates import TEMPLATES
+from mteqa.tasks.eqa.own_questions import same_answer
+from mteqa.tasks.progress import tracked
+from mteqa.tasks.workers import spread
+from mteqa.testing.generating import ALL, draw_program
 from mteqa.worlds.builtin import BuiltinSimulator
-from mteqa.worlds.house import House, Item
+from mteqa.worlds.house import Item
 from mteqa.worlds.sources import house_names, load_house
 
-LARGE = 0.05
+UNLIMITED = Limits(episode=None, instruction=100_000)
 
 
-def questions(house: House, rng: Random, rounds: int) -> list[str]:
-    """A question of each type that the house allows, `rounds` times."""
-    types, rooms = Counter(room.type for room in house.rooms), {}
-    for room in house.rooms:
-        counts = Counter(item.category for item in house.objects if item.room == room.id)
-        names = [f'"{name}"' for name, count in counts.items() if count == 1]
-        if types[room.type] == 1 and len(names) >= 3:
-            rooms[room.type] = names
-    asked = []
-    for number, template in [*enumerate(TEMPLATES)] * rounds:
-        if len(rooms) < (2 if number % 2 else 1):
-            continue
-        first, second = (rng.sample(list(rooms), len(rooms)) * 2)[:2]
-        a, b, c = rng.sample(rooms[first], 3)
-        inside, across = (a, b, first), (a, first, rng.choice(rooms[second]), second)
-        key = (inside, across, inside, across, (a, b, c, first), (first, second))[number]
-        asked.append(rng.choice(template.wordings(*key))[0])
-    return asked
+def measure(count: int, name: str) -> tuple[Counter[str], list[str]]:
+    house, simulator, rng = load_house(name), BuiltinSimulator(), Random(name)
+    planner, jobs = simulator.planner(house), []
+    while len(jobs) < count:
+        spawn = planner.spawn(rng)
+        if program := draw_program(rng.choice, ALL, LANGUAGE, Situation(house, spawn, LANGUAGE)):
+            episode = Episode(program, house, spawn, "", UNLIMITED)
+            jobs.append((episode, wire(program, ORACLE, LANGUAGE)[0]))
 
+    @cache
+    def hidden(item: Item) -> str | None:
+        if item.enclosed:
+            return "shut in"
+        if planner.best_view(item) is None:
+            poses = (planner.spawn(rng) for _ in range(20_000))
+            return None if any(planner.view(e, item).visible for e in poses) else "out of sight"
+        return None
 
-def measure(houses: str, rounds: int) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for number, name in enumerate(house_names(houses)):
-        house, simulator, rng = load_house(name), BuiltinSimulator(), Random(number)
-        programs = [parse_question(each, CORE) for each in questions(house, rng, rounds)]
-        jobs = [
-            (Episode(each, house, simulator.planner(house).spawn(rng)), wire(each, ORACLE, CORE)[0])
-            for each in programs
-        ]
-        for trace in Interpreter(CORE, simulator).run(jobs):
-            program = trace.episode.program
-            values = reference_values(program, house, trace.episode.spawn, CORE)
-            counts["questions"] += 1
-            if trace.answer is None and not trace.error:
-                cause = re.search(r"cannot be \w+(: it is inside)?|$", trace.reason or "")
-                counts[f"unknown: {(cause and cause[0]) or trace.reason}"] += 1
-            else:
-                counts["agree" if trace.answer == answer_of(program, values) else "WRONG"] += 1
-            for record, target in zip(trace.records, values, strict=False):
-                if isinstance(target, Item):
-                    size = f"objects {'over' if target.volume > LARGE else 'up to'} {LARGE} m3"
-                    counts[f"{size}: sought"] += 1
-                    counts[f"{size}: unknown"] += isinstance(record.value, Unknown)
-    return counts
+    def excuse(trace: Trace, values: list[object]) -> str | None:
+        for record, value in zip(trace.records, values, strict=False):
+            if isinstance(record.value, Unknown) and record.value.reason == trace.reason:
+                things = value if isinstance(value, tuple) else (value,)
+                items = [each for each in things if isinstance(each, Item)]
+                if cause := next(filter(None, map(hidden, items)), None):
+                    return cause
+                start = record.states[-1].pose
+                if any(planner.best_view(e) and not planner.route(start, e) for e in items):
+                    return "out of reach"
+        return None
+
+    counts, faults = Counter[str](), []
+    for trace in Interpreter(LANGUAGE, simulator).run(jobs):
+        program = trace.episode.program
+        values = reference_values(program, house, trace.episode.spawn, LANGUAGE)
+        truth = answer_of(program, values)
+        outcome = "agree" if same_answer(trace.answer, truth) else "WRONG"
+        if trace.answer is None and not trace.error:
+            outcome = f"unknown: {excuse(trace, values) or 'NOT VERIFIED'}"
+        counts.update(
+            [outcome, "programs", *(f"use {op}" for op in {e.op for e in program.instructions})]
+        )
+        if outcome.endswith(("WRONG", "VERIFIED")):
+            said = f"{trace.answer} ({trace.reason}), not {truth}"
+            faults.append(f"# {name} from {tuple(trace.episode.spawn)}: {said}\n{program}")
+    return counts, faults
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="+")
-    parser.add_argument("--rounds", type=int, default=3, help="questions of each type in a house")
-    options, wrong = parser.parse_args(), 0
+    parser.add_argument("--programs", type=int, default=200, help="in each house")
+    parser.add_argument("--workers", type=int, default=2)
+    options, faults = parser.parse_args(), []
     for houses in options.sets:
-        counts = measure(houses, options.rounds)
-        wrong += counts["WRONG"]
+        names, counts = house_names(houses), Counter[str]()
+        measured = spread(partial(measure, options.programs), names, options.workers)
+        for own, found in tracked(measured, houses, len(names), True):
+            counts += own
+            faults += found
         print(houses, *(f"{count:8} {what}" for what, count in sorted(counts.items())), sep="\n")
-    return int(wrong > 0)
+    print(*faults[:20], sep="\n\n")
+    return int(bool(faults))
 
 
 if __name__ == "__main__":

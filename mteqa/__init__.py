@@ -20,7 +20,11 @@ if TYPE_CHECKING:
     from mteqa.api.parsing import load_program, parse
     from mteqa.api.running import load_agent, reference, run
     from mteqa.api.training import demonstrations, train
+    from mteqa.dsl.authoring import op
+    from mteqa.dsl.forms import QuestionForm
+    from mteqa.dsl.language import Attribute
     from mteqa.dsl.program import Program
+    from mteqa.dsl.types import Type
     from mteqa.errors import (
         BindingError,
         CheckError,
@@ -33,8 +37,9 @@ if TYPE_CHECKING:
         ReferentError,
     )
     from mteqa.executor.calls import STOP, Call, Decision, Move, Steps
+    from mteqa.executor.extensions import load_language
     from mteqa.executor.module import Module, module
-    from mteqa.executor.values import Reading, Selection, Unknown
+    from mteqa.executor.values import Collection, Reading, Selection, Unknown
     from mteqa.tasks.eqa.evaluation import Evaluation
     from mteqa.worlds.body import Body, Pose
     from mteqa.worlds.house import House
@@ -48,12 +53,17 @@ _HOMES = {
     "api.parsing": "load_program parse",
     "api.running": "load_agent reference run",
     "api.training": "demonstrations train",
+    "dsl.authoring": "op",
+    "dsl.forms": "QuestionForm",
+    "dsl.language": "Attribute",
     "dsl.program": "Program",
+    "dsl.types": "Type",
     "errors": "BindingError CheckError FileError HouseError HouseWarning InputError MteqaError "
     "ParseError ReferentError",
     "executor.calls": "STOP Call Decision Move Steps",
+    "executor.extensions": "load_language",
     "executor.module": "Module module",
-    "executor.values": "Reading Selection Unknown",
+    "executor.values": "Collection Reading Selection Unknown",
     "tasks.eqa.evaluation": "Evaluation",
     "worlds.body": "Body Pose",
     "worlds.house": "House",
@@ -61,12 +71,12 @@ _HOMES = {
 }
 
 __all__ = [
-    "STOP", "BindingError", "Body", "Call", "CheckError", "Decision", "Diagnosis", "Evaluation",
-    "FileError", "House", "HouseError", "HouseWarning", "InputError", "Module", "Move",
-    "MteqaError", "ParseError", "Pose", "Program", "Reading", "ReferentError", "Selection", "Steps",
-    "Trace", "Unknown", "compare", "demonstrations", "diagnose", "evaluate", "generate",
-    "load_agent", "load_house", "load_program", "load_trace", "module", "parse", "reference",
-    "replay", "run", "train",
+    "STOP", "Attribute", "BindingError", "Body", "Call", "CheckError", "Collection", "Decision",
+    "Diagnosis", "Evaluation", "FileError", "House", "HouseError", "HouseWarning", "InputError",
+    "Module", "Move", "MteqaError", "ParseError", "Pose", "Program", "QuestionForm", "Reading",
+    "ReferentError", "Selection", "Steps", "Trace", "Type", "Unknown", "compare", "demonstrations",
+    "diagnose", "evaluate", "generate", "load_agent", "load_house", "load_language", "load_program",
+    "load_trace", "module", "op", "parse", "reference", "replay", "run", "train",
 ]  # fmt: skip
 
 
@@ -74,6 +84,8 @@ def __getattr__(name: str) -> Any:
     for home, names in _HOMES.items():
         if name in names.split():
             return getattr(import_module(f"{__name__}.{home}"), name)
+    if name == "testing":
+        return import_module(f"{__name__}.testing")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import warnings
 from pathlib import Path
 from typing import Any
 
 from attrs import evolve
 
+from mteqa.errors import InputError
+from mteqa.executor.registry import ENTRY_POINTS, Source
 from mteqa.modules.builtin import MODULES
 
 WEIGHTS = Path(__file__).parent / "weights"
@@ -26,3 +29,17 @@ def trained(path: Path) -> type:
 
 SHIPPED = {path.stem: path for path in sorted(WEIGHTS.glob("paper*.safetensors"))}
 REGISTRY = evolve(MODULES, weights=trained).extend({k: trained(v) for k, v in SHIPPED.items()})
+
+
+def named_modules() -> list[Source]:
+    """Those of the package and of its plugins, without the variants of the paper's agent."""
+    from importlib.metadata import entry_points
+
+    names = [name for name in REGISTRY.entries if not name.startswith("paper-")]
+    sources = [REGISTRY.load(name) for name in names]
+    for name in sorted(entry_points(group=ENTRY_POINTS).names):
+        try:
+            sources.append(REGISTRY.load(name))
+        except InputError as error:
+            warnings.warn(str(error), stacklevel=2)
+    return sources

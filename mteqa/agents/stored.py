@@ -14,8 +14,8 @@ from attrs import asdict, evolve, frozen
 from torch import nn
 
 from mteqa.errors import BindingError, FileError, InputError, did_you_mean
-from mteqa.executor.registry import from_file
 from mteqa.executor.scheduler import FAULTS
+from mteqa.executor.scripts import from_file
 from mteqa.files.tensors import Tensors, read_tensors, write_tensors
 from mteqa.files.versioned import versioned
 from mteqa.modules.learned.family import Learned

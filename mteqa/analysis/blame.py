@@ -7,6 +7,7 @@ accuracy of the episode with those slots swapped for oracles.
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from random import Random
@@ -18,18 +19,17 @@ from attrs import frozen
 from mteqa.analysis.shapley import DRAWS, joinings
 from mteqa.analysis.swaps import Place, Swaps
 from mteqa.analysis.verdict import verdict
-from mteqa.dsl.language import Language
+from mteqa.dsl.language import PARSE, Language
 from mteqa.dsl.program import Program
-from mteqa.executor.context import Wiring
-from mteqa.executor.episode import Episode
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.scheduler import Coroutine
 from mteqa.executor.trace import Trace
+from mteqa.tasks.eqa.episodes import Jobs
 from mteqa.tasks.eqa.evaluation import Evaluation
 from mteqa.tasks.eqa.metrics import Result
 from mteqa.tasks.intervals import Tally
 
-Worth = Callable[[Iterable[Place]], Coroutine[float]]
+Worth = Callable[[Iterable[str]], Coroutine[float]]
 
 
 class Diagnosis(Evaluation):
@@ -56,44 +56,52 @@ class Blame:
         return {"diagnosis": "by instruction" if self.by_instruction else "by slot"}
 
     def examine(
-        self,
-        interpreter: Interpreter,
-        episode: Episode,
-        wiring: Wiring,
-        score: Callable[[Trace], float],
-    ) -> Coroutine[tuple[Trace, dict[str, Any]]]:
-        swaps, names = Swaps(interpreter, episode, wiring), _names(episode.program, interpreter)
+        self, interpreter: Interpreter, jobs: Jobs, score: Callable[[Trace], float]
+    ) -> Coroutine[tuple[Trace | None, dict[str, Any]]]:
+        assert jobs.gold is not None
+        gold = Swaps(interpreter, *jobs.gold)
+        same = jobs.own and jobs.own.episode.program == jobs.gold.episode.program
+        own = gold if same else jobs.own and Swaps(interpreter, *jobs.own)
+        names = {each: _names(each.program, interpreter) for each in (gold, own) if each}
 
-        def worth(places: Iterable[Place]) -> Coroutine[float]:
-            return score((yield from swaps.trace(places)))
+        def worth(keys: Iterable[str]) -> Coroutine[float]:
+            keys = set(keys)
+            if (swaps := gold if PARSE in keys else own) is None:
+                return 0.0
+            return score(
+                (yield from swaps.trace(p for p in swaps.places if names[swaps][p] in keys))
+            )
 
         # A slot that holds the oracle already adds nothing to any coalition, so it need not play.
-        players: dict[str, list[Place]] = defaultdict(list)
-        for place in swaps.places:
-            players[names[place][0]].append(place)
-        shares, errors, split = yield from self._shares(players, worth, Random(episode.key))
+        parse = [PARSE] * jobs.parsed
+        playing = [*parse, *dict.fromkeys(names[each][p] for each in names for p in each.places)]
+        every = [*parse, *(key for each in names.values() for key in each.values())]
+        players: dict[str, list[str]] = defaultdict(list)
+        for key in playing:
+            players[_slot(key)].append(key)
+        rng = Random(jobs.gold.episode.key)
+        shares, errors, split = yield from self._shares(players, worth, rng)
         slots = {}
-        for slot in dict.fromkeys(slot for slot, _ in names.values()):
-            own = players.get(slot, [])
+        for slot in dict.fromkeys(map(_slot, every)):
             slots[slot] = {
                 "share": shares.get(slot, 0.0),
-                "repaired": (yield from worth(own)),
-                "alone": (yield from worth(set(swaps.places).difference(own))),
+                "repaired": (yield from worth(players.get(slot, []))),
+                "alone": (yield from worth(key for key in playing if _slot(key) != slot)),
             }
-        found: dict[str, Any] = {"oracle": (yield from worth(swaps.places)), "slots": slots}
+        found: dict[str, Any] = {"oracle": (yield from worth(playing)), "slots": slots}
         if errors:
             found["variances"] = errors
         if self.by_instruction:
-            found["instructions"] = {name: split.get(at, 0.0) for at, (_, name) in names.items()}
-        return (yield from swaps.trace()), {"diagnosis": found}
+            found["instructions"] = {key: split.get(key, 0.0) for key in every}
+        return (yield from own.trace()) if own else None, {"diagnosis": found}
 
     def _shares(
-        self, players: dict[str, list[Place]], worth: Worth, rng: Random
-    ) -> Coroutine[tuple[dict[str, float], dict[str, float], dict[Place, float]]]:
+        self, players: dict[str, list[str]], worth: Worth, rng: Random
+    ) -> Coroutine[tuple[dict[str, float], dict[str, float], dict[str, float]]]:
         """With the variance of those that are sampled, and each slot's share split among its
         instructions by the same rule (Owen's value)."""
         parts: dict[str, dict[int | None, float]] = {slot: defaultdict(float) for slot in players}
-        split: dict[Place, float] = defaultdict(float)
+        split: dict[str, float] = defaultdict(float)
         for slot, coalition, weight, draw in list(joinings(list(players), rng)):
             before = [place for each in coalition for place in players[each]]
             gain = (yield from worth([*before, *players[slot]])) - (yield from worth(before))
@@ -111,7 +119,7 @@ class Blame:
     ) -> dict[str, Any]:
         order = [op.slot_name(slot) for op in language.ops.values() for slot in op.slots]
         used = {slot for each in results for slot in each["diagnosis"]["slots"]}
-        slots = [slot for slot in order if slot in used]
+        slots = [slot for slot in (PARSE, *order) if slot in used]
         whole = _totals(results, slots)
         for kind, group in summary["by_type"].items():
             group |= _totals([each for each in results if each["type"] == kind], slots)
@@ -129,16 +137,20 @@ def _is_sampled(result: Result) -> bool:
     return "variances" in result["diagnosis"]
 
 
-def _names(program: Program, interpreter: Interpreter) -> dict[Place, tuple[str, str]]:
-    """Each place's slot, and its key as --use has it: nav_object.select, nav_object#2.select."""
+def _names(program: Program, interpreter: Interpreter) -> dict[Place, str]:
+    """Each place's key as --use has it, such as nav_object#2.select."""
     names, occurrences = {}, Counter[str]()
     for index, instruction in enumerate(program.instructions):
         op = interpreter.language.ops[instruction.op]
         occurrences[op.name] += 1
         for slot in op.slots:
-            name = op.slot_name(slot)
-            names[index, slot] = name, name.replace(op.name, f"{op.name}#{occurrences[op.name]}", 1)
+            numbered = f"{op.name}#{occurrences[op.name]}"
+            names[index, slot] = op.slot_name(slot).replace(op.name, numbered, 1)
     return names
+
+
+def _slot(key: str) -> str:
+    return re.sub(r"#\d+", "", key)
 
 
 def _totals(results: Sequence[Result], slots: Sequence[str]) -> dict[str, Any]:
@@ -168,9 +180,7 @@ def _totals(results: Sequence[Result], slots: Sequence[str]) -> dict[str, Any]:
 
 def _by_instruction(results: Sequence[Result], slots: Sequence[str]) -> dict[str, Any]:
     def order(key: str) -> tuple[int, int]:
-        op, _, rest = key.partition("#")
-        number, dot, slot = rest.partition(".")
-        return slots.index(op + dot + slot), int(number)
+        return slots.index(_slot(key)), int(key.partition("#")[2].partition(".")[0] or 0)
 
     tally = Tally()
     keys = sorted({key for each in results for key in each["diagnosis"]["instructions"]}, key=order)

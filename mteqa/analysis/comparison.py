@@ -47,7 +47,11 @@ def _by_question(run: Evaluation) -> dict[tuple[object, ...], Result]:
     """By content, so that a file whose rows were moved still pairs."""
     seen, found = Counter[tuple[str, ...]](), {}
     for result in sorted(run.episodes(), key=lambda each: _order((each, each))):
-        asked = result["house_hash"] or result["house"], result["program"], repr(result["truth"])
+        asked = (
+            result["house_hash"] or result["house"],
+            result["program"] or result["question"],
+            str(result["truth"]),
+        )
         seen[asked] += 1
         found[*asked, seen[asked]] = result
     return dict(found.items())

@@ -7,7 +7,6 @@ from typing import Any
 
 from attrs import evolve
 
-from mteqa.dsl.checker import check
 from mteqa.errors import InputError
 from mteqa.executor.context import Wiring
 from mteqa.executor.episode import Record, Status
@@ -24,8 +23,7 @@ def continued(
     stored: Trace, start: int, wiring: Wiring, interpreter: Interpreter
 ) -> Coroutine[Trace]:
     """The instructions before `start` stand as they were stored. Memories are shown their steps."""
-    episode, signatures = stored.episode, check(stored.episode.program, interpreter.language)
-    last = len(stored.records) - 1
+    episode, last = stored.episode, len(stored.records) - 1
     if not 0 <= start <= last:
         raise InputError(f"The trace has instructions 0 to {last}, and cannot go on from {start}.")
     interpreter.allow(wiring)
@@ -36,14 +34,11 @@ def continued(
         names = {slot: bound.name for slot, bound in wiring[index].items()}
         if isinstance(record.value, Reading) and names == stored.modules[index]:
             # Features are not stored. The same module gives them again, if it reads the same.
-            kind = signatures[index].result
-            again = yield from interpreter.instruction(episode, wiring, state.fork(), kind)
+            again = yield from interpreter.instruction(episode, wiring, state.fork())
             if same_record(again.records[-1], record):
                 state = again
                 continue
-        state = yield from interpreter.witness(episode, wiring, state, record.actions)
-        if not state.failed:
-            state = evolve(state, records=(*state.records[:-1], record))
+        state = yield from interpreter.retrace(episode, wiring, state, record)
     trace = yield from interpreter.episode(episode, wiring, state)
     kept = {each for each in stored.privileged if _uses(stored, start, each, interpreter)}
     fresh = {each for each in trace.privileged if not _only_before(trace, start, each, interpreter)}

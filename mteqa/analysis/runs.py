@@ -28,7 +28,8 @@ def read_run(folder: Path) -> Evaluation:
 def outcome(result: Result) -> str:
     if result["correct"]:
         return "lucky" if result["lucky"] else "right"
-    return "failed" if result["failed"] else "unknown" if result["answer"] is None else "wrong"
+    abstained = result["answer"] is None and result["forced"] > 0
+    return "failed" if result["failed"] else "unknown" if abstained else "wrong"
 
 
 def trace_json(result: Result, settings: dict[str, Any], actions: dict[str, str]) -> dict[str, Any]:
@@ -42,6 +43,7 @@ def trace_json(result: Result, settings: dict[str, Any], actions: dict[str, str]
         for each in result["instructions"]
     ]
     return result | {
+        "program": (result["parse"] or result)["program"],
         "spawn": dict(zip(("x", "z", "yaw"), result["spawn"], strict=True)),
         "limits": settings["limits"],
         "body": settings["body"],

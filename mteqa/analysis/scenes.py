@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from PIL import Image
 
+from mteqa.dsl.language import NAVIGATE
+from mteqa.executor.calls import Truth
 from mteqa.executor.episode import Record, Status
 from mteqa.executor.reference import reference_values
-from mteqa.executor.values import Selection, Unknown, shown
+from mteqa.executor.values import Collection, Selection, Unknown, shown
+from mteqa.modules.oracle.targets import Meanings
 from mteqa.worlds.body import Pose, State
 from mteqa.worlds.house import House, Item, Room
 from mteqa.worlds.mesh import FIRST_OBJECT
@@ -20,14 +23,18 @@ if TYPE_CHECKING:
     from mteqa.analysis.traces import Trace
 
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b88600", "#5b3fb5", "#2a9fd6", "#7a5230")
+_MEMBERS = 12
+"""Of a set, only so many are shown."""
 
 
 class Search(NamedTuple):
     """What was selected, beside what should have been."""
 
     instruction: int
-    selection: Selection
-    target: Room | Item
+    selection: Selection | None
+    """None for a member of a set that was missed."""
+    target: Room | Item | None
+    """None for one that is no member."""
     ideal: Pose | None
 
 
@@ -47,16 +54,30 @@ def colors(trace: Trace) -> dict[int, str]:
 
 
 def searches(trace: Trace) -> list[Search]:
-    planner, found = trace.origin.simulator.planner(trace.episode.house), []
-    for index, (record, target) in enumerate(zip(trace.records, truths(trace), strict=False)):
-        if not (isinstance(record.value, Selection) and isinstance(target, Room | Item)):
+    house, simulator, found = trace.episode.house, trace.origin.simulator, []
+    planner, spawn = simulator.planner(house), trace.records[0].states[0]
+    meanings = Meanings(Truth(house, spawn, simulator, trace.origin.language))
+    for index, (record, truth) in enumerate(zip(trace.records, truths(trace), strict=False)):
+        pairs: list[tuple[Selection | None, Any]] = []
+        if truth is None or NAVIGATE not in trace.modules[index]:
             continue
-        if isinstance(target, Item):
-            ideal = (view := planner.best_view(target)) and view.pose
-        else:
-            route = planner.route(record.states[0].pose, target)
-            ideal = route.poses[-1] if route else None
-        found.append(Search(index, record.value, target, ideal))
+        if isinstance(record.value, Selection):
+            pairs = [(record.value, truth)]
+        elif isinstance(record.value, Collection):
+            meant = [meanings.meant(each) for each in record.value]
+            pairs = [
+                (s, e if e in truth else None) for s, e in zip(record.value, meant, strict=True)
+            ]
+            pairs = [*((None, each) for each in truth if each not in meant), *pairs][:_MEMBERS]
+        for selection, target in pairs:
+            ideal = None
+            if isinstance(target, Item) and (view := planner.best_view(target)):
+                ideal = view.pose
+            elif isinstance(target, Room) and (
+                route := planner.route(record.states[0].pose, target)
+            ):
+                ideal = route.poses[-1]
+            found.append(Search(index, selection, target, ideal))
     return found
 
 
@@ -69,9 +90,9 @@ def frames(trace: Trace, poses: Sequence[Pose], side: int, smooth: int = 1) -> l
     return pictures
 
 
-def box(trace: Trace, pose: Pose, target: Room | Item) -> list[int] | None:
+def box(trace: Trace, pose: Pose, target: Room | Item | None) -> list[int] | None:
     """Left, top, right and bottom of an object in the frame, in hundredths."""
-    if isinstance(target, Room):
+    if not isinstance(target, Item):
         return None
     [ids] = _observe(trace, [pose], "instances", 100)
     rows, columns = np.nonzero(ids == FIRST_OBJECT + target.id)
@@ -94,10 +115,13 @@ def module_names(modules: dict[str, str] | Any) -> str:
 
 def value_in_words(record: Record, house: House) -> str:
     value = record.value
+    if isinstance(value, Collection):
+        return f"{len(value)} found"
     if isinstance(value, Selection):
         x, z, yaw = value.pose
         where = f" in the {room.type}" if (room := house.room_at(x, z)) else ""
-        return f"{record.status} at ({x:.1f}, {z:.1f}) facing {yaw:g}{where}"
+        ended = record.status if record.status is not Status.DONE else f"the {value.phrase}"
+        return f"{ended} at ({x:.1f}, {z:.1f}) facing {yaw:g}{where}"
     if isinstance(value, Unknown):
         return f"unknown: {value.reason}" if record.status is Status.UNKNOWN else str(record.status)
     return shown(value)
@@ -106,6 +130,8 @@ def value_in_words(record: Record, house: House) -> str:
 def truth_in_words(truth: Any, house: House) -> str:
     if isinstance(truth, Item):
         return f"{truth.color} {truth.category} in the {house.rooms[truth.room].type}"
+    if isinstance(truth, tuple) and truth and isinstance(truth[0], Item):
+        return f"{len(truth)}: {', '.join(f'{e.color} {e.category}' for e in truth[:12])}"
     if isinstance(truth, Room):
         return f"{truth.type}, {truth.area:.1f} m²"
     return "skipped" if truth is None else shown(truth)

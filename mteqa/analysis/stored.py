@@ -47,7 +47,9 @@ def read_trace(
             with _moved(f"the house {data['house']}"):
                 house = load_house(data["house"], assets)
         simulator = BuiltinSimulator(Body(**data["body"]))
-        origin = Origin(data["agent"], tuple(data["use"]), data["question"], simulator, language)
+        origin = Origin(
+            data["agent"], tuple(data["use"]), data["question"], simulator, language, data["parsed"]
+        )
         return _restored(data, _same(house, data), origin)
 
 
@@ -56,7 +58,8 @@ def trace_of(
 ) -> Trace:
     settings = run.config["settings"]
     question = None if result["question"] == result["program"] else result["question"]
-    origin = Origin(settings["agent"], tuple(run.config["use"]), question, simulator, language)
+    use, parsed = tuple(run.config["use"]), result["parse"] is not None
+    origin = Origin(settings["agent"], use, question, simulator, language, parsed)
     letters = {action[0]: action for action in simulator.actions}
     return _restored(trace_json(result, settings, letters), house, origin)
 
@@ -75,14 +78,14 @@ def _from_run(
         raise InputError(f"{folder} {lack} --episode of its {len(results):,}.{hint}")
     result = results[episode]
     if result["spawn"] is None:
-        raise InputError(f"The agent of {folder} is blind, so it left no trace to replay.")
+        raise InputError(f"No program was run in {episode}, so it left no trace to replay.")
     with _damage_named(folder):
         if house is None:
             with _moved(f"the house {result['house']}"):
                 split, data = run.config["settings"]["split"], run.config["data_path"]
                 places = [each and Path(each) for each in map(run.config.get, ("assets", "houses"))]
                 dataset = open_dataset(
-                    data, [split], language, True, assets or places[0], places[1]
+                    data, [split], language, True, assets or places[0], places[1], parser=True
                 )
                 if result["house"] not in dataset.houses:
                     raise FileError(f"{data} no longer has it.")

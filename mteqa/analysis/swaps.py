@@ -20,6 +20,7 @@ Place = tuple[int, str]
 class Swaps:
     def __init__(self, interpreter: Interpreter, episode: Episode, wiring: Wiring) -> None:
         self._memo, self._wiring = Memo(interpreter, episode), wiring
+        self.program = episode.program
         self._oracles = wire(episode.program, ORACLE, interpreter.language)[0]
         self._traces: dict[frozenset[Place], Trace] = {}
         self.places = [

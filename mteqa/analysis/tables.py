@@ -125,6 +125,10 @@ def notes(summary: Summary) -> list[str]:
     if "gap" in summary:
         own, best = summary["forced_accuracy"], summary["oracle_accuracy"]
         lines.insert(0, f"Forced accuracy: {own:.1%}, and {best:.1%} with oracles everywhere")
+    if summary["validity"] is not None:
+        lines.append(f"Programs that are valid: {summary['validity']:.1%}")
+    if summary["program_match"] is not None:
+        lines.append(f"Programs that match the gold one: {summary['program_match']:.1%}")
     lines += [f"--use {each} touched {n:,} episodes" for each, n in summary["bindings"].items()]
     counted = {
         "Episodes that failed, and count as wrong": summary["failed"],

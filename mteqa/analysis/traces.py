@@ -33,6 +33,8 @@ class Origin:
     question: str | None
     simulator: BuiltinSimulator
     language: Language
+    parsed: bool = False
+    """Whether the program came from a module in the slot `parse`."""
 
 
 @frozen(eq=False)
@@ -45,8 +47,7 @@ class Trace(bare.Trace):
 
     @classmethod
     def marked(cls, trace: bare.Trace, truth: Any, origin: Origin) -> Trace:
-        correct = same_answer(trace.answer, truth)
-        failure = first_failure(trace, correct, origin.simulator, origin.language)
+        failure = first_failure(trace, truth, origin.simulator, origin.language, origin.parsed)
         parts = trace.episode, trace.modules, trace.records, trace.privileged
         return cls(*parts, truth, failure, origin=origin)
 
@@ -84,6 +85,8 @@ class Trace(bare.Trace):
             "question": self.origin.question,
             "agent": self.origin.agent,
             "use": list(self.origin.use),
+            "language": [name for name, _ in self.origin.language.sources],
+            "parsed": self.origin.parsed,
             "house_hash": fingerprint(self.episode.house),
             "body": asdict(self.origin.simulator.body),
             "correct": self.correct,

@@ -60,7 +60,7 @@ class _Film:
     def shots(self) -> Iterator[tuple[Image.Image, int]]:
         trace, draw = self.trace, ImageDraw.Draw(self.plan.image)
         for index, record in enumerate(trace.records):
-            poses, scores = [state.pose for state in record.states], dict(record.scores)
+            poses, scores = [state.pose for state in record.states], dict(sorted(record.scores))
             for step, view in enumerate(scenes.frames(trace, poses, _VIEW, 2)):
                 if step:
                     line = [self.plan.projection.pixel(*p[:2]) for p in poses[step - 1 : step + 1]]

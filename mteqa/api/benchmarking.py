@@ -10,9 +10,9 @@ from mteqa.agents.loading import Use
 from mteqa.analysis.blame import Blame, Diagnosis
 from mteqa.analysis.runs import write_episodes_csv
 from mteqa.api.running import DEFAULT_AGENT, AgentSpec, load_agent
-from mteqa.dsl.language import Language
 from mteqa.errors import BindingError
-from mteqa.executor.core import CORE
+from mteqa.executor.extensions import LanguageSpec, load_language
+from mteqa.executor.parser import parser_of
 from mteqa.files.atomic import write_text
 from mteqa.files.outputs import output
 from mteqa.tasks.eqa.blind import BlindAgent
@@ -28,6 +28,7 @@ def generate(
     houses: str | Path,
     out: str | Path,
     *,
+    template: str | Path | Sequence[str | Path] = (),
     seed: int = 0,
     per_house: int = 30,
     splits: Sequence[float] = (80, 10, 10),
@@ -35,11 +36,16 @@ def generate(
     workers: int | None = None,
     overwrite: bool = False,
     progress: bool = True,
+    language: LanguageSpec = (),
 ) -> dict[str, Any]:
     """Write a balanced dataset about a set of houses into the folder `out`. Returns its card."""
-    settings = Settings(str(houses), seed, per_house, tuple(map(float, splits)))
+    files = [template] if isinstance(template, str | Path) else template
+    templates = tuple(str(_path(each)) for each in files)
+    settings = Settings(str(houses), seed, per_house, tuple(map(float, splits)), templates)
     workers = threads() if workers is None else workers
-    return generate_dataset(settings, Path(out), _path(assets), workers, overwrite, progress)
+    return generate_dataset(
+        settings, Path(out), _path(assets), workers, overwrite, progress, load_language(language)
+    )
 
 
 class Flags(TypedDict, total=False):
@@ -58,13 +64,13 @@ class Flags(TypedDict, total=False):
     assets: str | Path | None
     houses: str | Path | None
     progress: bool
-    language: Language
+    language: LanguageSpec
 
 
 def evaluate(
     data: str | Path, agent: AgentSpec = DEFAULT_AGENT, use: Use = (), **flags: Unpack[Flags]
 ) -> Evaluation:
-    """Score an agent on "standard", a folder from `generate`, or a file of questions.
+    """Score an agent on a built-in benchmark, a folder from `generate`, or a file of questions.
 
     `split` is "test" by default, and "all" for a file or a dataset without a test split.
     """
@@ -103,8 +109,9 @@ def _run(
     assets: str | Path | None = None,
     houses: str | Path | None = None,
     progress: bool = True,
-    language: Language = CORE,
+    language: LanguageSpec = (),
 ) -> Evaluation:
+    language = load_language(language)
     page = None if report is None else output(report, ".html")
     sheet = None if csv is None else output(csv, ".csv", data)
     loaded, split = load_agent(agent, use), split and split.strip().lower()
@@ -114,7 +121,9 @@ def _run(
         raise BindingError(f"{loaded.name} is blind: it runs no program, so no slot is to blame.")
     if isinstance(loaded, BlindAgent) and loaded.guesser is not None:
         needed.append("val" if split == "train" else "train")
-    dataset = open_dataset(data, needed, language, progress, _path(assets), _path(houses), blind)
+    parser = not isinstance(loaded, BlindAgent) and parser_of(loaded) is not None
+    places = _path(assets), _path(houses)
+    dataset = open_dataset(data, needed, language, progress, *places, blind, parser)
     if dataset.guessable is not None and any(each.split == "test" for each in dataset.questions):
         split = split or "test"
     sizes = limit, seed, batch, workers

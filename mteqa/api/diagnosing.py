@@ -14,10 +14,10 @@ from mteqa.analysis.runs import read_run
 from mteqa.analysis.stored import read_trace
 from mteqa.analysis.traces import Origin, Trace
 from mteqa.api.running import AgentSpec, load_agent
-from mteqa.dsl.language import Language
+from mteqa.dsl.language import PARSE
 from mteqa.errors import BindingError, InputError
 from mteqa.executor.bindings import Agent, matching, pinned, require_matches, split_binding, wire
-from mteqa.executor.core import CORE
+from mteqa.executor.extensions import LanguageSpec, load_language
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.scheduler import alone
 from mteqa.files.outputs import output
@@ -45,14 +45,14 @@ def load_trace(
     *,
     house: str | Path | House | None = None,
     assets: str | Path | None = None,
-    language: Language = CORE,
+    language: LanguageSpec = (),
 ) -> Trace:
     """A saved trace, or one `episode` of a run's folder. No module is loaded or called."""
     database = None if assets is None else Path(assets).expanduser()
     if not (house is None or isinstance(house, House)):
         house = load_house(house, database)
     name = None if episode is None else str(episode).strip()
-    return read_trace(Path(path).expanduser(), name, house, database, language)
+    return read_trace(Path(path).expanduser(), name, house, database, load_language(language))
 
 
 def replay(
@@ -72,6 +72,8 @@ def replay(
     if diagnose and start:
         raise InputError("A repair is found for a whole episode, not from an instruction on.")
     language, given = origin.language, embodied(load_agent(agent or Agent("", ()), use))
+    if any(each.key == PARSE for each in given.used):
+        raise BindingError("A replay runs the stored program. To parse again, ask the question.")
     if agent is None:
         over = pinned(program, given, language, start) if start or origin.use else given.used
         walker = _stored_agent(origin, {each.key for each in given.used}).using(over)
@@ -92,7 +94,7 @@ def replay(
 
 def _stored_agent(origin: Origin, replaced: set[str]) -> Agent:
     try:
-        kept = [each for each in origin.use if split_binding(each)[0] not in replaced]
+        kept = [each for each in origin.use if split_binding(each)[0] not in (*replaced, PARSE)]
         return embodied(load_agent(origin.agent, kept))
     except InputError as error:
         fix = "Give its key another module with --use, or name a whole --agent."

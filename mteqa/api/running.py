@@ -7,21 +7,26 @@ from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
 
+from attrs import evolve
+
 from mteqa.agents.loading import Use, embodied, find_agent, with_use
 from mteqa.agents.registry import REGISTRY
-from mteqa.api.parsing import as_program
-from mteqa.dsl.language import Language
-from mteqa.dsl.lexicon import canonical
+from mteqa.api.parsing import as_program, is_english
+from mteqa.dsl.language import PARSE, Language
+from mteqa.dsl.lexicon import canonical, is_known, matches
 from mteqa.dsl.program import Name, Program
+from mteqa.errors import BindingError, ParseError, RunError, did_you_mean
 from mteqa.executor.bindings import Agent, require_matches, wire
-from mteqa.executor.core import CORE
 from mteqa.executor.episode import Episode
+from mteqa.executor.extensions import LanguageSpec, load_language
 from mteqa.executor.interpreter import Interpreter
-from mteqa.executor.reference import answer_of, reference_values
+from mteqa.executor.parser import Parser, parser_of
+from mteqa.executor.reference import answer_of, needs_spawn, reference_values
 from mteqa.executor.registry import Registry
+from mteqa.executor.scheduler import alone
 from mteqa.grammars.text import is_program
 from mteqa.tasks.eqa.blind import BlindAgent
-from mteqa.tasks.eqa.protocols import draw_spawn, limits_of
+from mteqa.tasks.eqa.protocols import limits_of, spawn_for
 from mteqa.worlds.body import Body, Pose
 from mteqa.worlds.house import House, Item, Room
 from mteqa.worlds.sources import load_house
@@ -46,9 +51,10 @@ def reference(
     house: str | Path | House,
     *,
     spawn: tuple[float, float, float] = (0, 0, 0),
-    language: Language = CORE,
+    language: LanguageSpec = (),
 ) -> Any:
-    """The true answer, from the house's annotations. Only a position depends on the spawn."""
+    """The true answer, from annotations. Only a position and `here()` depend on the spawn."""
+    language = load_language(language)
     checked = as_program(program, language)
     return answer_of(checked, reference_values(checked, _house(house), Pose(*spawn), language))
 
@@ -63,7 +69,7 @@ def run(
     spawn: str | tuple[float, float, float] = "random",
     body: Body | None = None,
     diagnose: bool = False,
-    language: Language = CORE,
+    language: LanguageSpec = (),
 ) -> Trace:
     """Walk a question, a program or an .eqa file. `spawn` is a protocol, or (x, z, yaw).
     With `diagnose`, the trace has its `repair`.
@@ -71,12 +77,17 @@ def run(
     >>> run("Is the bed bigger than the toilet?", "examples/houses/flat.yaml").answer
     'yes'
     """
-    checked, walker = as_program(program, language), embodied(load_agent(agent, use))
+    language, walker = load_language(language), embodied(load_agent(agent, use))
+    gold: Program | None
+    if parser := parser_of(walker):
+        checked, gold = _parsed(parser, program, language, str(seed))
+    else:
+        checked = gold = as_program(program, language)
     wiring, matched = wire(checked, walker, language)
     require_matches(walker, matched, [checked], language)
     limits, home = limits_of(spawn if isinstance(spawn, str) else "random"), _house(house)
-    targets = reference_values(checked, home, Pose(0, 0), language)
-    _warn_of_namesakes(checked, targets)
+    if not needs_spawn(checked, language):
+        reference_values(checked, home, Pose(0, 0), language)
 
     # Refusals come before these slow imports.
     from mteqa.analysis.traces import Origin, Trace
@@ -84,21 +95,56 @@ def run(
 
     simulator = BuiltinSimulator(body)
     if isinstance(spawn, str):
-        spawn = draw_spawn(spawn, simulator.planner(home), targets, Random(f"{seed}/spawn"))
+        rng = Random(f"{seed}/spawn")
+        spawn = spawn_for(gold or checked, home, spawn, simulator.planner(home), language, rng)
     episode = Episode(checked, home, Pose(*spawn).turned(0), str(seed), limits)
-    [trace] = Interpreter(language, simulator).run([(episode, wiring)])
+    _warn_of_namesakes(checked, reference_values(checked, home, episode.spawn, language))
+    _warn_of_strangers(checked, home)
+    truth = gold and reference(gold, home, spawn=episode.spawn, language=language)
+    trace = alone(Interpreter(language, simulator).episode(episode, wiring))
+    if parser and parser.privileged:
+        trace = evolve(trace, privileged=(PARSE, *trace.privileged))
     asked = checked.source if checked.source and not is_program(checked.source) else None
-    origin = Origin(walker.name, tuple(map(str, walker.used)), asked, simulator, language)
-    truth = reference(checked, home, spawn=episode.spawn, language=language)
+    asked, use = str(program) if parser else asked, tuple(map(str, walker.used))
+    origin = Origin(walker.name, use, asked, simulator, language, parser is not None)
     marked = Trace.marked(trace, truth, origin)
     return marked.diagnosed(wiring) if diagnose else marked
+
+
+def _parsed(
+    parser: Parser, question: str | Path | Program, language: Language, key: str
+) -> tuple[Program, Program | None]:
+    """The parser's program, and the grammar's, which is the only source of a truth here."""
+    if not is_english(question):
+        raise BindingError(f"{parser.binding} has no question to read: this is a program already.")
+    try:
+        gold = as_program(question, language)
+    except ParseError:
+        gold = None
+    parsed = alone(parser.parse(str(question), gold, language, key))
+    if parsed.program is None:
+        lead = "" if parsed.raised else f"{parser.binding.source.name} gave no valid program.\n"
+        raise RunError(f"{lead}{parsed.error}")
+    return parsed.program, gold
+
+
+def _warn_of_strangers(program: Program, house: House) -> None:
+    """A misspelt name gives an empty set, and no refusal."""
+    categories = {item.category for item in house.objects}
+    for name in (each.args[0] for each in program.instructions if each.op == "find_all"):
+        if isinstance(name, Name) and not (is_known(name.text) or matches(name.text, categories)):
+            hint = did_you_mean(name.text, categories)
+            warnings.warn(
+                f'Neither the lexicon nor the house knows "{name.text}".{hint}', stacklevel=3
+            )
 
 
 def _warn_of_namesakes(program: Program, values: list[Any]) -> None:
     """ "Stove" stands for an oven in a house without a stove, which may surprise."""
     names: dict[Room | Item, str] = {}
     for instruction, value in zip(program.instructions, values, strict=True):
-        if not (isinstance(value, Room | Item) and isinstance(name := instruction.args[0], Name)):
+        name = instruction.args[0] if instruction.args else None
+        if not (isinstance(value, Room | Item) and isinstance(name, Name)):
             continue
         if canonical(earlier := names.setdefault(value, name.text)) != canonical(name.text):
             kind = value.type if isinstance(value, Room) else value.category

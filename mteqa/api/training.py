@@ -11,7 +11,7 @@ from attrs import evolve
 from mteqa.agents.training.demonstrations import Demonstrations
 from mteqa.agents.training.recipe import read_recipe
 from mteqa.agents.training.run import train_recipe
-from mteqa.executor.core import CORE
+from mteqa.executor.core import LANGUAGE
 from mteqa.tasks.eqa.dataset import sample
 from mteqa.tasks.eqa.opening import open_dataset
 
@@ -46,6 +46,6 @@ def demonstrations(
     progress: bool = True,
 ) -> Demonstrations:
     """A torch Dataset with an item for each moment of the oracle's searches in a slot."""
-    dataset = open_dataset(data, [split], CORE, progress)
+    dataset = open_dataset(data, [split], LANGUAGE, progress)
     questions = sample(dataset.in_split(split), limit, seed)
     return Demonstrations(dataset, questions, slot, sensors, resolution, spawn, progress)

@@ -11,11 +11,15 @@ from mteqa.cli import (
     compare,
     diagnose,
     evaluate,
+    fmt,
     generate,
     house,
+    ops,
     parse,
     replay,
+    shell,
     train,
+    verify,
 )
 from mteqa.version import __version__
 
@@ -28,14 +32,18 @@ def app() -> None:
 
 app.add_command(parse.parse)
 app.add_command(check.check)
+app.add_command(fmt.fmt)
+app.add_command(ops.ops)
 app.add_command(ask.ask)
 app.add_command(ask.run)
+app.add_command(shell.shell)
 app.add_command(house.house)
 app.add_command(generate.generate)
 app.add_command(evaluate.evaluate, "eval")
 app.add_command(diagnose.diagnose)
 app.add_command(compare.compare)
 app.add_command(replay.replay)
+app.add_command(verify.verify)
 app.add_command(train.train)
 app.add_command(bench.bench)
 

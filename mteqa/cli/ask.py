@@ -17,6 +17,7 @@ _flags = options.together(
     options.random_spawn,
     episode_options,
     options.assets,
+    options.language,
 )
 
 
@@ -25,9 +26,7 @@ _flags = options.together(
 @_flags
 def ask(question: tuple[str, ...], **flags: Any) -> Output:
     """Answer a question, in English or as a chain, by walking through a house."""
-    from mteqa.api.parsing import parse
-
-    return _walk(parse(" ".join(question)), **flags)
+    return _walk(" ".join(question), **flags)
 
 
 @command
@@ -35,12 +34,10 @@ def ask(question: tuple[str, ...], **flags: Any) -> Output:
 @_flags
 def run(file: Path, **flags: Any) -> Output:
     """Run a program by walking through a house."""
-    from mteqa.api.parsing import load_program
-
-    return _walk(load_program(file), **flags)
+    return _walk(file, **flags)
 
 
-def _walk(program: Any, house: str, assets: Path | None, **flags: Any) -> Output:
+def _walk(program: str | Path, house: str, assets: Path | None, **flags: Any) -> Output:
     from mteqa.api import running
     from mteqa.worlds.sources import load_house
 

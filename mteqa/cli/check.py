@@ -11,17 +11,19 @@ from mteqa.errors import SourceError
 
 @command
 @click.argument("files", nargs=-1, required=True, type=options.PATH, metavar="FILE.eqa...")
-def check(files: tuple[Path, ...]) -> Output:
+@options.language
+def check(files: tuple[Path, ...], language: tuple[str, ...]) -> Output:
     """Check programs for syntax and type errors. The exit status is 1 if there are any."""
     from mteqa.dsl.checker import errors
-    from mteqa.executor.core import CORE
+    from mteqa.executor.extensions import load_language
     from mteqa.files.text import read_text
     from mteqa.grammars.program import parse_program
 
     found: list[SourceError] = []
+    known = load_language(language)
     for path in files:
         try:
-            found += errors(parse_program(read_text(path), CORE, str(path)), CORE)
+            found += errors(parse_program(read_text(path), known, str(path)), known)
         except SourceError as error:
             found.append(error)
     listed = [

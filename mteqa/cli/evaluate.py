@@ -40,6 +40,7 @@ run_options: Callable[[Any], Any] = options.together(
         help="Where the houses that a file names by id are.",
     ),
     options.assets,
+    options.language,
 )
 
 
@@ -49,7 +50,7 @@ run_options: Callable[[Any], Any] = options.together(
 def evaluate(data: str, **flags: Any) -> Output:
     """Score an agent on a dataset, with the metrics of the MT-EQA paper.
 
-    DATA is standard, a folder from generate, or a CSV or JSON Lines file of questions.
+    DATA is standard, compositional, a folder from generate, or a CSV or JSON Lines file.
     """
     from mteqa.analysis.tables import cause_tables, score_tables
     from mteqa.api import benchmarking

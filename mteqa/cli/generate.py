@@ -20,6 +20,13 @@ from mteqa.errors import InputError
 @click.option(
     "--out", metavar="DIR", type=options.PATH, required=True, help="The dataset's folder."
 )
+@click.option(
+    "--template",
+    metavar="FILE",
+    type=options.PATH,
+    multiple=True,
+    help="Question types of your own, in place of the paper's six. May be repeated.",
+)
 @options.seed
 @click.option(
     "--per-house",
@@ -34,6 +41,7 @@ from mteqa.errors import InputError
 @options.all_workers
 @options.assets
 @options.overwrite
+@options.language
 def generate(houses: str, out: Path, splits: str, **flags: Any) -> Output:
     """Make a balanced dataset of questions about a set of houses."""
     try:

@@ -44,6 +44,12 @@ assets = click.option(
     "--assets", metavar="FILE", type=PATH, help="ProcTHOR's asset-database.json, if not found."
 )
 overwrite = click.option("--overwrite", is_flag=True, help="Replace the results already there.")
+language = click.option(
+    "--language",
+    metavar="FILE.py",
+    multiple=True,
+    help="Add the ops, attributes and question forms of a file or a plugin. May be repeated.",
+)
 report = click.option(
     "--report", metavar="F.html", type=PATH, help="Write one page that works offline."
 )

@@ -7,7 +7,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from functools import wraps
 from typing import Any, NamedTuple, TextIO
 
@@ -29,12 +29,14 @@ def command(function: Callable[..., Output]) -> click.Command:
     @wraps(function)
     def run(as_json: bool, **options: Any) -> None:
         try:
-            with warnings.catch_warnings(), _only_errors():
+            # The shell replies as it goes.
+            streams = function.__name__ == "shell" and not as_json
+            with warnings.catch_warnings(), nullcontext() if streams else _only_errors():
                 warnings.showwarning = _show_warning
                 output = function(**options)
             status = 0 if output.failure is None else 1
         except KeyboardInterrupt:
-            kept = options.get("out") and function.__name__ != "generate"
+            kept = options.get("out") and function.__name__ not in ("generate", "verify")
             say("Interrupted." + " The same command goes on from here." * bool(kept))
             raise click.exceptions.Exit(130) from None
         except MteqaError as error:

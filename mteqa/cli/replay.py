@@ -26,6 +26,7 @@ from mteqa.cli.traces import episode_options, present, wanted_files
 @episode_options
 @click.option("--house", metavar="H", help="Where the house is now, if it has moved.")
 @options.assets
+@options.language
 def replay(
     trace: Path, episode: str | None, house: str | None, assets: Path | None, **flags: Any
 ) -> Output:
@@ -40,7 +41,8 @@ def replay(
     from mteqa.executor.values import shown
 
     files = wanted_files(flags, trace, house)
-    stored = diagnosing.load_trace(trace, episode, house=house, assets=assets)
+    language = flags.pop("language")
+    stored = diagnosing.load_trace(trace, episode, house=house, assets=assets, language=language)
     again = diagnosing.replay(stored, **flags)
     differs = first_difference(stored, again)
     remark = "It is the same as the stored trace."

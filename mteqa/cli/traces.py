@@ -44,18 +44,25 @@ def present(trace: "Trace", files: dict[str, Path], remarks: tuple[str, ...] = (
     notes.append(f"privileged: {', '.join(trace.privileged) or 'nothing'}")
     answer = shown(trace.answer) + (f": {trace.reason}" if trace.reason else "")
     ending = [*remarks, *trace.findings, "; ".join(notes), *([] if trace.error else [answer])]
-    parts = [typed_listing(trace.episode.program), _instructions(trace), "\n".join(ending)]
+    parts = [
+        typed_listing(trace.episode.program, trace.origin.language),
+        instruction_table(trace),
+        "\n".join(ending),
+    ]
     return Output(trace.to_json(), "\n\n".join(parts), trace.error and f"error: {trace.error}")
 
 
-def _instructions(trace: "Trace") -> str:
+def instruction_table(trace: "Trace", start: int = 0, header: bool = True) -> str:
     from mteqa.analysis.scenes import module_names, value_in_words
     from mteqa.dsl.printer import instruction_data
 
-    rows: list[tuple[object, ...]] = [("#", "instruction", "module", "steps", "value")]
-    for index, record in enumerate(trace.records):
+    rows: list[tuple[object, ...]] = [("#", "instruction", "module", "steps", "value")] * header
+    for index, record in enumerate(trace.records[start:], start):
         each: dict[str, Any] = instruction_data(trace.episode.program, index)
-        call, bound = f"{each['op']}({', '.join(each['args'])})", module_names(trace.modules[index])
+        call, bound = (
+            f"{each['op']}({', '.join(map(str, each['args']))})",
+            module_names(trace.modules[index]),
+        )
         value = value_in_words(record, trace.episode.house)
         rows.append((index, call, bound, len(record.actions), value))
     return table(rows, "><<><")

@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import count
 from string import ascii_lowercase
 
-from mteqa.dsl.language import Language
-from mteqa.dsl.program import Argument, Instruction, Name, Program, Ref, Symbol
+from mteqa.dsl.language import PARSE, Language
+from mteqa.dsl.lexicon import plural
+from mteqa.dsl.program import (
+    KEYWORDS,
+    Argument,
+    Instruction,
+    Name,
+    Number,
+    Program,
+    Ref,
+    Symbol,
+    is_variable,
+)
 from mteqa.errors import Span
-
-_VARIABLE = re.compile(r"(?!when\Z)[^\W\d]\w*")
-
-
-def is_variable(word: str) -> bool:
-    return _VARIABLE.fullmatch(word) is not None
 
 
 class ProgramBuilder:
@@ -25,20 +31,41 @@ class ProgramBuilder:
         self.language, self.source, self.file = language, source, file
         self.added: list[Instruction] = []
         self._order: list[int] = []
+        self.guard: Ref | None = None
+        """Of the instructions that are being added."""
 
     def add(
         self,
         op: str,
-        *args: Argument,
-        guard: Ref | None = None,
+        *args: Argument | str | float,
         span: Span | None = None,
         after: Ref | None = None,
     ) -> Ref:
-        """Add an instruction at the end, or straight after an earlier one."""
+        """At the end, or straight after an earlier instruction. Bare text is a Symbol."""
         index = len(self.added)
-        self.added.append(Instruction(op, args, None, guard, span))
+        self.added.append(Instruction(op, tuple(map(_argument, args)), None, self.guard, span))
         self._order.insert(index if after is None else self._order.index(after.index) + 1, index)
         return Ref(index, span)
+
+    @contextmanager
+    def guarded(self, guard: Ref | None) -> Iterator[None]:
+        """A guard that is itself under a guard is skipped with it, so the innermost is enough."""
+        outer = self.guard
+        if guard is not None and outer is not None and self.added[guard.index].guard != outer:
+            guard = self.add("and", outer, guard, span=guard.span)
+        self.guard = guard or outer
+        try:
+            yield
+        finally:
+            self.guard = outer
+
+    def join(
+        self, word: str, left: Argument, right: Callable[[], Argument], span: Span | None = None
+    ) -> Ref:
+        """`and` or `or`. What `right` adds runs only if `left` has not settled the matter."""
+        with self.guarded(self.add("maybe" if word == "and" else "maybe_not", left, span=span)):
+            second = right()
+        return self.add(word, left, second, span=span)
 
     def build(self, result: Ref, variables: dict[str, Ref] | None = None) -> Program:
         """The program whose answer is `result`, with the variables that its author chose."""
@@ -61,6 +88,7 @@ class ProgramBuilder:
         # A binding's key can be a variable, an op or a slot, so these must not be confused.
         taken = {*variables, *(arg.text for arg in operands if isinstance(arg, Symbol))}
         taken.update(word for op in self.language.ops.values() for word in (op.name, *op.slots))
+        taken.update(KEYWORDS, [PARSE])
         letters = _letters()
         for index in self._order:
             if index in wanted and index not in names:
@@ -71,10 +99,19 @@ class ProgramBuilder:
         return names
 
 
+def _argument(given: Argument | str | float) -> Argument:
+    if isinstance(given, str):
+        return Symbol(given)
+    return Number(given) if isinstance(given, int | float) else given
+
+
 def _stem(instruction: Instruction) -> str | None:
-    for argument in instruction.args:
+    if instruction.op in ("here", "room_of"):
+        return "start" if instruction.op == "here" else "room"
+    for argument in instruction.args[:1]:
         if isinstance(argument, Name):
-            stem = re.sub(r"\W+", "_", argument.text.lower())[:40].strip("_")
+            name = plural(argument.text) if instruction.op == "find_all" else argument.text
+            stem = re.sub(r"\W+", "_", name.lower())[:40].strip("_")
             return stem if is_variable(stem) else f"the_{stem or 'thing'}"
     return None
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
 
-from mteqa.dsl.builder import is_variable
+from mteqa.dsl.constants import constant
 from mteqa.dsl.language import Language, Op
 from mteqa.dsl.printer import print_argument, print_program
-from mteqa.dsl.program import Argument, Instruction, Name, Program, Ref, Symbol
-from mteqa.dsl.types import BOOL, NAME, Choice, Signature, Type
+from mteqa.dsl.program import Argument, Instruction, Name, Number, Program, Ref, Symbol, is_variable
+from mteqa.dsl.types import BOOL, CATEGORY, NAME, Choice, Signature, Type
 from mteqa.errors import CheckError, Span, did_you_mean
 
 Types = Sequence[Type | None]
@@ -19,10 +21,19 @@ _Fault = tuple[str, Span | None]
 
 def check(program: Program, language: Language) -> tuple[Signature, ...]:
     """The signature that each instruction resolves to. Raises the first CheckError."""
+    with suppress(TypeError):  # Python lets a program hold what cannot be hashed.
+        return _remembered(program, language)
+    return _checked(program, language)
+
+
+def _checked(program: Program, language: Language) -> tuple[Signature, ...]:
     signatures: list[Signature] = []
     for error in _errors(program, language, signatures):
         raise error
     return tuple(signatures)
+
+
+_remembered = lru_cache(1024)(_checked)
 
 
 def errors(program: Program, language: Language) -> list[CheckError]:
@@ -31,10 +42,8 @@ def errors(program: Program, language: Language) -> list[CheckError]:
 
 
 def fits(argument: Argument, param: Type | Choice, types: Types) -> bool:
-    if isinstance(argument, Symbol):
-        return isinstance(param, Choice) and argument.text in param.symbols
-    if isinstance(argument, Name):
-        return param == NAME
+    if not isinstance(argument, Ref):
+        return constant(argument, param) is not None
     return isinstance(param, Type) and types[argument.index] in (param, None)
 
 
@@ -49,7 +58,7 @@ def result_type(instruction: Instruction, language: Language, types: Types) -> T
         if len(signature.params) == len(instruction.args)
         and all(fits(a, p, types) for a, p in zip(instruction.args, signature.params, strict=True))
     ]
-    return _sole_result(fitting or op.signatures)
+    return _result(instruction, fitting, types) if fitting else _sole_result(op.signatures)
 
 
 def usage(op: Op) -> str:
@@ -60,6 +69,12 @@ def usage(op: Op) -> str:
 def either(options: Iterable[object]) -> str:
     *others, last = dict.fromkeys(map(str, options))
     return f"{', '.join(others)} or {last}" if others else last
+
+
+def _result(instruction: Instruction, fitting: Sequence[Signature], types: Types) -> Type | None:
+    """Where constants alone leave it open, as in if(a, 1, 2), the first signature holds."""
+    doubtful = any(types[arg.index] is None for arg in instruction.args if isinstance(arg, Ref))
+    return _sole_result(fitting) if doubtful else fitting[0].result
 
 
 def _sole_result(signatures: Iterable[Signature]) -> Type | None:
@@ -80,7 +95,9 @@ def _errors(program: Program, language: Language, found: list[Signature]) -> Ite
         faults.extend(_guard_faults(program, instruction.guard, types))
         for message, span in faults:
             yield _located(program, index, message, span or instruction.span)
-        types.append(_sole_result(signatures))
+        types.append(
+            _sole_result(signatures) if faults else _result(instruction, signatures, types)
+        )
         found.extend(signatures[:1])
     if not 0 <= program.result < count:
         message = f"The answer is instruction {program.result}, but they run from 0 to {count - 1}."
@@ -127,6 +144,7 @@ def _resolve(
     op = language.ops.get(instruction.op)
     if op is None:
         hint = did_you_mean(instruction.op, language.ops) or f" Ops: {', '.join(language.ops)}."
+        hint += " If it is your own, name its file with --language."
         faults.append((f'Unknown op "{instruction.op}".{hint}', None))
         return ()
     given = len(instruction.args)
@@ -155,8 +173,10 @@ def _resolve(
 
 
 def _malformed(argument: object, types: Types) -> _Fault | None:
-    if not isinstance(argument, Ref | Name | Symbol):
-        return f"An argument is a Ref, a Name or a Symbol, not {argument!r}.", None
+    if not isinstance(argument, Ref | Name | Symbol | Number):
+        return f"An argument is a Ref, a Name, a Symbol or a Number, not {argument!r}.", None
+    if isinstance(argument, Number) and not 0 <= argument.value < 1e15:
+        return f"A number is from 0 to 1e15, not {argument.text[:30]}.", argument.span
     if isinstance(argument, Ref) and not 0 <= argument.index < len(types):
         message = f"Instruction {len(types)} refers to {argument.index}, which is not before it."
         return message, argument.span
@@ -172,12 +192,14 @@ def _unknown(program: Program, word: Symbol, op: Op, expected: list[Type | Choic
     if symbols := _symbols(expected):
         hint = did_you_mean(word.text, symbols)
         return f'{op.name}: expected {either(symbols)}, found "{word.text}".{hint}'
-    if NAME in expected:
-        return f'{op.name}: expected Name, found a bare word. Put it in quotes: "{word.text}".'
+    if NAME in expected or CATEGORY in expected:
+        fix = f'Put it in quotes: "{word.text}".'
+        return f"{op.name}: expected {either(expected)}, found a bare word. {fix}"
     variables = [each.variable for each in program.instructions if each.variable]
     if word.text in variables:
         return f'The variable "{word.text}" is used before it is assigned.'
-    hint = did_you_mean(word.text, variables) or f" Expected {either(expected)}."
+    words = [each for kind in expected if isinstance(kind, Type) for each in kind.words]
+    hint = did_you_mean(word.text, [*variables, *words]) or f" Expected {either(expected)}."
     return f'Unknown variable "{word.text}".{hint}'
 
 

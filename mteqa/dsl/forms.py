@@ -12,6 +12,17 @@ from mteqa.dsl.program import Name, Ref
 if TYPE_CHECKING:
     from mteqa.dsl.draft import Draft
 
+STARTING_ROOM = "this room"
+SUPERLATIVES = {
+    "biggest": ("biggest",),
+    "smallest": ("smallest",),
+    "tallest": ("biggest", "height"),
+    "shortest": ("smallest", "height"),
+    "widest": ("biggest", "width"),
+    "narrowest": ("smallest", "width"),
+}
+"""The op of each, and its attribute."""
+
 
 @frozen
 class Thing:
@@ -23,6 +34,20 @@ class Thing:
     room: Name | None = None
     in_house: bool = False
     """Whether it is said to be "in the house"."""
+    color: str | None = None
+    superlative: str | None = None
+    relation: str | None = None
+    """To the `anchor`: one of those that `find_all` takes, or nearest or farthest."""
+    anchor: Thing | None = None
+    article: str | None = None
+    plural: bool = False
+    quoted: bool = False
+    placed: bool = False
+    """Whether a place or a relation follows its name."""
+
+    @property
+    def indefinite(self) -> bool:
+        return self.article in ("a", "any") or (self.plural and self.article is None)
 
 
 @frozen

@@ -13,7 +13,7 @@ import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 
-from mteqa.dsl.vocabulary import COVERS, IRREGULAR_PLURALS, NOT_PLURAL, OBJECTS, ROOMS
+from mteqa.dsl.vocabulary import ANYTHING, COVERS, IRREGULAR_PLURALS, NOT_PLURAL, OBJECTS, ROOMS
 
 ROOM_TYPES: frozenset[str] = frozenset(ROOMS)
 """The canonical names of the rooms that the lexicon lists. `is_room` knows more."""
@@ -51,6 +51,24 @@ def _spelling(name: str) -> str:
         head = words.index("of", 1) - 1 if "of" in words[1:] else -1
         words[head] = _singular(words[head])
     return " ".join(words)
+
+
+def singular(name: str) -> str:
+    return _spelling(name)
+
+
+def plural(name: str) -> str:
+    head, of, rest = name.partition(" of ")
+    start, _, word = head.rpartition(" ")
+    if word in IRREGULAR_PLURALS:
+        word = IRREGULAR_PLURALS[word][0]
+    elif word.endswith("shelf"):
+        word = f"{word[:-1]}ves"
+    elif re.search(r"[^aeiou]y$", word):
+        word = f"{word[:-1]}ies"
+    elif _singular(word) == word and word not in NOT_PLURAL:
+        word += "es" if word.endswith(("s", "x", "ch", "sh")) else "s"
+    return f"{start} {word}".lstrip() + of + rest
 
 
 def _joined(name: str) -> str:
@@ -100,15 +118,27 @@ def matches(name: str, categories: Collection[str]) -> tuple[str, ...]:
     The first rule that finds any decides: the same word; a synonym; a general word ("lamp"),
     which also covers the categories that the lexicon has never met and that end in it.
     """
-    own = sorted(set(categories))
+    return _matches(name, frozenset(categories))
+
+
+@lru_cache(maxsize=4096)
+def _matches(name: str, categories: frozenset[str]) -> tuple[str, ...]:
+    own = sorted(categories)
     spelling, meaning = _joined(_spelling(name)), canonical(name)
     if not spelling:
         return ()
     return (
         tuple(each for each in own if _joined(_spelling(each)) == spelling)
         or tuple(each for each in own if canonical(each) == meaning)
-        or tuple(each for each in own if _covers(meaning, canonical(each)))
+        or tuple(each for each in own if meaning in ANYTHING or _covers(meaning, canonical(each)))
+        or tuple(sorted({each for other in _alternatives(name) for each in matches(other, own)}))
     )
+
+
+def _alternatives(name: str) -> list[str]:
+    """A "fish tank/bowl" is a fish tank or a fish bowl, and a "sofa/couch" either of those."""
+    start, _, last = name.rpartition(" ")
+    return [f"{start} {each}".strip() for each in last.split("/")] if "/" in last else []
 
 
 def _covers(general: str, category: str) -> bool:

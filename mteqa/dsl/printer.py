@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from mteqa.dsl.program import Argument, Name, Program, Ref, Symbol
+from mteqa.dsl.lexicon import canonical
+from mteqa.dsl.program import Argument, Name, Number, Program, Ref, Symbol
 
 ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
@@ -32,9 +33,13 @@ def print_argument(program: Program, argument: Argument) -> str:
     if isinstance(argument, Ref):
         return _variable(program, argument.index)
     if isinstance(argument, Name):
-        return f'"{"".join(map(_escaped, argument.text))}"'
+        return quoted(argument.text)
     # The checker prints what it refuses, and Python lets anything be an argument.
-    return argument.text if isinstance(argument, Symbol) else repr(argument)
+    return argument.text if isinstance(argument, Symbol | Number) else repr(argument)
+
+
+def quoted(name: str) -> str:
+    return f'"{"".join(map(_escaped, name))}"'
 
 
 def _escaped(character: str) -> str:
@@ -72,14 +77,29 @@ def _variable(program: Program, index: int) -> str:
 
 
 def instruction_data(program: Program, index: int) -> dict[str, object]:
-    """For JSON. An argument is a name or a symbol as it stands, or else a variable."""
+    """For JSON. An argument is a name, a symbol or a number as it stands, or else a variable."""
     instruction = program.instructions[index]
     return {
         "op": instruction.op,
         "args": [
-            _variable(program, arg.index) if isinstance(arg, Ref) else arg.text
+            _variable(program, arg.index)
+            if isinstance(arg, Ref)
+            else getattr(arg, "value", arg.text)
             for arg in instruction.args
         ],
         "variable": _assigned(program, index),
         "guard": instruction.guard and _variable(program, instruction.guard.index),
     }
+
+
+def outline(program: Program) -> object:
+    """Equal for two programs that differ only in their variables and in how names are spelt."""
+    instructions = [
+        (
+            each.op,
+            each.guard,
+            *(canonical(a.text) if isinstance(a, Name | Symbol) else a for a in each.args),
+        )
+        for each in program.instructions
+    ]
+    return instructions, program.result

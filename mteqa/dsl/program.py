@@ -2,9 +2,18 @@
 
 from __future__ import annotations
 
+import re
+
 from attrs import field, frozen
 
 from mteqa.errors import Span
+
+KEYWORDS = ("when", "and", "or", "not", "if", "then", "else", "def", "return")
+_VARIABLE = re.compile(r"[^\W\d]\w*")
+
+
+def is_variable(word: str) -> bool:
+    return _VARIABLE.fullmatch(word) is not None and word not in KEYWORDS
 
 
 @frozen
@@ -25,13 +34,25 @@ class Name:
 
 @frozen
 class Symbol:
-    """A bare word that picks one of an op's choices, such as size or bigger."""
+    """A bare word that picks one of an op's choices, such as size or bigger, or a colour."""
 
     text: str
     span: Span | None = field(default=None, eq=False, repr=False)
 
 
-Argument = Ref | Name | Symbol
+@frozen
+class Number:
+    """A count, or an amount in the unit of the type that it stands for."""
+
+    value: float
+    span: Span | None = field(default=None, eq=False, repr=False)
+
+    @property
+    def text(self) -> str:
+        return repr(self.value)
+
+
+Argument = Ref | Name | Symbol | Number
 
 
 @frozen

@@ -118,3 +118,19 @@ NOT_PLURAL = frozenset(
         pants; trousers; shorts; eyeglasses; sunglasses
     """)
 )
+
+ANYTHING = frozenset({"object", "thing", "item", "anything", "something"})
+"""Each covers every category."""
+STRUCTURE = frozenset(
+    _table("door; window; wall; floor; ceiling; doorway; doorframe; stairs; roof; corner; room")
+)
+"""Parts of the building. Most houses have them without listing them as objects."""
+NO_CATEGORY = frozenset(
+    _table("""
+        furniture; appliance; food; fruit; vegetable; drink; dish; utensil; cutlery; silverware
+        electronic; device; stuff; decoration; clutter; mess; dirt; seat; seating; tool; clothes
+        person; anyone; anybody; someone; somebody; nobody; man; woman; child; kid; pet; animal
+        water; time; way; problem; danger; smoke; noise; leg; step; kind; type; meter; metre; foot
+    """)
+)
+"""Words for many kinds of object, or for none, which a set of one category would misread."""

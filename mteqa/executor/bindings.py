@@ -15,10 +15,12 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from attrs import evolve, frozen
 
-from mteqa.dsl.language import Language, Op
+from mteqa.dsl.checker import check
+from mteqa.dsl.language import PARSE, Language, Op
 from mteqa.dsl.printer import print_instruction
 from mteqa.dsl.program import Program
 from mteqa.errors import BindingError, did_you_mean
@@ -66,7 +68,7 @@ def _keys(program: Program, language: Language) -> Iterator[tuple[int, Op, str, 
         occurrences[op.name] += 1
         own = [str(index), f"{op.name}#{occurrences[op.name]}"]
         variable = instruction.variable
-        if variable is not None and variable not in general:
+        if variable is not None and variable not in (*general, PARSE):
             own.append(variable)
         for slot in op.slots:
             keys = {EVERYTHING: 0, slot: 1, op.name: 2, f"{op.name}.{slot}": 3}
@@ -75,6 +77,7 @@ def _keys(program: Program, language: Language) -> Iterator[tuple[int, Op, str, 
             yield index, op, slot, keys
 
 
+@lru_cache(16)
 def general_keys(language: Language) -> list[str]:
     """The keys that mean the same in every program."""
     ops = language.ops.values()
@@ -87,12 +90,16 @@ def _fitting(
 ) -> Iterator[tuple[int, Op, str, list[Binding]]]:
     """Each slot of each instruction, with the bindings that fit it, the winner last."""
     ranked = [(False, each) for each in agent.own] + [(True, each) for each in agent.used]
+    signatures = check(program, language)
     for index, op, slot, keys in _keys(program, language):
         own = [
-            each for each in ranked if each[1].key in keys and each[1].source.module_for(op, slot)
+            ((is_users, keys[each.key]), each)
+            for is_users, each in ranked
+            if each.key in keys
+            and (bound := each.source.module_for(op, slot))
+            and bound.takes(signatures[index])
         ]
-        own.sort(key=lambda each: (each[0], keys[each[1].key]))
-        yield index, op, slot, [binding for _, binding in own]
+        yield index, op, slot, [each for _, each in sorted(own, key=lambda pair: pair[0])]
 
 
 def wire(program: Program, agent: Agent, language: Language) -> tuple[Wiring, dict[Binding, bool]]:
@@ -102,14 +109,23 @@ def wire(program: Program, agent: Agent, language: Language) -> tuple[Wiring, di
     matched: dict[Binding, bool] = {}
     for index, op, slot, bindings in _fitting(program, agent, language):
         if not (bound := bindings and bindings[-1].source.module_for(op, slot)):
-            name = op.slot_name(slot)
-            raise BindingError(
-                f"The agent {agent.name} has no module for {name}, which instruction {index} "
-                f"needs. Add one, as with --use {name}=oracle."
-            )
+            raise _lacking(program, agent, language)
         wiring[index][slot] = bound
         matched = dict.fromkeys(bindings, False) | matched | {bindings[-1]: True}
     return tuple(wiring), matched
+
+
+def _lacking(program: Program, agent: Agent, language: Language) -> BindingError:
+    places = [place[:3] for place in _fitting(program, agent, language) if not place[3]]
+    index, op, slot = places[0]
+    name, bindings = op.slot_name(slot), (*agent.own, *agent.used)
+    if any(each.source.module_for(op, slot) for each in bindings if each.key in (EVERYTHING, name)):
+        name += str(check(program, language)[index])
+    fixes = " ".join(dict.fromkeys(f"--use {op.slot_name(slot)}=oracle" for _, op, slot in places))
+    return BindingError(
+        f"The agent {agent.name} has no module for {name}, which instruction {index} needs. "
+        f"Add one, as with {fixes}."
+    )
 
 
 def matching(program: Program, agent: Agent, language: Language) -> set[Binding]:
@@ -130,6 +146,8 @@ def require_matches(
     slot that these programs happen not to use."""
     matched = set(matched)
     for binding in (each for each in (*agent.own, *agent.used) if each not in matched):
+        if binding.key == PARSE:
+            continue
         named, fitting = _slots_named(binding.key, language), _slots_fitted(binding, language)
         if binding in agent.used or not named:
             raise BindingError(_unmatched(binding, programs, language))

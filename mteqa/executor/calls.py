@@ -6,20 +6,18 @@ def navigate(call):
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from numbers import Real
 from random import Random
 from typing import Any, cast
 
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
-from mteqa.dsl.types import AREA, COLOR, POSITION, VOLUME, Type
-from mteqa.errors import ModuleError, did_you_mean
-from mteqa.executor.values import Reading, Unknown
+from mteqa.dsl.language import Language
+from mteqa.dsl.types import Signature
+from mteqa.errors import ModuleError
+from mteqa.executor.values import Selection
 from mteqa.worlds.body import Pose
-from mteqa.worlds.colors import color_name
 from mteqa.worlds.house import House
 from mteqa.worlds.simulator import Observation, Planner, Plans, Simulator
 
@@ -33,6 +31,7 @@ class Truth:
     house: House
     state: Any
     simulator: Simulator
+    language: Language
     key_pose: Pose | None = None
     """For `select`: where the navigator says that SELECT belongs."""
 
@@ -53,7 +52,9 @@ class Call:
     op: str
     slot: str
     args: tuple[Any, ...]
-    """The instruction's operands: text for a name or a choice, else a Selection or a Reading."""
+    """The instruction's operands: text for a name or a choice, else a Selection, a Collection
+    or a Reading."""
+    signature: Signature = field(repr=False)
     observation: Observation = field(repr=False)
     """What the module's sensors read now."""
     step: int
@@ -65,13 +66,15 @@ class Call:
     memory: Any = field(repr=False)
     seen: Sequence[Observation] = field(repr=False)
     """If the last reply was Steps, an observation for each step that could be taken."""
+    found: Sequence[Selection] = field(repr=False)
+    """In a search for a set, the members so far."""
     _key: tuple[object, ...] = field(repr=False)
     _truth: Truth | None = field(repr=False)
 
     @property
     def phrase(self) -> str:
         """The name of the room or object that the instruction is about."""
-        first = self.args[0]
+        first = self.args[0] if self.args else self.op
         return str(getattr(first, "phrase", first))
 
     @cached_property
@@ -117,70 +120,3 @@ class Steps:
 
     actions: tuple[str, ...] = field(converter=_as_tuple)
     state: Any = None
-
-
-def as_move(reply: Any, actions: Sequence[str]) -> Move:
-    move = reply if isinstance(reply, Move) else Move(reply)
-    if not (isinstance(move.action, str) and (move.action in actions or move.action == STOP)):
-        raise not_an_action(move.action, [*actions, STOP])
-    return move
-
-
-def not_an_action(action: object, actions: Sequence[str]) -> ModuleError:
-    hint = did_you_mean(action, actions) if isinstance(action, str) else ""
-    return ModuleError(f"it replied {_brief(action)}; the actions are {', '.join(actions)}.{hint}")
-
-
-def as_decision(reply: Any) -> Decision:
-    decision = reply if isinstance(reply, Decision) else Decision(reply)
-    score = decision.score
-    if type(score) is float and 0 <= score <= 1:
-        return decision
-    score = _plain(score)
-    if not (isinstance(score, Real) and 0 <= float(score) <= 1):
-        raise ModuleError(f"it replied {_brief(score)}; select gives a bool or a score from 0 to 1")
-    return Decision(float(score), decision.state)
-
-
-def as_reading(reply: Any, kind: Type) -> Reading | Unknown:
-    if isinstance(reply, Unknown):
-        return reply
-    reading = reply if isinstance(reply, Reading) else Reading(reply)
-    value, confidence = _plain(reading.value), _plain(reading.confidence)
-    if not _is_a(value, kind):
-        wanted = " or ".join(each.__name__ for each in kind.holds)
-        wanted = "(x, z) corners" if kind == POSITION else wanted
-        raise ModuleError(f"it replied {_brief(value)}, where a {kind} ({wanted}) is expected")
-    if not (isinstance(confidence, Real) and 0 <= float(confidence) <= 1):
-        raise ModuleError(f"its confidence is {_brief(confidence)}, and must be from 0 to 1")
-    if kind in (VOLUME, AREA) and value < 0:
-        raise ModuleError(f"it replied {value}, and a size cannot be negative")
-    value = color_name(value) if kind == COLOR else value
-    return evolve(reading, value=value, confidence=float(confidence))
-
-
-def _is_a(value: Any, kind: Type) -> bool:
-    if value is None or not isinstance(value, kind.holds):
-        return False
-    if kind == POSITION and isinstance(value, tuple):
-        pairs = all(isinstance(point, tuple) and len(point) == 2 for point in value)
-        return bool(value) and pairs and all(_finite(each) for point in value for each in point)
-    if isinstance(value, bool):
-        return bool in kind.holds or object in kind.holds
-    return _finite(value) or not isinstance(value, float)
-
-
-def _finite(value: object) -> bool:
-    return isinstance(value, int | float) and math.isfinite(value)
-
-
-def _plain(value: Any) -> Any:
-    """Arrays, tensors and their scalars as Python's own numbers and tuples."""
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    return tuple(map(_plain, value)) if isinstance(value, list | tuple) else value
-
-
-def _brief(value: object) -> str:
-    text = repr(value)
-    return text if len(text) <= 60 else f"{text[:57]}..."

@@ -7,12 +7,16 @@ from typing import Any, overload
 
 from attrs import evolve, frozen
 
+from mteqa.dsl.checker import check
+from mteqa.dsl.language import Language
+from mteqa.dsl.types import OBJECTS, ROOM
 from mteqa.errors import ModuleError
-from mteqa.executor.calls import Call, Steps, Truth, not_an_action
+from mteqa.executor.calls import Call, Steps, Truth
 from mteqa.executor.episode import Episode, EpisodeState, Status
 from mteqa.executor.module import Bound
+from mteqa.executor.replies import not_an_action
 from mteqa.executor.scheduler import Coroutine
-from mteqa.executor.values import Selection, Unknown
+from mteqa.executor.values import Collection, Selection, Unknown, phrase_for
 from mteqa.worlds.body import Pose
 from mteqa.worlds.simulator import Observation, Sensors, Simulator
 
@@ -32,8 +36,8 @@ def memories_of(wiring: Wiring) -> dict[object, Bound]:
 class Services:
     """A simulator's methods, as things that the scheduler can queue requests for."""
 
-    def __init__(self, simulator: Simulator) -> None:
-        self.simulator = simulator
+    def __init__(self, simulator: Simulator, language: Language) -> None:
+        self.simulator, self.language = simulator, language
 
     def reset(self, items: list[tuple[Any, Any]]) -> Sequence[Any]:
         return self.simulator.reset(*zip(*items, strict=True))
@@ -83,11 +87,15 @@ class Context:
         self._index = len(state.records)
         self._modules = wiring[self._index]
         self.op = episode.program.instructions[self._index].op
+        self.signature = check(episode.program, services.language)[self._index]
+        self.spawn = state.records[0].states[0] if state.records else state.world
         self._remembering = {k: m for k, m in memories_of(wiring).items() if k in state.memories}
         self._observed: dict[Sensors, Observation] = {}
         self._kept: dict[str, Any] = {}
         self._calls: dict[str, int] = {}
         self._shown: dict[str, tuple[Any, ...]] = {}
+        self._members: dict[str, tuple[Selection, ...]] = {}
+        self._operands: dict[tuple[Bound, int], tuple[Any, ...]] = {}
         self.simulator = services.simulator
         self.args: tuple[Any, ...] = ()
         self.steps_left = episode.limits.allowance(self.op, state.steps)
@@ -95,6 +103,8 @@ class Context:
         self.states: list[Any] = [state.world]
         self.actions: list[str] = []
         self.scores: list[tuple[int, float]] = []
+        self.found: list[Selection] = []
+        """The members so far, in a search for a set."""
         self.status = Status.DONE
         self.speaker: tuple[str, Bound] | None = None
         """The slot and module last asked, to which an error is put down."""
@@ -123,6 +133,16 @@ class Context:
             for action in reply.actions[: self.steps_left]:
                 yield from self.act(action)
                 seen.append((yield from self._observe(bound.sensors)))
+
+    def selection(self, start: int, fired: bool) -> Selection:
+        """What is in view now, at the end of the leg that began after `start` actions."""
+        kind = self.signature.result
+        return Selection(
+            *(self.op, phrase_for(self.op, self.args, kind == ROOM), fired),
+            *(tuple(self.actions[start:]), self.args, kind == ROOM),
+            *((self._index, len(self.found)), tuple(self.states[start:])),
+            earlier=tuple(each.states[-1] for each in self.found) if kind == OBJECTS else None,
+        )
 
     def act(self, action: str) -> Coroutine[None]:
         self.speaker = None
@@ -156,6 +176,7 @@ class Context:
             self.op,
             slot,
             args,
+            self.signature,
             (yield from self._observe(bound.sensors)) if sensing else Observation(),
             len(self.actions),
             self.steps_left,
@@ -163,8 +184,9 @@ class Context:
             kept,
             self.memories.get(bound.memory.target) if bound.memory else None,
             seen,
+            () if slot == MEMORY else self._found_for(bound, slot),
             (episode.key, self._index, slot, number),
-            Truth(episode.house, self.states[-1], self.simulator, key_pose)
+            Truth(episode.house, self.states[-1], self.simulator, self._services.language, key_pose)
             if bound.privileged
             else None,
         )
@@ -176,12 +198,25 @@ class Context:
             self._observed[sensors] = yield _Observe(self._services, sensors), self.states[-1]
         return self._observed[sensors]
 
+    def _found_for(self, bound: Bound, slot: str) -> tuple[Selection, ...]:
+        shown = self._members.get(slot, ())
+        if len(shown) < len(self.found):
+            shown += tuple(self._shown_to(bound, each) for each in self.found[len(shown) :])
+            self._members[slot] = shown
+        return shown
+
     def _shown_to(self, bound: Bound, value: Any) -> Any:
+        if isinstance(value, Collection):
+            return evolve(value, members=tuple(self._shown_to(bound, each) for each in value))
         if not isinstance(value, Selection):
             return value
+        # Members share their operands, which would otherwise be copied once for each.
+        if (key := (bound, id(value.operands))) not in self._operands:
+            self._operands[key] = tuple(self._shown_to(bound, each) for each in value.operands)
         return evolve(
             value,
-            within=self._shown_to(bound, value.within),
+            operands=self._operands[key],
+            earlier=value.earlier if bound.privileged else None,
             states=value.states if bound.privileged else (),
             observations=_Leg(_Observe(self._services, bound.sensors), value.states),
         )

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from mteqa.executor.calls import STOP, as_decision, as_move
+from mteqa.dsl.language import NAVIGATE, SELECT
+from mteqa.dsl.types import OBJECTS
+from mteqa.executor.calls import STOP, Decision
 from mteqa.executor.context import Context
 from mteqa.executor.episode import Status
+from mteqa.executor.replies import as_decision, as_move
 from mteqa.executor.scheduler import Coroutine
-from mteqa.executor.values import Selection, Unknown
+from mteqa.executor.values import Collection, Selection, Unknown
 
-SLOTS = NAVIGATE, SELECT = ("navigate", "select")
+MOST_MEMBERS = 256
+"""SELECT may fire again without a step, for a second member in the same view, so this ends it."""
 
 
 def transition(fires: bool, action: str, steps_left: int) -> Status:
@@ -20,9 +24,14 @@ def transition(fires: bool, action: str, steps_left: int) -> Status:
     return Status.SEARCHING if steps_left else Status.TIMED_OUT
 
 
-def search(context: Context) -> Coroutine[Selection | Unknown]:
-    """The procedure of nav_room and nav_object."""
-    decision = announced = None
+def search(context: Context) -> Coroutine[Selection | Collection | Unknown]:
+    """The procedure of an op with the slots navigate and select."""
+    return _gather(context) if context.signature.result == OBJECTS else _leg(context)
+
+
+def _leg(context: Context) -> Coroutine[Selection | Unknown]:
+    decision: Decision | None = None
+    announced, start = None, len(context.actions)
     while True:
         # The navigator goes first, so that an oracle can announce its key pose.
         reply = yield from context.ask(NAVIGATE)
@@ -40,10 +49,21 @@ def search(context: Context) -> Coroutine[Selection | Unknown]:
                 continue  # `select` moved the body, so the proposal is stale.
         context.status = transition(decision.fires, move.action, context.steps_left)
         if context.status is not Status.SEARCHING:
-            phrase, *room = context.args
-            within, walk = room[0] if room else None, tuple(context.actions)
-            return Selection(
-                context.op, phrase, decision.fires, walk, within, tuple(context.states)
-            )
+            return context.selection(start, decision.fires)
         yield from context.act(move.action)
         decision = None
+
+
+def _gather(context: Context) -> Coroutine[Collection | Unknown]:
+    """A leg for each member. The navigator's STOP says that there are no more."""
+    while len(context.found) <= MOST_MEMBERS:
+        member = yield from _leg(context)
+        if isinstance(member, Unknown):
+            return member
+        if context.status is Status.TIMED_OUT:
+            return Unknown(f"the steps ran out before every {member.phrase} was found")
+        if context.status is Status.STOPPED:
+            context.status = Status.DONE
+            return Collection(member.phrase, tuple(context.found))
+        context.found.append(member)
+    return Unknown(f"SELECT fired more than {MOST_MEMBERS} times for one set")

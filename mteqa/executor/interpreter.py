@@ -9,14 +9,14 @@ from pathlib import Path
 from attrs import evolve
 
 from mteqa.dsl.checker import check
+from mteqa.dsl.constants import operands
 from mteqa.dsl.language import Language
-from mteqa.dsl.program import Ref
-from mteqa.dsl.types import Type
 from mteqa.errors import BindingError, MteqaError, did_you_mean
-from mteqa.executor.calls import as_reading
 from mteqa.executor.context import MEMORY, Context, Services, Wiring, memories_of
+from mteqa.executor.controller import search
 from mteqa.executor.episode import Episode, EpisodeState, Record, Status
 from mteqa.executor.module import Bound
+from mteqa.executor.replies import as_value
 from mteqa.executor.scheduler import FAULTS, Coroutine, run_together
 from mteqa.executor.trace import Trace
 from mteqa.executor.values import Reading, Unknown, Value
@@ -26,7 +26,7 @@ from mteqa.worlds.simulator import Simulator
 class Interpreter:
     def __init__(self, language: Language, simulator: Simulator) -> None:
         self.language, self.simulator = language, simulator
-        self._services = Services(simulator)
+        self._services = Services(simulator, language)
         self._allowed: set[Bound] = set()
 
     def run(self, jobs: Iterable[tuple[Episode, Wiring]], batch: int = 64) -> Iterator[Trace]:
@@ -41,8 +41,7 @@ class Interpreter:
         self.allow(wiring)
         state = (yield from self.start(episode, wiring)) if resume is None else resume.fork()
         while len(state.records) < len(signatures) and not state.failed:
-            kind = signatures[len(state.records)].result
-            state = yield from self.instruction(episode, wiring, state, kind)
+            state = yield from self.instruction(episode, wiring, state)
         return Trace.of(episode, wiring, state.records, self.language)
 
     def start(
@@ -59,17 +58,15 @@ class Interpreter:
         return evolve(state, memories=context.memories)
 
     def instruction(
-        self, episode: Episode, wiring: Wiring, state: EpisodeState, kind: Type
+        self, episode: Episode, wiring: Wiring, state: EpisodeState
     ) -> Coroutine[EpisodeState]:
-        """From one state to the next. `kind` is the type of the instruction's value."""
+        """From one state to the next."""
         index, records = len(state.records), state.records
         instruction = episode.program.instructions[index]
         op = self.language.ops[instruction.op]
         context = Context(self._services, episode, wiring, state)
-        context.args = tuple(
-            records[arg.index].value if isinstance(arg, Ref) else arg.text
-            for arg in instruction.args
-        )
+        signature = context.signature
+        context.args = operands(instruction, signature, lambda at: records[at].value, Reading)
         unknown = [arg for arg in context.args if isinstance(arg, Unknown)]
         guard = instruction.guard
         if guard is not None and not _is_true(records[guard.index].value):
@@ -77,12 +74,15 @@ class Interpreter:
             return _after(state, context, Unknown(f"instruction {index} was skipped"))
         value: Value
         try:
-            if unknown:
+            if unknown and not op.lenient:
                 value = unknown[0]
             elif op.procedure is not None:
                 value = yield from op.procedure(context)
+            elif op.searches:
+                value = yield from search(context)
             else:
-                value = as_reading((yield from context.ask(op.slots[0])), kind)
+                reply = yield from context.ask(op.slots[0])
+                value = as_value(reply, signature.result, context.args)
         except FAULTS as error:
             return _after(state, context, self._failure(episode, index, context, error))
         if isinstance(value, Unknown):
@@ -101,6 +101,13 @@ class Interpreter:
             failure = self._failure(episode, len(state.records), context, error)
             return _after(state, context, failure)
         return _after(state, context, Unknown("its modules were not asked"))
+
+    def retrace(
+        self, episode: Episode, wiring: Wiring, state: EpisodeState, record: Record
+    ) -> Coroutine[EpisodeState]:
+        """The next instruction, as it once ran."""
+        after = yield from self.witness(episode, wiring, state, record.actions)
+        return after if after.failed else evolve(after, records=(*state.records, record))
 
     def allow(self, wiring: Wiring) -> None:
         """Refuse a module that declares a sensor which it cannot have."""
@@ -130,7 +137,7 @@ class Interpreter:
             slot, bound = context.speaker
             slot = slot if slot == MEMORY else op.slot_name(slot)
             where = f"instruction {index} ({slot}, bound to {bound.name})"
-        return Unknown(f"{where} failed: {_describe(error)}")
+        return Unknown(f"{where} failed: {describe(error)}")
 
 
 def _is_true(value: Value) -> bool:
@@ -143,7 +150,7 @@ def _after(state: EpisodeState, context: Context, value: Value) -> EpisodeState:
     return EpisodeState(context.states[-1], (*state.records, record), context.memories)
 
 
-def _describe(error: BaseException) -> str:
+def describe(error: BaseException) -> str:
     """With the line of the module's own code from which the error came."""
     text = str(error) if isinstance(error, MteqaError) else f"{type(error).__name__}: {error}"
     package = Path(__file__).parents[1]

@@ -12,14 +12,13 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
-from mteqa.dsl.checker import check
 from mteqa.dsl.program import Ref
 from mteqa.executor.context import Wiring, memories_of
 from mteqa.executor.episode import Episode, EpisodeState, Record, Status
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.scheduler import Coroutine
 from mteqa.executor.trace import Trace
-from mteqa.executor.values import Reading, Selection, Unknown
+from mteqa.executor.values import Collection, Reading, Selection, Unknown
 
 
 @frozen(eq=False)
@@ -38,7 +37,6 @@ _Versions = Mapping[object, _Version]
 class Memo:
     def __init__(self, interpreter: Interpreter, episode: Episode) -> None:
         self._interpreter, self._episode = interpreter, episode
-        self._kinds = [each.result for each in check(episode.program, interpreter.language)]
         self._world: Any = None
         self._first: dict[object, _Version] = {}
         self._records: dict[Hashable, Record] = {}
@@ -49,7 +47,7 @@ class Memo:
         versions = yield from self._start(wiring)
         state = EpisodeState(self._world)
         failure = _failure(versions)
-        while failure is None and len(state.records) < len(self._kinds):
+        while failure is None and len(state.records) < len(wiring):
             record = yield from self._instruction(wiring, state, versions)
             versions = yield from self._watched(wiring, state, versions, record.actions)
             failure = _failure(versions) or (record if record.status is Status.FAILED else None)
@@ -84,9 +82,7 @@ class Memo:
         )
         if key not in self._records:
             before = _remembering(state, own)
-            after = yield from self._interpreter.instruction(
-                episode, wiring, before, self._kinds[index]
-            )
+            after = yield from self._interpreter.instruction(episode, wiring, before)
             record = self._records[key] = after.records[-1]
             if record.status is not Status.FAILED:
                 for name, version in own.items():
@@ -120,10 +116,14 @@ def _failure(versions: _Versions) -> Record | None:
 
 def _content(value: Any) -> Hashable:
     """Equal for values that no module can tell apart. The memo keeps every value alive."""
+    if isinstance(value, Collection):
+        return value.phrase, value.confidence, *map(_content, value)
     if isinstance(value, Selection):
-        parts = value.op, value.phrase, value.fired, value.states[0], value.actions
-        return *parts, _content(value.within)
+        parts = value.origin, value.fired, value.confidence, value.states[0], value.actions
+        if value.origin[1]:  # Or a large set would repeat its operands for every member.
+            return *parts, value.earlier, id(value.operands)
+        return *parts, *map(_content, value.operands)
     if isinstance(value, Reading) and not value.features:
         plain = type(value.value) in (str, bool, int, float)
         return (type(value.value).__name__, value.value, value.confidence) if plain else id(value)
-    return value if value is None or isinstance(value, Unknown) else id(value)
+    return value if isinstance(value, str | Unknown) else id(value)

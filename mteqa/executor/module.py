@@ -6,6 +6,7 @@ A module is a function of one Call, or an object with a `batch` method. Either m
 - `resolution`: a side in pixels, or (width, height); 64 by default
 - `privileged`: whether it gets `call.truth` and privileged sensors
 - `slots`: those that it fits, such as ["navigate"] or ["nav_room.select"]; all by default
+- `signatures`: if it takes only some of an op's, those, such as "(Object, color) -> Color"
 - `memory`: another module, called at the spawn and after every action of the episode. What it
   returns is `call.state` in its next call, and `call.memory` for the modules that declare it.
 """
@@ -18,6 +19,7 @@ from typing import Any, Protocol, TypeVar
 from attrs import evolve, field, frozen
 
 from mteqa.dsl.language import Op
+from mteqa.dsl.types import Signature
 from mteqa.errors import BindingError, ModuleError
 from mteqa.executor.calls import Call
 from mteqa.executor.scheduler import FAULTS, Fault
@@ -45,12 +47,18 @@ def module(
     privileged: bool = False,
     slots: Sequence[str] | None = None,
     memory: object = None,
+    signatures: Sequence[str] | None = None,
 ) -> Callable[[Declared], Declared]:
     """Declare what a function needs: `@module(sensors=["rgb"])`."""
     declared = {"sensors": sensors, "resolution": resolution, "privileged": privileged}
 
     def declare(target: Declared) -> Declared:
-        for name, value in {**declared, "slots": slots, "memory": memory}.items():
+        for name, value in {
+            **declared,
+            "slots": slots,
+            "memory": memory,
+            "signatures": signatures,
+        }.items():
             setattr(target, name, value)
         return target
 
@@ -67,6 +75,10 @@ class Bound:
     privileged: bool
     slots: tuple[str, ...] | None
     memory: Bound | None
+    signatures: frozenset[str] | None = None
+
+    def takes(self, signature: Signature) -> bool:
+        return self.signatures is None or str(signature) in self.signatures
 
     def fits(self, op: Op, slot: str) -> bool:
         return self.slots is None or not {slot, op.name, op.slot_name(slot)}.isdisjoint(self.slots)
@@ -107,7 +119,9 @@ def prepare(target: Any, name: str) -> Bound:
     memory = None if remembers is None else prepare(remembers, f"the memory of {name}")
     privileged = bool(getattr(target, "privileged", False) or (memory and memory.privileged))
     sensors = Sensors(frozenset(_names(target, "sensors", name) or ()), *sides)
-    return Bound(name, target, sensors, privileged, _names(target, "slots", name), memory)
+    slots, signatures = (_names(target, each, name) for each in ("slots", "signatures"))
+    taken = None if signatures is None else frozenset(" ".join(e.split()) for e in signatures)
+    return Bound(name, target, sensors, privileged, slots, memory, taken)
 
 
 def _names(target: Any, attribute: str, name: str) -> tuple[str, ...] | None:

@@ -2,20 +2,13 @@
 
 from __future__ import annotations
 
-import ast
-import hashlib
-import importlib.util
 import inspect
 import json
 import os
 import re
-import sys
-import traceback
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import partial, update_wrapper
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from attrs import field, frozen
@@ -24,7 +17,7 @@ from mteqa.dsl.language import Op
 from mteqa.errors import BindingError, InputError, did_you_mean
 from mteqa.executor.module import Bound, prepare
 from mteqa.executor.scheduler import FAULTS
-from mteqa.files.text import missing
+from mteqa.executor.scripts import digest_of, from_file, sources_of
 
 ENTRY_POINTS = "mteqa.modules"
 _FROM_FILE = re.compile(r"(?P<file>.+?\.py)(?::(?P<name>[^,:]*))?(?:[,:](?P<options>.*))?", re.S)
@@ -74,7 +67,7 @@ class Registry:
         spec, files = spec.strip(), []
         if found := _FROM_FILE.fullmatch(spec):
             path = folder / Path(found["file"]).expanduser()
-            target, files = from_file(path, (found["name"] or "").strip()), _sources_of(path)
+            target, files = from_file(path, (found["name"] or "").strip()), sources_of(path)
         else:
             found = _BY_NAME.fullmatch(spec)
             assert found is not None
@@ -82,7 +75,7 @@ class Registry:
         options = _options(found["options"], spec)
         built = _built(target, options, spec)
         files += [Path(each) for each in options.values() if isinstance(each, str) and each]
-        return Source(spec, built, str(getattr(built, "digest", "")) + _digest(files))
+        return Source(spec, built, str(getattr(built, "digest", "")) + digest_of(files))
 
     def _by_name(self, name: str, folder: Path) -> Any:
         for spelling in name, name.lower().replace("_", "-"):
@@ -132,6 +125,16 @@ def _options(text: str | None, spec: str) -> dict[str, Any]:
 
 def _built(target: Any, options: dict[str, Any], spec: str) -> Any:
     is_class = inspect.isclass(target)
+    if (
+        "retries" in options
+        and callable(target)
+        and "retries" not in inspect.signature(target).parameters
+    ):
+        # A parser's own option, which the executor reads.
+        built = _built(target, {k: v for k, v in options.items() if k != "retries"}, spec)
+        built = update_wrapper(partial(target), target) if built is target else built
+        vars(built)["retries"] = options["retries"]
+        return built
     if options:
         takes = list(inspect.signature(target).parameters.values()) if callable(target) else []
         known = [each.name for each in takes[0 if is_class else 1 :]]
@@ -149,72 +152,3 @@ def _built(target: Any, options: dict[str, Any], spec: str) -> Any:
         raise
     except FAULTS as error:
         raise BindingError(f"{spec} cannot be made: {type(error).__name__}: {error}") from error
-
-
-def _sources_of(script: Path) -> list[Path]:
-    """A file of Python, and those beside it that it imports, directly or not."""
-    found = [script.resolve()]
-    for path in found:
-        try:
-            tree = ast.parse(path.read_bytes())
-        except (SyntaxError, OSError, ValueError):
-            continue
-        for node in ast.walk(tree):
-            names = [each.name for each in node.names] if isinstance(node, ast.Import) else []
-            names += [node.module or ""] if isinstance(node, ast.ImportFrom) else []
-            beside = (found[0].parent.joinpath(*each.split(".")) for each in names if each)
-            files = (each for at in beside for each in (at.with_suffix(".py"), at / "__init__.py"))
-            found += [each for each in dict.fromkeys(files) if each.is_file() and each not in found]
-    return found
-
-
-def _digest(paths: list[Path]) -> str:
-    """Of those that are files, and of the files directly in those that are folders."""
-    listed = (sorted(each.glob("[!.]*")) if os.path.isdir(each) else [each] for each in paths)
-    digest, files = (
-        hashlib.sha256(),
-        [each for part in listed for each in part if os.path.isfile(each)],
-    )
-    for path in files:
-        with suppress(OSError), path.open("rb") as stream:
-            digest.update(hashlib.file_digest(stream, "sha256").digest())
-    return digest.hexdigest()[:16] if files else ""
-
-
-def from_file(path: Path, name: str) -> Any:
-    if not path.is_file():
-        raise missing(path)
-    loaded = _imported(path, _digest([path]))
-    if name and hasattr(loaded, name):
-        return getattr(loaded, name)
-    own = [
-        key
-        for key, value in vars(loaded).items()
-        if getattr(value, "__module__", None) == loaded.__name__ and not key.startswith("_")
-    ]
-    offer = f"It defines {', '.join(own)}." if own else "It defines no function or class."
-    if not name:
-        raise BindingError(f"Name a module in the file, as in {path}:{[*own, 'name'][0]}. {offer}")
-    raise BindingError(f'{path} has no "{name}".{did_you_mean(name, own)} {offer}')
-
-
-def _imported(path: Path, digest: str) -> ModuleType:
-    """Once for each content, so that two bindings into one file share its objects."""
-    place = path.resolve()
-    key = "mteqa_file_" + hashlib.sha256(f"{place}{digest}".encode()).hexdigest()[:12]
-    if key not in sys.modules:
-        spec = importlib.util.spec_from_file_location(key, place)
-        assert spec is not None
-        loaded = sys.modules[key] = importlib.util.module_from_spec(spec)
-        if str(place.parent) not in sys.path:
-            sys.path.append(str(place.parent))  # as for a script, its neighbours can be imported
-        try:
-            # Not the loader's own: its cache can miss an edit made within the same second.
-            exec(compile(place.read_bytes(), place, "exec", dont_inherit=True), vars(loaded))
-        except FAULTS as error:
-            del sys.modules[key]
-            frames = traceback.extract_tb(error.__traceback__)
-            lines = [f", line {each.lineno}" for each in frames if each.filename == str(place)]
-            cause = f"{type(error).__name__}: {error}"
-            raise BindingError(f"{path}{''.join(lines[-1:])} cannot be loaded: {cause}") from error
-    return sys.modules[key]

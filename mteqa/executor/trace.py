@@ -11,7 +11,7 @@ from mteqa.dsl.language import Language
 from mteqa.dsl.printer import instruction_data
 from mteqa.executor.context import Wiring
 from mteqa.executor.episode import Episode, Record, Status
-from mteqa.executor.values import Reading, Selection, Unknown, as_answer
+from mteqa.executor.values import Collection, Selection, Unknown, as_answer
 
 FORMAT, VERSION = "mteqa-trace", 1
 
@@ -50,7 +50,7 @@ class Trace:
 
     @property
     def answer(self) -> Any:
-        """ "yes" or "no", a colour or a number; None if it is unknown."""
+        """ "yes" or "no", a name, a number or a list; None if it is unknown."""
         return None if self.error else as_answer(self.records[self.episode.program.result].value)
 
     @property
@@ -108,11 +108,20 @@ class Trace:
         return {
             "modules": dict(self.modules[index]),
             "status": record.status.value,
-            "value": _selection(value) if isinstance(value, Selection) else as_answer(value),
-            "confidence": value.confidence if isinstance(value, Reading) else None,
+            "value": _value(value),
+            "confidence": None if isinstance(value, Unknown) else value.confidence,
             "reason": value.reason if isinstance(value, Unknown) else None,
         }
 
 
-def _selection(value: Selection) -> dict[str, Any]:
-    return {"phrase": value.phrase, "selected": value.fired, "pose": value.pose._asdict()}
+def _value(value: Any) -> Any:
+    if isinstance(value, Collection):
+        return {"phrase": value.phrase, "members": [_value(each) for each in value]}
+    if not isinstance(value, Selection):
+        return as_answer(value)
+    found = {"phrase": value.phrase, "selected": value.fired, "pose": value.pose._asdict()}
+    return found | {
+        "instruction": value.origin[0],
+        "leg": value.origin[1],
+        "steps": len(value.actions),
+    }

@@ -39,12 +39,23 @@ class Selection:
     fired: bool
     """Whether SELECT ended the search, rather than a STOP or the step limit."""
     actions: tuple[str, ...]
-    within: Selection | None = None
-    """The Room in which an Object was looked for."""
+    operands: tuple[Any, ...] = field(default=(), repr=False)
+    """Those of the instruction that searched."""
+    is_room: bool = False
+    origin: tuple[int, int] = (0, 0)
+    """That instruction's number, and the leg's within it."""
     states: tuple[Any, ...] = field(default=(), repr=False)
     """The world before the first action and after each. Only privileged modules get these."""
     observations: Sequence[Observation] = field(default=(), repr=False)
     """One for each state, through the sensors of the module that is reading them."""
+    earlier: tuple[Any, ...] | None = field(default=None, repr=False)
+    """For a member of a set, the state in which each one before it was selected. Privileged."""
+    confidence: float = 1.0
+
+    @property
+    def within(self) -> Selection | None:
+        """The Room in which an Object was looked for."""
+        return next((e for e in self.operands if isinstance(e, Selection) and e.is_room), None)
 
     @property
     def view(self) -> Observation:
@@ -58,7 +69,29 @@ class Selection:
         return pose
 
 
-Value = Reading | Selection | Unknown
+@frozen(eq=False)
+class Collection(Sequence[Selection]):
+    """Objects: the members that were selected, in that order."""
+
+    phrase: str
+    members: tuple[Selection, ...]
+    confidence: float = 1.0
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.members[index]
+
+
+Value = Reading | Selection | Collection | Unknown
+
+
+def phrase_for(op: str, operands: Sequence[Any], is_room: bool) -> str:
+    """What a search is said to look for: its name, if it has one."""
+    if operands and isinstance(operands[0], str):
+        return operands[0]
+    return "starting room" if op == "here" else "room" if is_room else "object"
 
 
 def as_answer(value: Any) -> Any:
@@ -69,7 +102,7 @@ def as_answer(value: Any) -> Any:
         return value.phrase if value.fired else None
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | Collection):
         return [as_answer(part) for part in value]
     return None if isinstance(value, Unknown) else value
 
@@ -80,6 +113,8 @@ def shown(value: Any) -> str:
     if isinstance(value, list) and value and all(map(_is_point, value)):
         x, z = (sum(axis) / len(value) for axis in zip(*value, strict=True))
         return f"footprint around ({x:.2f}, {z:.2f}) from the spawn"
+    if isinstance(value, list):
+        return ", ".join(map(shown, value)) or "nothing"
     if isinstance(value, float):
         return f"{value:.4g}"
     return "unknown" if value is None else str(value)

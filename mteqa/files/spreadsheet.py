@@ -21,6 +21,7 @@ def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
 
 
 def _inert(cell: object) -> object:
+    cell = ", ".join(map(str, cell)) if isinstance(cell, list) else cell
     if not isinstance(cell, str):
         return cell
     risky = cell.lstrip().startswith(_FORMULA_MARKS) or cell.startswith(("\t", "\r", "\n"))

@@ -12,7 +12,7 @@ from mteqa.dsl.language import Language, Op
 from mteqa.dsl.program import Argument, Name, Ref, Symbol
 from mteqa.dsl.types import AREA, NAME, OBJECT, POSITION, ROOM, VOLUME, Choice, Signature, Type
 from mteqa.errors import ParseError, Span, did_you_mean
-from mteqa.grammars.syntax import Call, Words
+from mteqa.grammars.syntax import Call, Definition, Value, Words
 from mteqa.grammars.words import spelled
 
 _SPELLINGS: dict[str, tuple[str, str | None, Type | None]] = {
@@ -27,7 +27,7 @@ _SPELLINGS: dict[str, tuple[str, str | None, Type | None]] = {
 }
 """The paper's word: the op, the symbol that it implies, and the type that it must work on."""
 
-_Given = Words | Name | Ref
+_Given = Words | Argument
 _Slots = list[Argument | Type]
 """An instruction's arguments, with a Type in the place of each that is omitted."""
 
@@ -36,11 +36,12 @@ class Scope(Protocol):
     """The program that a chain is a part of."""
 
     language: Language
-    variables: dict[str, Ref]
+    variables: dict[str, Argument]
+    definitions: dict[str, Definition]
     types: list[Type | None]
 
     def add(self, op: str, args: list[Argument], span: Span, after: Ref | None = None) -> Ref: ...
-    def call(self, call: Call) -> Ref: ...
+    def value(self, value: Value) -> Argument: ...
     def op_name(self, written: str) -> str: ...
 
 
@@ -56,7 +57,11 @@ class Chain:
         return self.values[-1]
 
     def _step(self, call: Call) -> Ref:
-        given = [self.scope.call(arg) if isinstance(arg, Call) else arg for arg in call.args]
+        if call.op in self.scope.definitions or call.op in ("and", "or", "if"):
+            result = self.scope.value(call)
+            assert isinstance(result, Ref)
+            return result
+        given = [arg if isinstance(arg, Words) else self.scope.value(arg) for arg in call.args]
         op, works_on = self._op(call, given)
         options = [
             slots for each in op.signatures if (slots := self._match(each, given)) is not None
@@ -97,8 +102,11 @@ class Chain:
     def _match(self, signature: Signature, given: list[_Given]) -> _Slots | None:
         slots: _Slots = []
         used = 0
-        for param in signature.params:
-            if used < len(given) and (argument := self._read_as(given[used], param)):
+        for at, param in enumerate(signature.params):
+            argument = self._read_as(given[used], param) if used < len(given) else None
+            # In count() -> compare(2, bigger), the 2 is the second operand.
+            early = param in signature.params[at + 1 :] and len(given) < len(signature.params)
+            if argument and (isinstance(argument, Ref) or not early):
                 slots.append(argument)
                 used += 1
             elif isinstance(param, Type) and param != NAME:
@@ -111,15 +119,18 @@ class Chain:
         argument: Argument
         if not isinstance(given, Words):
             argument = given
+        elif (known := self.scope.variables.get(given.text)) and not isinstance(known, Ref):
+            argument = known
         elif isinstance(param, Choice):
             exact = given.text in param.symbols
             argument = Symbol(given.text if exact else spelled(given.text), given.span)
         elif param == NAME:
             argument = Name(_plain(given.text), given.span)
-        elif given.text in self.scope.variables:
-            argument = Ref(self.scope.variables[given.text].index, given.span)
+        elif isinstance(known, Ref):
+            argument = Ref(known.index, given.span)
         else:
-            return None
+            word = Symbol if param.words else Name
+            argument = given.number or word(_plain(given.text), given.span)
         return argument if fits(argument, param, self.scope.types) else None
 
     def _of_type(self, kind: Type) -> list[Ref]:

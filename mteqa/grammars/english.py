@@ -13,14 +13,17 @@ from lark import Lark, LarkError, Token, Transformer, Tree, UnexpectedToken
 from lark.lexer import Lexer
 
 from mteqa.dsl.checker import either
-from mteqa.dsl.forms import QuestionForm
-from mteqa.dsl.lexicon import is_known
-from mteqa.dsl.vocabulary import OBJECTS, ROOMS
+from mteqa.dsl.forms import SUPERLATIVES, QuestionForm
+from mteqa.dsl.lexicon import canonical, is_known
+from mteqa.dsl.types import COLOR
+from mteqa.dsl.vocabulary import ANYTHING, OBJECTS, ROOMS
 from mteqa.errors import InputError, ParseError, Span
-from mteqa.grammars.things import Mention, Noun
-from mteqa.grammars.words import SPELLINGS, objection, spelled
+from mteqa.grammars.things import Link, Mention, Noun
+from mteqa.grammars.words import NUMBERS, SPELLINGS, objection, spelled
 
-_WORD = re.compile(r"""\w+(?:['-]\w+)*|"[^"]*"|'[^']+'(?!\w)|\S""")
+_WORD = re.compile(r"""\w+(?:['/-]\w+)*|"[^"]*"|'[^']+'(?!\w)|\S""")
+
+_NAMING = ("WORD", "QUOTED")
 
 
 class Word(NamedTuple):
@@ -46,7 +49,8 @@ def split(question: str) -> list[Word]:
 class Match:
     form: QuestionForm
     mentions: list[Mention]
-    places: list[Noun]
+    opening: list[Link]
+    closing: list[Link]
     words: list[str]
 
 
@@ -61,9 +65,10 @@ class Grammar:
     def match(self, words: Sequence[Word]) -> Match:
         """Its ParseErrors hold only a message and a span."""
         parser: Any = self.parser.parse_interactive()
+        kind = ""
         for at, word in enumerate(words):
             choices = parser.choices()
-            kind = self._terminal(words, at, choices)
+            kind = self._terminal(words, at, choices, kind)
             if kind not in choices:
                 raise self._stuck(words, at)
             try:
@@ -79,17 +84,18 @@ class Grammar:
         return Match(
             self.forms[chosen.data],
             [leaf for leaf in leaves if isinstance(leaf, Mention)],
-            [leaf for leaf in (*opening, *leaves) if isinstance(leaf, Noun)],
-            [spelled(leaf) for leaf in leaves if isinstance(leaf, Token)],
+            [leaf for leaf in opening if isinstance(leaf, Link)],
+            [leaf for leaf in leaves if isinstance(leaf, Link)],
+            [_plain(leaf) for leaf in leaves if isinstance(leaf, Token)],
         )
 
-    def _terminal(self, words: Sequence[Word], at: int, choices: dict[str, Any]) -> str:
+    def _terminal(self, words: Sequence[Word], at: int, choices: dict[str, Any], last: str) -> str:
         """A keyword is one only where a rule can use it, so a new form spoils few names."""
         text = words[at].text
         if text in _NAME_WORDS and _within(words, at, _NAME_WORDS[text]):
             return "WORD"
         keyword = self.keywords.get(text)
-        if text == "of" and 0 < at < len(words) - 1:
+        if text == "of" and last == "WORD" and 0 < at < len(words) - 1:
             beside = (words[at - 1].text, words[at + 1].text)
             if all(objection(word) is None for word in beside):
                 return "WORD"
@@ -99,6 +105,16 @@ class Grammar:
             return "QUOTED" if text[1:-1].strip() else ""
         if not text[0].isalnum():
             return ""
+        after_name, word = last in _NAMING, spelled(text)
+        if word in COLOR.words:
+            is_name = self._is_name(words, at) and not (after_name and is_known(text))
+            return "WORD" if is_name else "COLOR_WORD"
+        if word in SUPERLATIVES:
+            return "SUPERLATIVE"
+        if "NUMBER" in choices and (word in NUMBERS or re.fullmatch("[0-9]{1,9}", word)):
+            return "NUMBER"
+        if not after_name and canonical(text) in ANYTHING:
+            return "WORD"
         return "WORD" if objection(text) is None or self._is_name(words, at) else ""
 
     def _is_name(self, words: Sequence[Word], at: int) -> bool:
@@ -126,7 +142,7 @@ class Grammar:
         parser: Any = self.parser.parse_interactive()
         kind = ""
         for at, word in enumerate(words):
-            kind = self._terminal(words, at, parser.choices())
+            kind = self._terminal(words, at, parser.choices(), kind)
             try:
                 parser.feed_token(Token(kind, word.text, word.start, end_pos=word.end))
             except UnexpectedToken:
@@ -140,6 +156,11 @@ class Grammar:
         if "WORD" in accepted and kind != "WORD":
             options.insert(0, "a name")
         return either([*options, *(["the end"] if "$END" in accepted or not options else [])])
+
+
+def _plain(token: Token) -> str:
+    is_spelt_out = token.type == "NUMBER" and token in NUMBERS
+    return str(NUMBERS.index(token)) if is_spelt_out else spelled(token)
 
 
 def _name_words() -> dict[str, set[tuple[int, int]]]:
@@ -173,17 +194,29 @@ def _leaves(tree: Tree[Any]) -> Iterator[Any]:
 
 class _Nouns(Transformer[Token, list[Any]]):
     def noun(self, tokens: list[Any]) -> Noun:
-        name = [token for token in tokens if token.type in ("WORD", "QUOTED")]
+        name = [token for token in tokens if token.type in _NAMING]
         span = Span(1, name[0].start_pos + 1, name[-1].end_pos - name[0].start_pos)
-        if name[0].type == "QUOTED":
-            return Noun(name[0][1:-1], span, quoted=True)
-        return Noun(" ".join(" ".join(name).replace("_", " ").split()), span)
+        before = {token.type: spelled(token) for token in tokens if token.type not in _NAMING}
+        first = spelled(tokens[0]) if tokens[0] is not name[0] else None
+        quoted = name[0].type == "QUOTED"
+        text = name[0][1:-1] if quoted else " ".join(" ".join(name).replace("_", " ").split())
+        article = first if first in ("the", "a", "any") else None
+        return Noun(
+            text, span, quoted, article, before.get("COLOR_WORD"), before.get("SUPERLATIVE")
+        )
 
-    def place(self, parts: list[Any]) -> Noun:
+    def place(self, parts: list[Any]) -> Link:
         last = parts[-1]
-        return last if isinstance(last, Noun) else Noun(str(last), Span(1, last.start_pos + 1))
+        if not isinstance(last, Noun):
+            span = Span(1, last.start_pos + 1, last.end_pos - last.start_pos)
+            last = Noun("house" if last == "house" else "room", span)
+        return Link("in", last)
 
-    def thing(self, parts: list[Noun]) -> Mention:
+    def link(self, parts: list[Any]) -> Link:
+        word = spelled(parts[0])
+        return Link("next_to" if word in ("next", "beside") else word, parts[-1])
+
+    def thing(self, parts: list[Any]) -> Mention:
         return Mention(parts[0], tuple(parts[1:]))
 
     def question(self, parts: list[Any]) -> list[Any]:

@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
+from attrs import evolve
+
 from mteqa.dsl.draft import Draft
-from mteqa.dsl.forms import QuestionForm, Thing
+from mteqa.dsl.forms import QuestionForm
 from mteqa.dsl.lexicon import canonical
 from mteqa.dsl.program import Argument, Instruction, Name, Program, Ref, Symbol
 
-
-def _query(draft: Draft, target: Ref, attribute: str) -> Ref:
-    return draft.add("query", target, Symbol(attribute), span=target.span)
-
-
-def _read(draft: Draft, thing: Thing, attribute: str) -> Ref:
-    return _query(draft, draft.visit_object(thing), attribute)
+_COMPARISONS = {
+    "bigger": ("size", "bigger"),
+    "smaller": ("size", "smaller"),
+    "taller": ("height", "bigger"),
+    "shorter": ("height", "smaller"),
+    "wider": ("width", "bigger"),
+    "narrower": ("width", "smaller"),
+}
 
 
 def _same_color(draft: Draft) -> Ref:
-    return draft.add("equal_color", *(_read(draft, thing, "color") for thing in draft.things))
+    return draft.add("equal_color", *(draft.read(thing, "color") for thing in draft.things))
 
 
 def _compare_size(draft: Draft) -> Ref:
     things = draft.things
+    attribute, order = next(_COMPARISONS[word] for word in draft.words if word in _COMPARISONS)
     rooms = [thing for thing in things if thing.kind == "room"]
     objects = [thing for thing in things if thing.kind == "object" or thing.room]
     for room in rooms:
@@ -31,11 +35,24 @@ def _compare_size(draft: Draft) -> Ref:
             pair = f'"{room.name.text}" is a room and "{objects[0].name.text}" is an object'
             raise draft.refusal(objects[0], f"{pair}. Compare two rooms, or two objects.")
     # When the lexicon knows neither name, "in the house" marks the paper's template for rooms.
-    if rooms or (not objects and things[-1].in_house):
-        sizes = [_query(draft, draft.visit_room(thing.name), "size") for thing in things]
-    else:
-        sizes = [_read(draft, thing, "size") for thing in things]
-    return draft.add("compare", *sizes, Symbol("bigger" if "bigger" in draft.words else "smaller"))
+    if rooms or (not objects and things[-1].in_house and attribute == "size"):
+        things = tuple(evolve(thing, kind="room") for thing in things)
+    return draft.add("compare", *(draft.read(thing, attribute) for thing in things), order)
+
+
+def _which(draft: Draft) -> Ref:
+    """The answer is the name of one. Where they tie, that is the second."""
+    first, second = draft.things
+    names = [" ".join(filter(None, (t.superlative, t.color, t.name.text))) for t in draft.things]
+    if canonical(names[0]) == canonical(names[1]):
+        if not (first.room and second.room) or first.room == second.room:
+            raise draft.refusal(second, "The answer would not say which of the two is meant.")
+        names = [
+            f"{each} in the {t.room.text}"
+            for each, t in zip(names, draft.things, strict=True)
+            if t.room
+        ]
+    return draft.add("if", _compare_size(draft), *map(Name, names))
 
 
 def _compare_distance(draft: Draft) -> Ref:
@@ -48,7 +65,7 @@ def _compare_distance(draft: Draft) -> Ref:
         order = x, z, y  # X closer than Y to Z
     else:
         order = y, x, z  # X closer to Y than to Z
-    a, anchor, b = (_read(draft, thing, "position") for thing in order)
+    a, anchor, b = (draft.read(thing, "position") for thing in order)
     return draft.add("compare", anchor, a, b, Symbol("closer" if "closer" in words else "farther"))
 
 
@@ -75,15 +92,27 @@ FORMS = (
     QuestionForm(
         "compare_size",
         """
-        compare_size: "is" thing ("bigger" | "smaller") "than" thing ("is" place?)?
+        compare_size: "is" thing _comparative "than" thing ("is" place?)?
+        _comparative: "bigger" | "smaller" | "taller" | "shorter" | "wider" | "narrower"
         """,
         _compare_size,
         (
             "Is the bed bigger than the sofa?",
             "Is the dresser in the bedroom smaller than the oven in the kitchen?",
             "Is the kitchen bigger than the bedroom?",
+            "Is the fridge taller than the bookshelf?",
         ),
-        ("taller", "shorter", "wider", "longer", "heavier", "size", "big", "small", "large"),
+        ("longer", "heavier", "higher", "deeper", "small"),
+    ),
+    QuestionForm(
+        "which_is_bigger",
+        """
+        which_is_bigger: "what" ("one" | "room")? "is" _comparative ("," | ":")? _two
+                       | "is" thing "or" thing _comparative
+        _two: thing ","? "or" thing
+        """,
+        _which,
+        ("Which is taller, the fridge or the bookshelf?",),
     ),
     QuestionForm(
         "compare_distance",
@@ -100,7 +129,7 @@ FORMS = (
             "Is the fridge closer to the sink than the stove is?",
             "Is the sofa farther from the lamp than from the television?",
         ),
-        ("near", "close", "far", "next", "beside", "distance", "nearest", "closest", "between"),
+        ("near", "close", "distance", "between"),
     ),
 )
 

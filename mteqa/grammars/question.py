@@ -5,13 +5,17 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import partial
 
+from mteqa.dsl.checker import check
 from mteqa.dsl.draft import Draft
 from mteqa.dsl.language import Language
 from mteqa.dsl.lexicon import is_known, is_room
 from mteqa.dsl.program import Program, Ref
-from mteqa.errors import InputError, ParseError, Span
+from mteqa.dsl.types import BOOL
+from mteqa.errors import InputError, MteqaError, ParseError, Span
 from mteqa.grammars.english import Grammar, Word, grammar_of, split
+from mteqa.grammars.phrasing import clauses
 from mteqa.grammars.things import things_of
 from mteqa.grammars.words import objection, spelled
 
@@ -52,11 +56,29 @@ def _parse(question: str, grammar: Grammar, language: Language) -> Program:
     words = split(question)
     if not words:
         raise ParseError("The question is empty.")
-    match = grammar.match(words)
-    draft = Draft(language, question, things_of(match.mentions, match.places), tuple(match.words))
-    answer = match.form.build(draft)
-    if not isinstance(answer, Ref):
-        raise InputError(f'The form "{match.form.name}" must return the Ref of its answer.')
+    (joiner, (first, *rest)), draft = clauses(words), Draft(language, question)
+
+    def read(clause: list[Word]) -> Ref:
+        match = grammar.match(clause)
+        draft.things = things_of(match.mentions, match.opening, match.closing)
+        draft.words = tuple(match.words)
+        try:
+            answer = match.form.build(draft)
+        except MteqaError:
+            raise
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise InputError(f'The form "{match.form.name}" failed: {cause}') from error
+        if not isinstance(answer, Ref):
+            raise InputError(f'The form "{match.form.name}" must return the Ref of its answer.')
+        if joiner and check(draft.build(answer), language)[answer.index].result != BOOL:
+            message = f'Only questions whose answer is yes or no can be joined by "{joiner}".'
+            raise ParseError(message, span=clause[0].span)
+        return answer
+
+    answer = read(first)
+    for clause in rest:
+        answer = draft.join(str(joiner), answer, partial(read, clause))
     return draft.build(answer)
 
 

@@ -13,10 +13,15 @@ from attrs import frozen
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
 from mteqa.dsl.checker import either
-from mteqa.dsl.program import Name
+from mteqa.dsl.program import Name, Number
 from mteqa.errors import ParseError, Span
 
 MAX_NESTING = 32
+GOES_ON = ("_ARROW", "AND", "OR", "THEN", "ELSE")
+"""A line that ends in one of these goes on."""
+CONTINUES = ("_ARROW", "THEN", "ELSE")
+"""A line that begins with one of these goes on from the last."""
+_NUMBER = re.compile(r"[0-9]{1,15}(\.[0-9]+)?([eE]-?[0-9]{1,3})?")
 
 
 @frozen
@@ -26,16 +31,22 @@ class Words:
     text: str
     span: Span
 
+    @property
+    def number(self) -> Number | None:
+        if not _NUMBER.fullmatch(self.text):
+            return None
+        return Number(int(self.text) if self.text.isdigit() else float(self.text), self.span)
+
 
 @frozen
 class Call:
     op: str
-    args: tuple[Words | Name | Call, ...]
+    args: tuple[Value, ...]
     span: Span
 
 
-Value = Words | tuple[Call, ...]
-"""Two or more calls are a chain."""
+Value = Words | Name | Call | tuple[Call, ...]
+"""A tuple is a chain. `a and b`, `not a` and `if ... then ... else` are calls."""
 
 
 @frozen
@@ -43,21 +54,33 @@ class Statement:
     variable: Words | None
     value: Value
     guard: Value | None
+    returns: bool = False
 
 
-def read_statements(text: str) -> list[Statement]:
+@frozen
+class Definition:
+    name: Words
+    parameters: tuple[Words, ...]
+    body: tuple[Statement, ...]
+
+
+def read_statements(text: str) -> tuple[Statement | Definition, ...]:
     """Its ParseErrors hold only a message and a span; the caller adds the text and the file."""
     parser: Any = _parser().parse_interactive()
     brackets: list[Token] = []
     try:
-        for token in _tokens(text, brackets):
+        for token in _closed(_tokens(text, brackets)):
             parser.feed_token(token)
     except UnexpectedCharacters as error:
         raise ParseError(_stray(error.char), span=Span(error.line, error.column)) from None
     except UnexpectedToken as error:
         raise _unexpected(error.token, parser.accepts(), brackets) from None
-    statements: list[Statement] = parser.feed_eof()
-    return statements
+    return tuple(parser.feed_eof())
+
+
+def tokens_of(text: str) -> Iterator[Token]:
+    """With the spaces and comments."""
+    return _parser().lex(text, dont_ignore=True)
 
 
 def _span(first: Token, last: Token | None = None) -> Span:
@@ -70,7 +93,7 @@ _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"} | {mark: mark for mark in "\\\"'“”‘’"}  # noqa: RUF001
 
 
-def _name(token: Token) -> Name:
+def name_of(token: Token) -> Name:
     def unescape(match: re.Match[str]) -> str:
         code = match[1]
         if len(code) > 1 and int(code[1:], 16) <= sys.maxunicode:
@@ -91,14 +114,27 @@ class _Syntax(Transformer[Token, list[Statement]]):
         variable, value, guard = parts
         return Statement(variable and self.words([variable]), value, guard)
 
-    def chain(self, parts: list[Call]) -> tuple[Call, ...]:
-        return tuple(parts)
+    def returned(self, parts: list[Value]) -> Statement:
+        return Statement(None, parts[0], None, returns=True)
+
+    def definition(self, parts: list[Any]) -> Definition:
+        name, *parameters = (self.words([each]) for each in parts if isinstance(each, Token))
+        return Definition(name, tuple(parameters), tuple(parts[len(parameters) + 1 :]))
+
+    def chain(self, parts: list[Call]) -> Value:
+        return tuple(parts) if parts[1:] else parts[0]
 
     def call(self, parts: list[Any]) -> Call:
         op, *args = parts
-        return Call(
-            str(op), tuple(_name(a) if isinstance(a, Token) else a for a in args), _span(op)
-        )
+        return Call(str(op), tuple(args), _span(op))
+
+    def either(self, parts: list[Any]) -> Call:
+        return self.call([parts[1], *parts[::2]])
+
+    both = either
+
+    def name(self, parts: list[Token]) -> Name:
+        return name_of(parts[0])
 
     def words(self, parts: list[Token]) -> Words:
         return Words(" ".join(parts), _span(parts[0], parts[-1]))
@@ -116,10 +152,10 @@ def _tokens(text: str, brackets: list[Token]) -> Iterator[Token]:
     held: Token | None = None
     for token in _parser().lex(text):
         if token == "\n":
-            if held is None and not brackets and not (previous and previous.type == "_ARROW"):
+            if held is None and not brackets and not (previous and previous.type in GOES_ON):
                 held = token
             continue
-        if held and token.type != "_ARROW":
+        if held and token.type not in CONTINUES:
             yield held
         yield token
         held, previous = None, token
@@ -134,10 +170,25 @@ def _tokens(text: str, brackets: list[Token]) -> Iterator[Token]:
         yield Token("_END", "\n", line=previous.line, column=previous.end_column)
 
 
+def _closed(tokens: Iterator[Token]) -> Iterator[Token]:
+    """A def ends at the first line that is indented no further than it is."""
+    column, previous = None, Token("_END", "\n")
+    for token in tokens:
+        if column is not None and previous == "\n" and (token.column or 1) <= column:
+            column = None
+            yield Token.new_borrow_pos("_CLOSE", "", token)
+        column = token.column if token.type == "DEF" and column is None else column
+        yield (previous := token)
+    if column is not None:
+        yield Token.new_borrow_pos("_CLOSE", "", previous)
+
+
 def _stray(character: str) -> str:
     if character in "\"'“”„‘’":  # noqa: RUF001
         return "This quote is not closed on its line."
     hint = " A comment starts with #." if character == "/" else ""
+    if character in "<>!&|+*":
+        hint = " Write compare(a, b, bigger), equal(a, b), and, or, or not."
     return f"{character!r} has no meaning in a program.{hint}"
 
 
@@ -149,6 +200,9 @@ _TERMINALS = {
     "COMMA": '","',
     "RPAR": '")"',
     "_ARROW": '"->"',
+    "COLON": '":"',
+    "THEN": '"then"',
+    "ELSE": '"else"',
     "WHEN": '"when"',
     "_END": "the end of the line",
 }
@@ -157,6 +211,10 @@ _TERMINALS = {
 def _unexpected(token: Token, accepted: set[str], brackets: list[Token]) -> ParseError:
     if brackets and (token == "\n" or (token.line != brackets[-1].line and token in ("=", "("))):
         return ParseError('This "(" is never closed.', span=_span(brackets[-1]))
+    if token.type == "_CLOSE":
+        return ParseError("The lines of a def are indented, and it has none.", span=_span(token))
+    if token.type == "DEF" and "WORD" in accepted:
+        return ParseError("A def cannot be inside anything else.", span=_span(token))
     expected = either(text for kind, text in _TERMINALS.items() if kind in accepted)
     found = "the end of the line" if token == "\n" else f'"{token}"'
     message = f"Expected {expected}, found {token if token.type == 'STRING' else found}."

@@ -7,7 +7,9 @@ import re
 from mteqa.dsl.language import Language
 from mteqa.dsl.program import Program
 
-_BEGINS_AS_A_PROGRAM = re.compile(r"(\s*#[^\n]*\n)*\s*(\w+\s*=|[\w.]+\()")
+_BEGINS_AS_A_PROGRAM = re.compile(
+    r"(\s*#[^\n]*\n)*\s*(\w+\s*=|[\w\s.(]*\w\(|if\s.*\sthen\s.*\selse\s)"
+)
 
 
 def is_program(text: str) -> bool:

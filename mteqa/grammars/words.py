@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import re
 
+from mteqa.dsl.types import COLOR_WORDS
+
 SPELLINGS = {
     "are": "is",
     "do": "does",
@@ -23,7 +25,22 @@ SPELLINGS = {
     "larger": "bigger",
     "nearer": "closer",
     "further": "farther",
+    "which": "what",
+    "every": "all",
+    "each": "all",
+    "some": "any",
+    "anywhere": "somewhere",
+    "under": "below",
+    "underneath": "below",
+    "beneath": "below",
+    "less": "fewer",
+    "large": "big",
+    "largest": "biggest",
+    "closest": "nearest",
+    "furthest": "farthest",
+    "grey": "gray",
 }
+NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 
 
 def spelled(word: str) -> str:
@@ -46,7 +63,7 @@ _GRAMMAR = """
     their theirs we us our ours you your yours i me my mine this that these those there here
     something anything everything thing things object objects item items ones else please thanks
     look looks seem seems appear appears get gets got became become becomes located situated
-    placed kept found used stands sits lies holds contains combined together compared
+    placed kept found used stands sits lies holds contains somewhere combined together compared
 """
 _KINDS = {
     "A question cannot be negated": """
@@ -58,23 +75,23 @@ _KINDS = {
         sometimes already yet now today tonight yesterday tomorrow perhaps maybe indeed overall
         anyway altogether instead exact such percent tad loads heaps miles
     """,
-    "A question cannot count or number things": """
+    "Things cannot be counted or numbered in this place": """
         zero one two three four five six seven eight nine ten eleven twelve twenty thirty forty
         fifty hundred thousand dozen first second third fourth fifth last all any both each every
         either few fewer several some
     """,
-    "A thing cannot be picked out by its color": """
+    f"The colors are {', '.join(COLOR_WORDS)}": """
         black blue brown gray grey green orange pink purple red white yellow beige tan teal cyan
         magenta maroon navy violet turquoise crimson gold golden silver dark pale bright colored
         coloured
     """,
-    "A thing can be picked out only by its name and its room": """
+    "A thing can be picked out only by its name, color, size, room and relations": """
         other others another different similar identical equal left right leftmost rightmost upper
         lower top bottom front back rear middle upstairs downstairs north south east west big small
         large tiny huge tall short long wide narrow heavy high low old new open closed shut empty
         full clean dirty broken close adjacent best worst
     """,
-    "The comparisons are bigger, smaller, closer, farther and the same color": """
+    "The comparisons are of size, height, width, distance, number and sameness of color": """
         taller shorter higher wider narrower longer deeper thicker thinner heavier darker brighter
         paler older newer better worse cheaper warmer colder softer greater size sized
         height width length depth weight volume distance shape

@@ -1,7 +1,7 @@
 """Modules that neither look nor listen: the floor for navigation metrics."""
 
+from mteqa.dsl.language import NAVIGATE, SELECT
 from mteqa.executor.calls import Call
-from mteqa.executor.controller import NAVIGATE, SELECT
 from mteqa.executor.module import module
 from mteqa.worlds.body import ACTIONS, FORWARD
 

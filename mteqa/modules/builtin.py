@@ -4,9 +4,16 @@ from mteqa.executor.bindings import EVERYTHING, Agent, Binding
 from mteqa.executor.registry import Registry
 from mteqa.modules.aimless import forward_only, never, random_walk
 from mteqa.modules.oracle import Oracle
+from mteqa.modules.parsers import grammar
 
 MODULES = Registry(
-    {"oracle": Oracle, "random-walk": random_walk, "forward-only": forward_only, "never": never}
+    {
+        "oracle": Oracle,
+        "random-walk": random_walk,
+        "forward-only": forward_only,
+        "never": never,
+        "grammar": grammar,
+    }
 )
 
 ORACLE = Agent("oracle", (Binding(EVERYTHING, MODULES.load("oracle")),))

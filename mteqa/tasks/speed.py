@@ -15,13 +15,13 @@ from numpy.typing import NDArray
 
 from mteqa.dsl.checker import check
 from mteqa.errors import InputError
-from mteqa.executor.core import CORE
+from mteqa.executor.core import LANGUAGE
 from mteqa.grammars.question import parse_question
 from mteqa.modules.builtin import ORACLE
+from mteqa.tasks.eqa.benchmarks import benchmark, build_part
 from mteqa.tasks.eqa.dataset import SPLITS
 from mteqa.tasks.eqa.evaluation import Options, evaluate_dataset
 from mteqa.tasks.eqa.generation import Settings, generate_dataset
-from mteqa.tasks.eqa.standard import build_part, standard
 from mteqa.tasks.eqa.templates import TEMPLATES
 from mteqa.worlds.body import ahead
 from mteqa.worlds.catalog import CATALOG
@@ -97,17 +97,17 @@ def parse_speed() -> dict[str, Any]:
 
     def work() -> None:
         for question in questions:
-            check(parse_question(question, CORE), CORE)
+            check(parse_question(question, LANGUAGE), LANGUAGE)
 
     return _rates(work, len(questions), "questions_per_second") | {"questions": len(questions)}
 
 
 def evaluation_speed(spawn: str, workers: int, limit: int | None) -> dict[str, Any]:
     """The oracle on the test split of `standard`, with house set-up and every metric."""
-    dataset = standard(["test"], threads(), show=True)
-    evaluate_dataset(dataset, ORACLE, CORE, Options("test", spawn, limit=6))
+    dataset = benchmark("standard", ["test"], threads(), show=True)
+    evaluate_dataset(dataset, ORACLE, LANGUAGE, Options("test", spawn, limit=6))
     options = Options("test", spawn, limit, workers=workers, show=True)
-    summary = evaluate_dataset(dataset, ORACLE, CORE, options).summary
+    summary = evaluate_dataset(dataset, ORACLE, LANGUAGE, options).summary
     figures = {key: summary[key] for key in ("n", "houses", "seconds", "accuracy")}
     return {
         "questions_per_second": summary["n"] / summary["seconds"],
@@ -123,7 +123,9 @@ def generation_speed(split: str, workers: int) -> dict[str, Any]:
     with TemporaryDirectory() as scratch:
         generate_dataset(Settings("seed:0"), Path(scratch, "warm"))
         began, chosen = time.perf_counter(), SPLITS if split == "all" else [split]
-        parts = [build_part(each, Path(scratch, each), workers, show=True) for each in chosen]
+        parts = [
+            build_part("standard", each, Path(scratch, each), workers, show=True) for each in chosen
+        ]
         seconds = time.perf_counter() - began
     questions = sum(len(part.questions) for part in parts)
     return {"seconds": seconds, "questions": questions, "workers": workers}

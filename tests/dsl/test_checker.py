@@ -5,18 +5,18 @@ from mteqa.dsl.language import Op
 from mteqa.dsl.program import Instruction, Name, Program, Ref, Symbol
 from mteqa.dsl.types import OBJECT, Signature, Type
 from mteqa.errors import CheckError, InputError
-from mteqa.executor.core import CORE
+from mteqa.executor.core import LANGUAGE
 from mteqa.grammars.program import parse_program
 
 START = 'hall = nav_room("hall")\nbed = nav_object("bed")\nvolume = query(bed, size)\n'
 
 
 def mistakes(text):
-    return errors(parse_program(text, CORE), CORE)
+    return errors(parse_program(text, LANGUAGE), LANGUAGE)
 
 
 def test_each_instruction_resolves_to_its_own_signature():
-    signatures = check(parse_program(START + "query(hall, size)", CORE), CORE)
+    signatures = check(parse_program(START + "query(hall, size)", LANGUAGE), LANGUAGE)
     assert [str(each) for each in signatures] == [
         "(Name) -> Room",
         "(Name) -> Object",
@@ -26,9 +26,9 @@ def test_each_instruction_resolves_to_its_own_signature():
 
 
 def test_a_type_error_shows_the_file_the_line_and_a_caret():
-    program = parse_program(START + 'nav_object("lamp", bed)', CORE, "lamp.eqa")
+    program = parse_program(START + 'nav_object("lamp", bed)', LANGUAGE, "lamp.eqa")
     with pytest.raises(CheckError) as raised:
-        check(program, CORE)
+        check(program, LANGUAGE)
     assert str(raised.value).split("\n")[:3] == [
         "lamp.eqa:4:20: nav_object: expected Room, found Object (bed).",
         '  nav_object("lamp", bed)',
@@ -92,19 +92,19 @@ HALL = Instruction("nav_room", (Name("hall"),), "hall")
 )
 def test_a_program_built_in_python_is_checked_too(program, message):
     with pytest.raises(CheckError, match=message):
-        check(program, CORE)
+        check(program, LANGUAGE)
 
 
 def test_an_error_without_source_text_shows_the_printed_line():
-    (error,) = errors(Program((HALL, Instruction("query", (Ref(0), Symbol("color"))))), CORE)
+    (error,) = errors(Program((HALL, Instruction("query", (Ref(0), Symbol("color"))))), LANGUAGE)
     assert "\n  query(hall, color)\n  ^^^" in str(error)
 
 
 def test_an_added_op_is_checked_and_leaves_the_old_language_alone():
     weigh = Op("weigh", (Signature((OBJECT,), Type("Mass")),), print)
-    language = CORE.extend(weigh)
+    language = LANGUAGE.extend(weigh)
     program = parse_program("nav_object(bed) -> weigh()", language)
     assert check(program, language)[-1].result.name == "Mass"
-    assert "Unknown op" in errors(program, CORE)[0].message
+    assert "Unknown op" in errors(program, LANGUAGE)[0].message
     with pytest.raises(InputError, match="already"):
         language.extend(weigh)

@@ -5,7 +5,7 @@ from mteqa.dsl.checker import check
 from mteqa.dsl.printer import print_argument, print_instruction, print_program
 from mteqa.dsl.program import Instruction, Name, Program, Ref, Symbol
 from mteqa.dsl.types import BOOL, NAME, Choice
-from mteqa.executor.core import CORE
+from mteqa.executor.core import LANGUAGE
 from mteqa.grammars.program import parse_program
 
 AWKWARD = st.sampled_from("\"'\\\n\r\t#;()→“”\u2019\u00a0\u2028\ufeff\ud800\U000e0001 nué床")
@@ -20,7 +20,7 @@ def programs(draw):
     for index in range(draw(st.integers(1, len(variables)))):
         possible = [
             (op.name, signature)
-            for op in CORE.ops.values()
+            for op in LANGUAGE.ops.values()
             for signature in op.signatures
             if all(isinstance(p, Choice) or p == NAME or p in values for p in signature.params)
         ]
@@ -45,9 +45,9 @@ def programs(draw):
 @settings(max_examples=150)
 @given(programs())
 def test_printing_then_parsing_returns_the_program(program):
-    check(program, CORE)
+    check(program, LANGUAGE)
     text = print_program(program)
-    assert parse_program(text.encode().decode(), CORE) == program
+    assert parse_program(text.encode().decode(), LANGUAGE) == program
 
 
 PROGRAM = Program(

@@ -2,7 +2,7 @@ import pytest
 
 import mteqa
 from mteqa.executor.bindings import wire
-from mteqa.executor.core import CORE
+from mteqa.executor.core import LANGUAGE
 from mteqa.executor.registry import Registry
 
 QUESTION = "Is the dresser in the bedroom bigger than the oven in the kitchen?"
@@ -10,7 +10,7 @@ A, B = "oracle:noise=0.1", "oracle:noise=0.2"
 
 
 def bound_to(name, *use, agent="oracle"):
-    wiring, _ = wire(mteqa.parse(QUESTION), mteqa.load_agent(agent, use), CORE)
+    wiring, _ = wire(mteqa.parse(QUESTION), mteqa.load_agent(agent, use), LANGUAGE)
     return {
         f"{index}.{slot}"
         for index, slots in enumerate(wiring)

@@ -10,7 +10,7 @@ import mteqa
 from mteqa.dsl.language import Op
 from mteqa.dsl.types import BOOL, COLOR, Signature
 from mteqa.executor.bindings import wire
-from mteqa.executor.core import CORE
+from mteqa.executor.core import LANGUAGE
 from mteqa.executor.episode import Episode
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.scheduler import run_together
@@ -66,13 +66,16 @@ def programs(draw):
 def jobs(house, programs, use=()):
     agent, planner = mteqa.load_agent("oracle", use), SIMULATOR.planner(house)
     return [
-        (Episode(program, house, planner.spawn(Random(at)), str(at)), wire(program, agent, CORE)[0])
+        (
+            Episode(program, house, planner.spawn(Random(at)), str(at)),
+            wire(program, agent, LANGUAGE)[0],
+        )
         for at, program in enumerate(programs)
     ]
 
 
 def traces(jobs, batch=64):
-    finished = Interpreter(CORE, SIMULATOR).run(jobs, batch)
+    finished = Interpreter(LANGUAGE, SIMULATOR).run(jobs, batch)
     return sorted(finished, key=lambda trace: int(trace.episode.key))
 
 
@@ -257,11 +260,11 @@ def test_a_memory_receives_every_observation_whoever_moved_the_body(flat):
 
 def test_a_run_can_be_forked_between_instructions(flat):
     [(episode, wiring)] = jobs(flat, [mteqa.parse(QUESTION)], {"query": count_the_trail})
-    interpreter = Interpreter(CORE, SIMULATOR)
+    interpreter = Interpreter(LANGUAGE, SIMULATOR)
     [state] = run_together([interpreter.start(episode, wiring)], 1)
     for kind in "Room", "Object":
         [state] = run_together(
-            [interpreter.instruction(episode, wiring, state, CORE.types[kind])], 1
+            [interpreter.instruction(episode, wiring, state, LANGUAGE.types[kind])], 1
         )
     forks = run_together([interpreter.episode(episode, wiring, state) for _ in range(2)], 2)
     [whole] = traces([(episode, wiring)])
@@ -270,7 +273,7 @@ def test_a_run_can_be_forked_between_instructions(flat):
 
 def test_a_new_op_runs_like_a_built_in_and_never_falls_back_to_an_oracle(flat):
     is_blue = Op("is_blue", (Signature((COLOR,), BOOL),), lambda _, color: color == "blue")
-    language, program = CORE.extend(is_blue), 'is_blue(query(nav_object("sofa"), color))'
+    language, program = LANGUAGE.extend(is_blue), 'is_blue(query(nav_object("sofa"), color))'
     with pytest.raises(mteqa.BindingError, match="no module for is_blue"):
         mteqa.run(program, flat, language=language)
     use = {"is_blue": lambda call: call.args[0].value == "blue"}

@@ -5,7 +5,7 @@ import pytest
 
 import mteqa
 from mteqa.executor.bindings import wire
-from mteqa.executor.core import CORE
+from mteqa.executor.core import LANGUAGE
 from mteqa.executor.episode import Episode, Limits
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.memo import Memo
@@ -46,7 +46,7 @@ def trusts_fragile(call):
 def setting(flat):
     spawn = mteqa.run(QUESTION, flat).episode.spawn
     episode = Episode(mteqa.parse(QUESTION), flat, spawn, "k", Limits(episode=70, instruction=25))
-    return Interpreter(CORE, BuiltinSimulator()), episode
+    return Interpreter(LANGUAGE, BuiltinSimulator()), episode
 
 
 def wirings(program, choices):
@@ -54,7 +54,7 @@ def wirings(program, choices):
     oracle = mteqa.load_agent()
     for mask in product([False, True], repeat=len(agents)):
         used = [each for on, (each,) in zip(mask, agents, strict=True) if on]
-        yield wire(program, oracle.using(used), CORE)[0]
+        yield wire(program, oracle.using(used), LANGUAGE)[0]
 
 
 def test_it_gives_what_separate_runs_give_with_memories_faults_and_a_step_budget(setting):

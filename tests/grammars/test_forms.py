@@ -4,7 +4,7 @@ import pytest
 
 from mteqa.dsl.checker import check
 from mteqa.dsl.program import Program
-from mteqa.executor.core import CORE
+from mteqa.executor.core import LANGUAGE
 from mteqa.grammars.forms import FORMS, question_type
 from mteqa.grammars.program import parse_program
 from mteqa.grammars.question import parse_question
@@ -25,9 +25,9 @@ EXAMPLES = Path(__file__).parents[2] / "examples" / "programs"
 )
 def test_each_example_is_the_question_in_its_first_comment(file, kind):
     text = (EXAMPLES / file).read_text(encoding="utf-8")
-    written = parse_program(text, CORE)
-    asked = parse_question(text.split("\n")[0].removeprefix("# "), CORE)
-    check(written, CORE)
+    written = parse_program(text, LANGUAGE)
+    asked = parse_question(text.split("\n")[0].removeprefix("# "), LANGUAGE)
+    check(written, LANGUAGE)
     assert [(i.op, i.args) for i in written.instructions] == [
         (i.op, i.args) for i in asked.instructions
     ]
@@ -36,7 +36,7 @@ def test_each_example_is_the_question_in_its_first_comment(file, kind):
 
 def test_the_questions_that_refusals_offer_all_work():
     for example in (example for form in FORMS for example in form.examples):
-        assert question_type(parse_question(example, CORE))
+        assert question_type(parse_question(example, LANGUAGE))
 
 
 BED, SOFA = "nav_object(bed) -> query(size)", "nav_object(sofa) -> query(size)"
@@ -62,7 +62,7 @@ BED, SOFA = "nav_object(bed) -> query(size)", "nav_object(sofa) -> query(size)"
     ],
 )
 def test_the_type_comes_from_the_structure(text, kind):
-    assert question_type(parse_program(text, CORE)) == kind
+    assert question_type(parse_program(text, LANGUAGE)) == kind
 
 
 def test_an_empty_program_has_no_type():

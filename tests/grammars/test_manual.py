@@ -7,7 +7,7 @@ import pytest
 
 from mteqa.dsl.checker import check
 from mteqa.errors import SourceError
-from mteqa.executor.core import CORE
+from mteqa.executor.core import LANGUAGE
 from mteqa.grammars.forms import QUESTION_TYPES, question_type
 from mteqa.grammars.program import parse_program
 from mteqa.grammars.question import parse_question
@@ -24,7 +24,7 @@ def blocks(kind):
 
 @pytest.mark.parametrize("at", blocks("eqa"))
 def test_its_programs_are_well_typed(at):
-    check(parse_program(BLOCKS[at][1], CORE), CORE)
+    check(parse_program(BLOCKS[at][1], LANGUAGE), LANGUAGE)
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,7 @@ def test_its_programs_are_well_typed(at):
 def test_its_errors_read_as_shown(kind, parse):
     for at in blocks(kind):
         with pytest.raises(SourceError) as raised:
-            check(parse(BLOCKS[at][1], CORE), CORE)
+            check(parse(BLOCKS[at][1], LANGUAGE), LANGUAGE)
         assert str(raised.value) == BLOCKS[at + 1][1]
 
 
@@ -41,11 +41,11 @@ def test_its_questions_have_the_types_shown():
     rows = re.findall(r"^\| ([^`|]+) \| `(\w+)` \|$", MANUAL, re.MULTILINE)
     assert {kind for _, kind in rows} == set(QUESTION_TYPES)
     for question, kind in rows:
-        assert question_type(parse_question(question, CORE)) == kind
+        assert question_type(parse_question(question, LANGUAGE)) == kind
 
 
 def test_it_lists_every_signature():
-    for op in CORE.ops.values():
+    for op in LANGUAGE.ops.values():
         for signature in op.signatures:
             assert f"`{signature}`" in MANUAL
 

@@ -5,7 +5,7 @@ import pytest
 from mteqa.dsl.checker import check, errors
 from mteqa.dsl.program import Instruction, Name, Program, Ref, Symbol
 from mteqa.errors import ParseError
-from mteqa.executor.core import CORE
+from mteqa.executor.core import LANGUAGE
 from mteqa.grammars.program import parse_program
 
 PLAIN = 'den = nav_room("den")\nbed = nav_object("bed", den)\nquery(bed, color)'
@@ -19,8 +19,8 @@ PROGRAM = Program(
 
 
 def lines(text):
-    program = parse_program(text, CORE)
-    check(program, CORE)
+    program = parse_program(text, LANGUAGE)
+    check(program, LANGUAGE)
     return [" ".join(line.split()) for line in str(program).split("\n")]
 
 
@@ -48,7 +48,7 @@ def lines(text):
     ],
 )
 def test_a_program_reads_the_same_however_it_is_saved(text):
-    assert parse_program(text, CORE) == PROGRAM
+    assert parse_program(text, LANGUAGE) == PROGRAM
 
 
 def test_made_up_variables_avoid_the_authors_and_the_languages_words():
@@ -70,17 +70,19 @@ def test_made_up_variables_avoid_the_authors_and_the_languages_words():
 
 def test_a_variable_does_not_hide_a_symbol():
     text = 'size = nav_object("bed")\nquery(size, size)'
-    assert parse_program(text, CORE).instructions[1].args == (Ref(0), Symbol("size"))
+    assert parse_program(text, LANGUAGE).instructions[1].args == (Ref(0), Symbol("size"))
 
 
 def test_a_guard_covers_the_calls_nested_in_its_statement():
     text = f"{PLAIN.replace('query', 'a = query')}\ng = equal_color(a, a)\n"
-    program = parse_program(text + 'query(nav_room("hall"), size) when g\nnav_room("den")', CORE)
+    program = parse_program(
+        text + 'query(nav_room("hall"), size) when g\nnav_room("den")', LANGUAGE
+    )
     assert [each.guard for each in program.instructions[3:]] == [None, Ref(3), Ref(3), None]
 
 
 def test_a_variable_on_the_last_line_is_the_answer():
-    assert parse_program(PLAIN + "\nden\n", CORE).result == 0
+    assert parse_program(PLAIN + "\nden\n", LANGUAGE).result == 0
 
 
 def test_a_chain_looks_in_the_latest_room_and_takes_names_of_several_words():
@@ -114,7 +116,7 @@ def test_a_distance_chain_reads_each_position_once_and_on_the_spot(query):
 
 
 def test_only_a_chain_fills_in_omitted_arguments():
-    program = parse_program('nav_room("den")\nnav_object("bed")\nquery(color)', CORE)
+    program = parse_program('nav_room("den")\nnav_object("bed")\nquery(color)', LANGUAGE)
     assert [len(each.args) for each in program.instructions] == [1, 1, 1]
 
 
@@ -152,7 +154,7 @@ SIZES = "nav_object(a) -> query(size) -> nav_object(b) -> query(size)"
 )
 def test_a_malformed_program_is_refused_at_the_fault(text, place, message):
     with pytest.raises(ParseError) as raised:
-        parse_program(text, CORE, "mine.eqa")
+        parse_program(text, LANGUAGE, "mine.eqa")
     assert message in raised.value.message
     assert str(raised.value).startswith(f"mine.eqa:{place[0]}:{place[1]}: ")
     assert "^" in str(raised.value)
@@ -171,12 +173,12 @@ def test_a_malformed_program_is_refused_at_the_fault(text, place, message):
 )
 def test_the_limits_are_stated(text, message):
     with pytest.raises(ParseError, match=message):
-        parse_program(text, CORE)
+        parse_program(text, LANGUAGE)
 
 
 def test_a_program_at_the_limits_is_read():
-    assert len(parse_program('nav_room("a")\n' * 1_000, CORE).instructions) == 1_000
-    assert len(parse_program("f(" * 32 + ")" * 32, CORE).instructions) == 32
+    assert len(parse_program('nav_room("a")\n' * 1_000, LANGUAGE).instructions) == 1_000
+    assert len(parse_program("f(" * 32 + ")" * 32, LANGUAGE).instructions) == 32
 
 
 def test_damaged_programs_give_only_our_own_errors():
@@ -189,7 +191,7 @@ def test_damaged_programs_give_only_our_own_errors():
             at = rng.randrange(len(text))
             text = text[:at] + rng.choice(pieces) + text[at + rng.randrange(4) :]
         try:
-            found = errors(parse_program(text, CORE), CORE)
+            found = errors(parse_program(text, LANGUAGE), LANGUAGE)
         except ParseError as error:
             found = [error]
         assert all("^" in str(error) for error in found if error.span)

@@ -12,7 +12,7 @@ from mteqa.dsl.language import Language
 from mteqa.dsl.program import Name, Symbol
 from mteqa.dsl.vocabulary import OBJECTS, ROOMS
 from mteqa.errors import InputError, ParseError
-from mteqa.executor.core import CORE
+from mteqa.executor.core import LANGUAGE
 from mteqa.grammars.program import parse_program
 from mteqa.grammars.question import parse_question
 
@@ -84,12 +84,12 @@ WORDINGS = {
     ("question", "steps"), [(each, steps) for steps in WORDINGS for each in WORDINGS[steps]]
 )
 def test_each_wording_is_the_same_program_as_the_papers_chain(question, steps):
-    program = parse_question(question, CORE)
-    assert program == parse_program(steps, CORE)
-    check(program, CORE)
+    program = parse_question(question, LANGUAGE)
+    assert program == parse_program(steps, LANGUAGE)
+    check(program, LANGUAGE)
 
 
-def targets(question, language=CORE):
+def targets(question, language=LANGUAGE):
     """Each object that the program looks for, as "name" or "name@room"."""
     steps = parse_question(question, language).instructions
     return [
@@ -189,10 +189,10 @@ REFUSED = """
 @pytest.mark.parametrize("marked", [line.strip() for line in REFUSED.strip().split("\n")])
 def test_a_question_outside_the_grammar_is_refused_at_the_word_at_fault(marked):
     with pytest.raises(ParseError) as raised:
-        parse_question(re.sub(r"[\[\]]", "", marked), CORE)
+        parse_question(re.sub(r"[\[\]]", "", marked), LANGUAGE)
     start, end = marked.index("["), marked.index("]")
     assert raised.value.span == (1, start + 1, end - start - 1)
-    parse_question(raised.value.message.split("The nearest form that works: ")[1], CORE)
+    parse_question(raised.value.message.split("The nearest form that works: ")[1], LANGUAGE)
 
 
 @pytest.mark.parametrize(
@@ -208,7 +208,7 @@ def test_a_question_outside_the_grammar_is_refused_at_the_word_at_fault(marked):
 )
 def test_a_refusal_offers_the_nearest_question(question, nearest):
     with pytest.raises(ParseError) as raised:
-        parse_question(question, CORE)
+        parse_question(question, LANGUAGE)
     assert nearest in str(raised.value).split("\n")[-1]
 
 
@@ -216,7 +216,7 @@ def test_a_refusal_offers_the_nearest_question(question, nearest):
 def test_real_questions_of_other_types_are_never_misread(data, name):
     for question in (data / "questions" / name).read_text().splitlines():
         with pytest.raises(ParseError, match="nearest form"):
-            parse_question(question, CORE)
+            parse_question(question, LANGUAGE)
 
 
 @pytest.mark.parametrize(
@@ -224,7 +224,7 @@ def test_real_questions_of_other_types_are_never_misread(data, name):
 )
 def test_an_empty_or_endless_question_is_refused(text, message):
     with pytest.raises(ParseError, match=message):
-        parse_question(text, CORE)
+        parse_question(text, LANGUAGE)
 
 
 def test_a_stray_word_is_refused_or_kept_and_never_dropped():
@@ -235,11 +235,11 @@ def test_a_stray_word_is_refused_or_kept_and_never_dropped():
         words.insert(rng.randint(0, len(words)), "blorp")
         words.insert(rng.randint(0, len(words)), rng.choice(["", "", "", *"\"',\0_é", "of", "in"]))
         try:
-            program = parse_question(" ".join(words), CORE)
+            program = parse_question(" ".join(words), LANGUAGE)
         except ParseError:
             continue
         assert "blorp" in str(program)
-        check(program, CORE)
+        check(program, LANGUAGE)
 
 
 def color_of(draft):
@@ -248,7 +248,7 @@ def color_of(draft):
 
 def test_an_added_form_is_read_and_offered_and_spoils_no_name():
     rules = 'paint: "what" "colour" "are" thing | "is" thing "light" | "which" "room" "is" thing'
-    language = CORE.extend(QuestionForm("paint", rules, color_of, ("What color is the car?",)))
+    language = LANGUAGE.extend(QuestionForm("paint", rules, color_of, ("What color is the car?",)))
     expected = parse_program("nav_room(den) -> nav_object(car) -> query(color)", language)
     assert parse_question("What color is the car in the den?", language) == expected
     assert targets("is the night light in the music room bigger than the cup", language) == [
@@ -258,7 +258,7 @@ def test_an_added_form_is_read_and_offered_and_spoils_no_name():
     with pytest.raises(ParseError, match="works: What color is the car"):
         parse_question("What color?", language)
     with pytest.raises(ParseError):
-        parse_question("What color is the car?", CORE)
+        parse_question("What color is the car?", LANGUAGE)
 
 
 @pytest.mark.parametrize(
@@ -272,7 +272,7 @@ def test_an_added_form_is_read_and_offered_and_spoils_no_name():
 )
 def test_a_form_that_is_malformed_or_gives_a_second_parse_is_refused(rules, message):
     with pytest.raises(InputError, match=message):
-        parse_question("what", CORE.extend(QuestionForm("mine", rules, color_of, ())))
+        parse_question("what", LANGUAGE.extend(QuestionForm("mine", rules, color_of, ())))
 
 
 def test_a_language_without_forms_says_so():

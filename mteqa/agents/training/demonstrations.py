@@ -14,18 +14,17 @@ from torch.utils.data import Dataset as TorchDataset
 from mteqa.agents.training.experience import lesson_from
 from mteqa.errors import BindingError, did_you_mean
 from mteqa.executor.bindings import wire
-from mteqa.executor.core import CORE
+from mteqa.executor.core import LANGUAGE
 from mteqa.executor.episode import Episode
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.module import module, prepare
-from mteqa.executor.reference import reference_values
 from mteqa.modules.builtin import ORACLE
 from mteqa.modules.learned.family import SEARCH_SLOTS
 from mteqa.modules.learned.networks import RawSenses, action_numbers
 from mteqa.modules.learned.words import phrase_vector
 from mteqa.tasks.eqa.dataset import Dataset, Question
 from mteqa.tasks.eqa.episodes import program_of
-from mteqa.tasks.eqa.protocols import draw_spawn, limits_of
+from mteqa.tasks.eqa.protocols import limits_of, spawn_for
 from mteqa.tasks.progress import tracked
 from mteqa.worlds.body import ACTIONS, Pose, State
 from mteqa.worlds.builtin import BuiltinSimulator
@@ -116,7 +115,7 @@ class Demonstrations(TorchDataset[dict[str, Any]]):
         self._house = lru_cache(_HOUSES_KEPT)(self._dataset.house)
 
     def _walk(self, questions: Iterator[Question], protocol: str) -> Iterator[_Moment]:
-        interpreter, number = Interpreter(CORE, self._simulator), 0
+        interpreter, number = Interpreter(LANGUAGE, self._simulator), 0
         for name, own in groupby(questions, lambda question: question.house):
             jobs = [self._job(question, protocol) for question in own]
             for trace in interpreter.run(jobs):
@@ -131,13 +130,11 @@ class Demonstrations(TorchDataset[dict[str, Any]]):
                     number += 1
 
     def _job(self, question: Question, protocol: str) -> Any:
-        house, program = self._house(question.house), program_of(question, CORE)
+        house, program = self._house(question.house), program_of(question, LANGUAGE)
         spawn = next((each.spawn for each in question.starts if each.protocol == protocol), None)
         if spawn is None:
-            values = reference_values(program, house, Pose(0, 0), CORE)
-            spawn = draw_spawn(
-                protocol, self._simulator.planner(house), values, Random(question.id)
-            )
-        return Episode(program, house, spawn, "", limits_of(protocol)), wire(program, ORACLE, CORE)[
-            0
-        ]
+            planner = self._simulator.planner(house)
+            spawn = spawn_for(program, house, protocol, planner, LANGUAGE, Random(question.id))
+        return Episode(program, house, spawn, "", limits_of(protocol)), wire(
+            program, ORACLE, LANGUAGE
+        )[0]

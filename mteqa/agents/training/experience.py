@@ -14,10 +14,11 @@ from attrs import field, frozen
 from torch import Tensor
 
 from mteqa.agents.training.grounds import Grounds
+from mteqa.dsl.checker import check
 from mteqa.dsl.program import Ref
 from mteqa.errors import RunError
 from mteqa.executor.bindings import Agent, wire
-from mteqa.executor.core import CORE
+from mteqa.executor.core import CORE, LANGUAGE
 from mteqa.executor.episode import Episode, Record
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.reference import reference_values
@@ -29,8 +30,8 @@ from mteqa.modules.learned.family import COMPARISON_SLOTS
 from mteqa.modules.learned.networks import Footage, Senses, sequences
 from mteqa.modules.learned.searching import Habit
 from mteqa.tasks.eqa.episodes import program_of
-from mteqa.tasks.eqa.protocols import ACTIONS_AWAY, draw_spawn, limits_of
-from mteqa.worlds.body import ACTIONS, FORWARD, Pose, State
+from mteqa.tasks.eqa.protocols import ACTIONS_AWAY, limits_of, spawn_for
+from mteqa.worlds.body import ACTIONS, FORWARD, State
 from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.colors import COLORS
 from mteqa.worlds.house import Item, Room
@@ -144,13 +145,13 @@ def walk(
 
     def jobs() -> Iterator[Any]:
         for question in grounds.questions(count, rng):
-            house, program = grounds.house(question.house), program_of(question, CORE)
-            values = reference_values(program, house, Pose(0, 0), CORE)
-            spawn = draw_spawn(protocol, grounds.simulator.planner(house), values, rng, away)
+            house, program = grounds.house(question.house), program_of(question, LANGUAGE)
+            planner = grounds.simulator.planner(house)
+            spawn = spawn_for(program, house, protocol, planner, LANGUAGE, rng, away)
             episode = Episode(program, house, spawn, str(rng.random()), limits_of(protocol))
-            yield episode, wire(program, agent(), CORE)[0]
+            yield episode, wire(program, agent(), LANGUAGE)[0]
 
-    for trace in Interpreter(CORE, grounds.simulator).run(jobs(), _BATCH):
+    for trace in Interpreter(LANGUAGE, grounds.simulator).run(jobs(), _BATCH):
         if trace.error:
             raise RunError(f"In training, {trace.error}")
         yield lesson_from(trace, grounds.simulator)
@@ -158,14 +159,17 @@ def walk(
 
 def lesson_from(trace: Trace, simulator: BuiltinSimulator) -> Lesson:
     program, house = trace.episode.program, trace.episode.house
-    values = reference_values(program, house, trace.episode.spawn, CORE)
+    values = reference_values(program, house, trace.episode.spawn, LANGUAGE)
+    signatures = check(program, LANGUAGE)
     legs, operands, comparisons = dict[int, Leg](), dict[int, Operand](), []
     for index, (record, value) in enumerate(zip(trace.records, values, strict=True)):
         op, args = program.instructions[index].op, program.instructions[index].args
         given = [arg.index if isinstance(arg, Ref) else arg.text for arg in args]
-        if isinstance(record.value, Selection):
+        if isinstance(record.value, Selection) and op in CORE.ops and value is not None:
             by_expert = trace.modules[index]["navigate"] == "oracle"
             legs[index] = _leg(record, value, by_expert, simulator.planner(house), simulator)
+        elif signatures[index] not in getattr(CORE.ops.get(op), "signatures", ()):
+            continue
         elif op == "query" and isinstance(given[0], int) and given[0] in legs:
             read = record.value if isinstance(record.value, Reading) else None
             operands[index] = Operand(legs[given[0]], str(given[1]), Reading(value), read)

@@ -17,6 +17,7 @@ from mteqa.errors import FileError, did_you_mean
 from mteqa.files.fields import Fields, read_fields
 from mteqa.files.yamlfile import read_yaml
 from mteqa.modules.learned.family import SLOTS
+from mteqa.tasks.eqa.benchmarks import BENCHMARKS
 from mteqa.tasks.eqa.protocols import PROTOCOLS
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parents[1].glob("recipes/*.yaml"))}
@@ -136,7 +137,7 @@ def read_recipe(spec: str | Path) -> Recipe:
 def _beside(spec: str, folder: Path) -> str:
     """A name, or a path with any options after it."""
     head = re.split("[:,]", spec)[0]
-    if head in ("standard", "oracle", *SHIPPED) or not os.path.exists(folder / head):
+    if head in (*BENCHMARKS, "oracle", *SHIPPED) or not os.path.exists(folder / head):
         return spec
     return os.path.abspath(folder / head) + spec[len(head) :]
 

@@ -32,7 +32,7 @@ from mteqa.agents.training.pretraining import UPDATES_A_ROUND, pretraining_round
 from mteqa.agents.training.recipe import Recipe, VisionPlan
 from mteqa.agents.training.stages import School
 from mteqa.errors import FileError, InputError, did_you_mean
-from mteqa.executor.core import CORE
+from mteqa.executor.core import LANGUAGE
 from mteqa.files.atomic import replacing, write_text
 from mteqa.files.locks import locked
 from mteqa.files.versioned import versioned
@@ -72,7 +72,7 @@ def train_recipe(
         raise InputError(f'The recipe has no stage "{until}", only {", ".join(names)}.{hint}')
     place = device_named(device)
     others = embodied(with_use(find_agent(recipe.others, REGISTRY), recipe.use, REGISTRY))
-    dataset = open_dataset(recipe.data, ["train", "val"], CORE, show)
+    dataset = open_dataset(recipe.data, ["train", "val"], LANGUAGE, show)
     dataset.in_split("val")
     grounds = Grounds(dataset, "train")
     with locked(out, wait=False), torch.random.fork_rng(devices=[]), torch.enable_grad():

@@ -16,7 +16,7 @@ from mteqa.agents.training.losses import Tutor
 from mteqa.agents.training.recipe import REINFORCE, Recipe, StagePlan
 from mteqa.executor.bindings import Agent, Binding
 from mteqa.executor.calls import Call
-from mteqa.executor.core import CORE
+from mteqa.executor.core import LANGUAGE
 from mteqa.executor.registry import Source
 from mteqa.executor.values import Unknown
 from mteqa.modules.builtin import MODULES
@@ -71,7 +71,7 @@ class School:
         # As the agent's own, so that it is no error if the sample leaves a slot unused.
         agent = Agent(agent.name, (*agent.own, *agent.used))
         options = Options("val", spawn, self._recipe.validation, self._recipe.seed, batch=256)
-        summary = evaluate_dataset(self._grounds.dataset, agent, CORE, options).summary
+        summary = evaluate_dataset(self._grounds.dataset, agent, LANGUAGE, options).summary
         return {key: summary[key] for key in _SHOWN if summary[key] is not None}
 
     def _walk(self, plan: StagePlan, number: int, rng: Random) -> list[Lesson]:

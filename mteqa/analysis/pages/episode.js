@@ -109,8 +109,8 @@ function selections(episode, image) {
     const row = episode.instructions[each.instruction];
     return el("div", { class: "pair" },
       el("p", { class: "code" }, dot(row.color), `${each.instruction}  ${row.text}`),
-      figure(each.selected, `The agent ${row.value}`),
-      figure(each.ideal, `The truth: ${row.truth}${each.ideal ? "" : ", which cannot be seen"}`));
+      figure(each.selected, each.selected ? `The agent: ${row.value}` : "The agent missed it"),
+      figure(each.ideal, each.truth ? `The truth: ${each.truth}${each.ideal ? "" : ", which cannot be seen"}` : "It is no member"));
   }));
 }
 

@@ -48,6 +48,7 @@ def episode_data(trace: Trace, plan: FloorPlan, detail: Detail) -> dict[str, Any
     walked = list(dict.fromkeys(state.pose for each in trace.records for state in each.states))
     ideals = [each.ideal for each in searches if each.ideal]
     needed = [each.states[-1].pose for each in trace.records] + ideals
+    needed += [each.selection.pose for each in searches if each.selection]
     count = min(detail.frames, len(walked))
     spread = [walked[at * len(walked) // count] for at in range(count)]
     frames = {pose: at for at, pose in enumerate(dict.fromkeys([*spread, *needed]))}
@@ -58,7 +59,7 @@ def episode_data(trace: Trace, plan: FloorPlan, detail: Detail) -> dict[str, Any
 
     def outline(search: scenes.Search) -> list[int]:
         target = search.target
-        points = target.footprint if isinstance(target, Item) else target.outline
+        points = target.footprint if isinstance(target, Item) else target.outline if target else ()
         return [each for point in points for each in pixel(*point)]
 
     agent = " ".join([origin.agent, *(f"--use {each}" for each in origin.use)])
@@ -76,7 +77,8 @@ def episode_data(trace: Trace, plan: FloorPlan, detail: Detail) -> dict[str, Any
         "searches": [
             {
                 "instruction": each.instruction,
-                "selected": view(each.selection.pose, each),
+                "selected": view(each.selection.pose if each.selection else None, each),
+                "truth": each.target and scenes.truth_in_words(each.target, house),
                 "ideal": view(each.ideal, each),
                 "outline": outline(each),
                 "room": not isinstance(each.target, Item),
@@ -103,7 +105,7 @@ def _instructions(trace: Trace, numbers: dict[Pose, int]) -> list[dict[str, Any]
             row["module"] = scenes.module_names(trace.modules[index])
             row["value"] = scenes.value_in_words(record, house)
             if index in colors:
-                scores = {step: round(100 * score) for step, score in record.scores}
+                scores = {step: round(100 * score) for step, score in sorted(record.scores)}
                 row["color"] = colors[index]
                 row["actions"] = "".join(action[0] for action in record.actions)
                 row["poses"] = [numbers[state.pose] for state in record.states]

@@ -1,18 +1,23 @@
-"""equal_color and compare. Of two equal things, neither is bigger, smaller, closer or farther."""
+"""Comparisons. Of two equal things, neither is bigger, smaller, closer or farther."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
-from mteqa.dsl.language import Op
-from mteqa.dsl.types import AREA, BOOL, COLOR, POSITION, VOLUME, Choice, Signature
-from mteqa.executor.attributes import TIE, gap
+from mteqa.dsl.authoring import op
+from mteqa.dsl.language import Language, Op
+from mteqa.dsl.types import BOOL, POSITION, THINGS, Choice, Signature
+from mteqa.executor.attributes import TIE, alike, gap
 from mteqa.executor.reference import Situation
 
-_SIZE, _DISTANCE = Choice(("bigger", "smaller")), Choice(("closer", "farther"))
+ORDER = Choice(("bigger", "smaller"))
+_NEARNESS = Choice(("closer", "farther"))
 
 
-def _equal_color(_: Situation, a: str, b: str) -> bool:
+@op("(Color, Color) -> Bool")
+def equal_color(_: Situation, a: str, b: str) -> bool:
+    """Whether two colours are the same."""
     return a == b
 
 
@@ -25,13 +30,28 @@ def _compare(_: Situation, *operands: Any) -> bool:
     raise AssertionError(f"the checker admits no compare{operands}")
 
 
-EQUAL_COLOR = Op("equal_color", (Signature((COLOR, COLOR), BOOL),), _equal_color)
+def _ordered(language: Language) -> Iterator[Signature]:
+    yield from (Signature((t, t, ORDER), BOOL) for t in language.value_types if t.is_number)
+    yield Signature((POSITION, POSITION, POSITION, _NEARNESS), BOOL)
+
+
+def _equatable(language: Language) -> Iterator[Signature]:
+    kinds = (each for each in language.value_types if each not in (*THINGS, POSITION))
+    return (Signature((each, each), BOOL) for each in kinds)
+
+
 COMPARE = Op(
     "compare",
-    (
-        Signature((VOLUME, VOLUME, _SIZE), BOOL),
-        Signature((AREA, AREA, _SIZE), BOOL),
-        Signature((POSITION, POSITION, POSITION, _DISTANCE), BOOL),
-    ),
+    (),
     _compare,
+    overloads=_ordered,
+    meaning="Whether the first is bigger than the second. For (anchor, a, b): whether a is closer "
+    "to the anchor than b is.",
+)
+EQUAL = Op(
+    "equal",
+    (),
+    lambda _, a, b: alike(a, b),
+    overloads=_equatable,
+    meaning="Whether two values are the same. Synonyms are.",
 )

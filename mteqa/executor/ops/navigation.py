@@ -1,16 +1,21 @@
-"""nav_room and nav_object. A name must fit exactly one thing."""
+"""Going to a room or an object. A name must fit exactly one thing."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
 
-from mteqa.dsl.language import Op
+from attrs import evolve
+
+from mteqa.dsl.authoring import op
+from mteqa.dsl.language import SEARCH, Op
 from mteqa.dsl.lexicon import canonical, matches
 from mteqa.dsl.types import NAME, OBJECT, ROOM, Signature
 from mteqa.errors import ReferentError, did_you_mean
-from mteqa.executor.controller import SLOTS, search
+from mteqa.executor.context import Context
 from mteqa.executor.reference import Situation
+from mteqa.executor.scheduler import Coroutine
+from mteqa.executor.values import Selection
 from mteqa.worlds.house import House, Item, Room
 
 
@@ -40,7 +45,7 @@ def the_object(situation: Situation, name: str, room: Room | None = None) -> Ite
     categories = [item.category for item in present]
     others = f"Objects that can be named there: {_unique(categories)}."
     if found:
-        listed = ", ".join(_describe(item, house) for item in found[:8])
+        listed = ", ".join(described(item, house) for item in found[:8])
         more = ", ..." if len(found) > 8 else ""
         better = _wordings(found, house)
         fix = f"Say which: {better}." if better else others
@@ -65,7 +70,7 @@ def _unique(names: list[str]) -> str:
     return ", ".join(sorted(name for name, n in Counter(names).items() if n == 1)) or "none"
 
 
-def _describe(item: Item, house: House) -> str:
+def described(item: Item, house: House) -> str:
     return f"{item.color} {item.category} #{item.id} in the {house.rooms[item.room].type}"
 
 
@@ -80,11 +85,38 @@ def _wordings(items: list[Item], house: House) -> str:
     )
 
 
-NAV_ROOM = Op("nav_room", (Signature((NAME,), ROOM),), the_room, SLOTS, search)
+@op("(Object) -> Room", searches=True)
+def room_of(situation: Situation, item: Item) -> Room:
+    """Go into the room that an object is in."""
+    return situation.house.rooms[item.room]
+
+
+def _starting_room(situation: Situation) -> Room:
+    house, (x, z, _) = situation.house, situation.spawn
+    if room := house.rooms[0] if len(house.rooms) == 1 else house.room_at(x, z):
+        return room
+    raise ReferentError(f"here() needs a spawn, and ({x:g}, {z:g}) is in no room of {house.name}.")
+
+
+def _recall_spawn(context: Context) -> Coroutine[Selection]:
+    yield from ()
+    return evolve(context.selection(0, True), states=(context.spawn,))
+
+
+NAV_ROOM = Op("nav_room", (Signature((NAME,), ROOM),), the_room, SEARCH, meaning="Go to a room.")
 NAV_OBJECT = Op(
     "nav_object",
     (Signature((NAME, ROOM), OBJECT), Signature((NAME,), OBJECT)),
     the_object,
-    SLOTS,
-    search,
+    SEARCH,
+    meaning="Go to an object: in a room, or anywhere in the house.",
+)
+HERE = Op(
+    "here",
+    (Signature((), ROOM),),
+    _starting_room,
+    (),
+    _recall_spawn,
+    meaning="The room in which the body started. It takes no step.",
+    needs_spawn=True,
 )

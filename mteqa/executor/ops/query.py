@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterator
 
-from mteqa.dsl.language import Op
-from mteqa.dsl.types import AREA, COLOR, OBJECT, POSITION, ROOM, VOLUME, Choice, Signature
-from mteqa.executor.attributes import attribute
+from mteqa.dsl.language import Language, Op
+from mteqa.dsl.types import Choice, Signature
 from mteqa.executor.reference import Situation
-from mteqa.worlds.house import Item, Room
 
 
-def _read(situation: Situation, thing: Room | Item, name: str) -> Any:
-    return attribute(thing, name, situation.spawn)
+def _overloads(language: Language) -> Iterator[Signature]:
+    for each in language.attributes.values():
+        yield Signature((each.of, Choice((each.name,))), each.type)
 
 
 QUERY = Op(
     "query",
-    (
-        Signature((OBJECT, Choice(("color",))), COLOR),
-        Signature((OBJECT, Choice(("size",))), VOLUME),
-        Signature((OBJECT, Choice(("position",))), POSITION),
-        Signature((ROOM, Choice(("size",))), AREA),
-    ),
-    _read,
+    (),
+    Situation.read,
+    overloads=_overloads,
+    meaning="Read an attribute. Size is a box's volume or a floor's area.",
 )

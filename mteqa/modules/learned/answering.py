@@ -12,6 +12,7 @@ from torch import Tensor
 
 from mteqa.executor.attributes import gap
 from mteqa.executor.calls import Call, Steps
+from mteqa.executor.core import CORE
 from mteqa.executor.values import Reading, Unknown
 from mteqa.files.tensors import Tensors
 from mteqa.modules.learned.networks import Footage, Network, padded, sequences
@@ -25,10 +26,14 @@ PANORAMA = (RIGHT,) * Body().headings
 KINDS = COLOR, SIZE, DISTANCE = range(3)
 READING_WIDTH = len(COLORS) + 2
 _COLOR_NAMES = list(COLORS)
+_LEARNED = [str(each) for op in CORE.ops.values() for each in op.signatures]
+"""Networks are trained on the paper's attributes alone."""
 
 
 class Reader(InSlot):
     """Runs its network over the leg, whoever walked it. For a room it first looks round."""
+
+    signatures = _LEARNED
 
     def __init__(self, network: Network, producer: str, memory: Reckoning) -> None:
         super().__init__(network)
@@ -37,8 +42,7 @@ class Reader(InSlot):
     @torch.no_grad()
     def batch(self, calls: Sequence[Call]) -> list[Any]:
         replies: dict[Call, Any] = {call: Steps(PANORAMA) for call in calls if _may_look(call)}
-        left = sorted((call for call in calls if call not in replies), key=lambda c: c.args[0].op)
-        for op, group in groupby(left, lambda call: call.args[0].op):
+        for op, group in groupby(sorted((c for c in calls if c not in replies), key=_op), _op):
             own = list(group)
             legs = [_footage(call) for call in own]
             outputs = self.network.read(padded(sequences(self.network.senses, op, legs), op))
@@ -52,10 +56,14 @@ class Reader(InSlot):
         return [replies[call] for call in calls]
 
 
+def _op(call: Call) -> str:
+    return "nav_room" if call.args[0].is_room else "nav_object"
+
+
 def _may_look(call: Call) -> bool:
     """Only if the body still stands where the room was selected."""
     selection = call.args[0]
-    if selection.op != "nav_room" or call.step or call.steps_left < len(PANORAMA):
+    if not selection.is_room or call.step or call.steps_left < len(PANORAMA):
         return False
     return digest(call.observation) == digest(selection.view)
 
@@ -122,6 +130,8 @@ def comparison_inputs(kind: int, readings: Tensor, features: Tensor, known: Tens
 
 class Comparator:
     """Uses the features of its own query, and the bare readings of any other."""
+
+    signatures = _LEARNED
 
     def __init__(self, network: Network, producer: str) -> None:
         self._network, self._producer = network, producer

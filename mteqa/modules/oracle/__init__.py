@@ -11,18 +11,26 @@ from attrs import frozen
 from mteqa.dsl.language import Op
 from mteqa.errors import BindingError
 from mteqa.executor.calls import Call
+from mteqa.modules.oracle import readings, sets
 from mteqa.modules.oracle.navigator import navigate
-from mteqa.modules.oracle.readings import compare, equal_color, query
 from mteqa.modules.oracle.selector import select
+from mteqa.modules.parsers import gold
 
 _BY_SLOT: dict[str, Callable[..., Any]] = {
-    "nav_room.navigate": navigate,
-    "nav_room.select": select,
-    "nav_object.navigate": navigate,
-    "nav_object.select": select,
-    "query": query,
-    "equal_color": equal_color,
-    "compare": compare,
+    "navigate": navigate,
+    "select": select,
+    "query": readings.query,
+    "equal_color": readings.equal,
+    "equal": readings.equal,
+    "compare": readings.compare,
+    "filter": sets.filter_,
+    "categories": sets.categories,
+    "unique": sets.unique,
+    "relate": sets.relate,
+    "distance": sets.distance,
+    **dict.fromkeys(("count", "exists"), sets.tally),
+    **dict.fromkeys(("all", "any"), sets.quantify),
+    **dict.fromkeys(("biggest", "smallest", "nearest", "farthest"), sets.superlative),
 }
 
 
@@ -39,9 +47,14 @@ class Oracle:
         ):
             raise BindingError(f"An oracle's noise is from 0 to 1, as 0.3 is; not {self.noise!r}.")
 
+    @property
+    def parser(self) -> Callable[..., Any]:
+        return _with_noise(gold, self.noise)
+
     def module_for(self, op: Op, slot: str) -> Callable[[Call], Any] | None:
-        function = _BY_SLOT.get(op.slot_name(slot))
-        return function and _with_noise(function, self.noise)
+        if slot != op.name and not op.searches:
+            return None
+        return _with_noise(_BY_SLOT.get(slot, sets.by_reference), self.noise)
 
 
 @cache

@@ -5,14 +5,16 @@ It walks on past the key pose so that a learned `select` can be late as well as 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 
 from attrs import evolve, frozen
 
+from mteqa.dsl.types import OBJECTS
 from mteqa.executor.calls import STOP, Call, Move
 from mteqa.executor.module import module
 from mteqa.executor.values import Unknown
-from mteqa.modules.oracle.targets import errs, is_at, object_named, objects_in, room_named
+from mteqa.modules.oracle.targets import Meanings, errs, is_at, object_named, objects_in
 from mteqa.worlds.body import FORWARD, LEFT, Pose
 from mteqa.worlds.house import Item, Room
 from mteqa.worlds.simulator import Route
@@ -37,15 +39,30 @@ class _Plan:
         return cls(target, dict(zip(route.poses, route.actions, strict=False)), route.poses[-1])
 
 
+@frozen
+class _Tour:
+    """Of a set's members, the nearest first."""
+
+    left: tuple[Item, ...]
+    decoy: Item | None = None
+    plan: _Plan | None = None
+    found: int = 0
+
+
 @module(privileged=True)
 def navigate(call: Call, noise: float) -> Move | Unknown:
-    pose, plan = call.truth.pose, call.state
-    if plan is not None and plan.proposed == (call.step, call.last_action):
-        plan = evolve(plan, past=plan.past + 1)
-    if plan is None:
-        plan = _first_plan(call, noise)
-    elif not (plan.past or pose in plan.actions or pose == plan.key_pose):
-        plan = _plan(call, plan.target)  # Another module has moved the body.
+    if call.signature.result == OBJECTS:
+        return _go_round(call, call.state or _first_tour(call, noise))
+    return _follow(call, call.state or _first_plan(call, noise))
+
+
+def _follow(call: Call, plan: _Plan | Unknown) -> Move | Unknown:
+    pose = call.truth.pose
+    if isinstance(plan, _Plan):
+        if plan.proposed == (call.step, call.last_action):
+            plan = evolve(plan, past=plan.past + 1, proposed=None)
+        elif not (plan.past or pose in plan.actions or pose == plan.key_pose):
+            plan = _plan(call, plan.target)  # Another module has moved the body.
     if isinstance(plan, Unknown):
         return plan
     if not plan.past and pose != plan.key_pose:
@@ -57,19 +74,58 @@ def navigate(call: Call, noise: float) -> Move | Unknown:
 
 
 def _first_plan(call: Call, noise: float) -> _Plan | Unknown:
-    house, (phrase, *within) = call.truth.house, call.args
-    room = house.room_at(*within[0].pose[:2]) if within else None
+    house, meanings, room = call.truth.house, Meanings(call.truth), None
     target: Room | Item | None
-    if call.op == "nav_room":
-        target, others = room_named(house, phrase), list[Room | Item](house.rooms)
+    if call.op == "nav_object":
+        room = house.room_at(*call.args[1].pose[:2]) if call.args[1:] else None
+        target = object_named(house, call.phrase, room)
+    elif isinstance(unseen := meanings.all_seen(call.args), Unknown):
+        return unseen
     else:
-        target, others = object_named(house, phrase, room), list(objects_in(house, room))
+        target = meanings.sought(call.op, call.args)
     if target is None:
         where = f"the room that was selected, a {room.type}" if room else "the house"
-        return Unknown(f"there is no {phrase} in {where}")
+        return Unknown(f"there is no {call.phrase} in {where}")
     if errs(call, noise):
-        return _astray(call, target, others)
+        others = house.rooms if isinstance(target, Room) else objects_in(house, room)
+        return _astray(call, target, list(others))
+    if call.op == "room_of" and is_at(call.truth, call.truth.pose, target):
+        return _Plan(target, {}, call.truth.pose)
     return _plan(call, target)
+
+
+def _first_tour(call: Call, noise: float) -> _Tour | Unknown:
+    wanted, planner = Meanings(call.truth).candidates(call.op, call.args), call.truth.planner
+    if isinstance(wanted, Unknown):
+        return wanted
+    for item in (item for item in wanted if planner.best_view(item) is None):
+        return _unseen(call, item)
+    if not errs(call, noise):
+        return _Tour(tuple(wanted))
+    if wanted:
+        return _Tour(tuple(sorted(wanted, key=lambda _: call.rng.random())[1:]))
+    others = sorted(call.truth.house.objects, key=lambda _: call.rng.random())
+    decoy = next((each for each in others if planner.route(call.truth.pose, each)), None)
+    return _Tour((decoy,) if decoy else (), decoy)
+
+
+def _go_round(call: Call, tour: _Tour | Unknown) -> Move | Unknown:
+    if isinstance(tour, Unknown):
+        return tour
+    left, plan, (x, z, _) = tour.left, tour.plan, call.truth.pose
+    if len(call.found) != tour.found:
+        taken = Meanings(call.truth).claims(call.op, call.args, [e.pose for e in call.found])
+        left, plan = tuple(each for each in left if each not in (*taken, tour.decoy)), None
+    while left:
+        nearest = min(left, key=lambda item: math.hypot(item.center[0] - x, item.center[2] - z))
+        move = _follow(call, plan or _plan(call, nearest))
+        if isinstance(move, Unknown):
+            return move
+        if move.action != STOP:
+            return evolve(move, state=_Tour(left, tour.decoy, move.state, len(call.found)))
+        # SELECT has let this one go by.
+        left, plan = tuple(each for each in left if each != move.state.target), None
+    return Move(STOP, _Tour((), None, None, len(call.found)))
 
 
 def _plan(call: Call, target: Room | Item) -> _Plan | Unknown:
@@ -78,11 +134,22 @@ def _plan(call: Call, target: Room | Item) -> _Plan | Unknown:
         return _Plan.along(route, target)
     if isinstance(target, Room) or planner.best_view(target) is not None:
         what = "the" if isinstance(target, Room) else "a view of the"
-        return Unknown(f"{what} {call.phrase} cannot be reached")
+        return Unknown(f"{what} {_called(call, target)} cannot be reached")
+    return _unseen(call, target)
+
+
+def _called(call: Call, target: Room | Item) -> str:
+    if call.op in ("nav_room", "nav_object"):
+        return call.phrase
+    return target.type if isinstance(target, Room) else target.category
+
+
+def _unseen(call: Call, target: Item) -> Unknown:
+    reason = f"the {_called(call, target)} cannot be seen"
     if target.enclosed and target.parent is not None:
         container = call.truth.house.objects[target.parent].category
-        return Unknown(f"the {call.phrase} cannot be seen: it is inside the {container}")
-    return Unknown(f"the {call.phrase} cannot be seen from anywhere that the body can stand")
+        return Unknown(f"{reason}: it is inside the {container}")
+    return Unknown(f"{reason} from anywhere that the body can stand")
 
 
 def _astray(call: Call, target: Room | Item, others: list[Room | Item]) -> _Plan | Unknown:

@@ -1,45 +1,24 @@
-"""The oracles that do not move. The comparators work from their operands, and need no truth."""
+"""The oracle query and comparators. The comparators work from their operands, and need no truth."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from mteqa.executor.attributes import TIE, attribute, gap
+from mteqa.executor.attributes import TIE, alike, attribute, gap
 from mteqa.executor.calls import Call
-from mteqa.executor.module import module
-from mteqa.executor.values import Reading, Unknown
-from mteqa.modules.oracle.targets import errs, is_at, named
-from mteqa.worlds.body import ahead
-from mteqa.worlds.colors import COLORS
+from mteqa.executor.values import Reading
+from mteqa.modules.oracle.sets import seeing
+from mteqa.modules.oracle.targets import Thing, errs
 
 
-@module(privileged=True)
-def query(call: Call, noise: float) -> Reading | Unknown:
-    truth, (selection, name) = call.truth, call.args
-    target = named(truth.house, selection.op, selection.phrase, selection.within)
-    if target is None or not is_at(truth, selection.pose, target):
-        if selection.op == "nav_room":
-            return Unknown(f"the selected pose is not in the {selection.phrase}")
-        return Unknown(f"the {selection.phrase} is not in the selected view")
-    value = attribute(target, name, truth.state.spawn)
-    return Reading(_misread(value, call) if errs(call, noise) else value)
+@seeing
+def query(call: Call, thing: Thing, name: str) -> Any:
+    return attribute(thing, name, call.truth.state.spawn, call.truth.language)
 
 
-def _misread(value: Any, call: Call) -> Any:
-    """Another colour, a size out by a factor of 2 to 8, or a footprint moved by 1 to 3 m."""
-    draw, other = call.rng.random(), call.rng.random()
-    if isinstance(value, str):
-        colors = [color for color in COLORS if color != value]
-        return colors[int(draw * len(colors))]
-    if isinstance(value, tuple):
-        dx, dz = ahead(360 * other, 1 + 2 * draw)
-        return tuple((x + dx, z + dz) for x, z in value)
-    return value * (2 + 6 * draw) ** (1 if other < 0.5 else -1)
-
-
-def equal_color(call: Call, noise: float) -> Reading:
+def equal(call: Call, noise: float) -> Reading:
     a, b = call.args
-    return _verdict(a.value == b.value, call, noise)
+    return _verdict(alike(a.value, b.value), call, noise)
 
 
 def compare(call: Call, noise: float) -> Reading:

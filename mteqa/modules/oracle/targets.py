@@ -1,12 +1,20 @@
-"""What an oracle takes a phrase to mean. The reference semantics resolves names on its own."""
+"""What an oracle takes a phrase or a selection to mean. The reference resolves names on its own."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any
+
 from mteqa.dsl.lexicon import matches
+from mteqa.errors import ReferentError
+from mteqa.executor.attributes import related
 from mteqa.executor.calls import Call, Truth
-from mteqa.executor.values import Selection
+from mteqa.executor.reference import Situation
+from mteqa.executor.values import Collection, Reading, Selection, Unknown
 from mteqa.worlds.body import Pose
 from mteqa.worlds.house import House, Item, Room
+
+Thing = Room | Item
 
 
 def errs(call: Call, noise: float) -> bool:
@@ -28,16 +36,100 @@ def object_named(house: House, phrase: str, room: Room | None) -> Item | None:
     return next((item for item in present if item.category in categories), None)
 
 
-def named(house: House, op: str, phrase: str, within: Selection | None) -> Room | Item | None:
-    """What the program means, wherever the search for the room ended."""
-    if op == "nav_room":
-        return room_named(house, phrase)
-    room = room_named(house, within.phrase) if within else None
-    return None if within and room is None else object_named(house, phrase, room)
-
-
-def is_at(truth: Truth, pose: Pose, target: Room | Item) -> bool:
+def is_at(truth: Truth, pose: Pose, target: Thing) -> bool:
     """Inside the room, or with the object visible."""
     if isinstance(target, Room):
         return truth.house.room_at(pose.x, pose.z) == target
     return truth.planner.view(pose, target).visible
+
+
+class Meanings:
+    """For one call, or one trace."""
+
+    def __init__(self, truth: Truth) -> None:
+        self._truth, self._house = truth, truth.house
+        self._claims: dict[tuple[object, ...], list[Item | None]] = {}
+
+    def sought(self, op: str, operands: Sequence[Any]) -> Thing | None:
+        """What the program means by a search, wherever the search for its room ended."""
+        house = self._house
+        if op == "nav_room":
+            return room_named(house, operands[0])
+        if op == "nav_object":
+            room = self.meant(operands[1]) if operands[1:] else None
+            if operands[1:] and not isinstance(room, Room):
+                return None
+            return object_named(house, operands[0], room if isinstance(room, Room) else None)
+        if op == "room_of":
+            item = self.meant(operands[0])
+            return house.rooms[item.room] if isinstance(item, Item) else None
+        found = self.by_reference(op, operands)
+        return None if isinstance(found, Unknown) else found
+
+    def candidates(self, op: str, operands: Sequence[Any]) -> list[Item] | Unknown:
+        """What a search for a set should find, given what was really selected before it."""
+        if op != "find_all":
+            found = self.by_reference(op, operands)
+            return found if isinstance(found, Unknown) else list(found)
+        house, (phrase, *where) = self._house, operands
+        kinds = matches(phrase, {item.category for item in house.objects})
+        room = house.room_at(*where[0].pose[:2]) if len(where) == 1 else None
+        items = [item for item in objects_in(house, room) if item.category in kinds]
+        if len(where) < 2:
+            return items
+        if isinstance(seen := self.seen(where[1]), Unknown):
+            return seen
+        anchors = seen if isinstance(seen, tuple) else (seen,)
+        return [item for item in items if any(related(item, where[0], a, house) for a in anchors)]
+
+    def claims(self, op: str, operands: Sequence[Any], poses: Sequence[Pose]) -> list[Item | None]:
+        """Each SELECT of a set takes the candidate that shows best, of those not yet taken."""
+        key = op, *(getattr(each, "origin", None) or repr(each) for each in operands), *poses
+        if key not in self._claims:
+            self._claims[key] = []
+            if poses:
+                taken, planner = self.claims(op, operands, poses[:-1]), self._truth.planner
+                wanted = self.candidates(op, operands)
+                left = [] if isinstance(wanted, Unknown) else [e for e in wanted if e not in taken]
+                shown = [item for item in left if planner.view(poses[-1], item).visible]
+                best = max(shown, key=lambda e: planner.iou_ratio(poses[-1], e), default=None)
+                self._claims[key] = [*taken, best]
+        return self._claims[key]
+
+    def meant(self, selection: Selection) -> Thing | None:
+        if selection.op == "here":
+            return self._house.room_at(*selection.pose[:2])
+        if selection.earlier is None:
+            return self.sought(selection.op, selection.operands)
+        poses = [*(state.pose for state in selection.earlier), selection.pose]
+        return self.claims(selection.op, selection.operands, poses)[-1]
+
+    def seen(self, value: Any) -> Any:
+        """An operand as the reference has it. Unknown if it is not in its own selected view."""
+        if isinstance(value, Collection):
+            members = tuple(map(self.seen, value))
+            return next((each for each in members if isinstance(each, Unknown)), members)
+        if not isinstance(value, Selection):
+            return value.value if isinstance(value, Reading) else value
+        target = self.meant(value)
+        if target is not None and is_at(self._truth, value.pose, target):
+            return target
+        if value.is_room:
+            return Unknown(f"the selected pose is not in the {value.phrase}")
+        return Unknown(f"the {value.phrase} is not in the selected view")
+
+    def all_seen(self, operands: Sequence[Any]) -> list[Any] | Unknown:
+        args = [self.seen(each) for each in operands]
+        return next((each for each in args if isinstance(each, Unknown)), args)
+
+    def by_reference(self, op: str, operands: Sequence[Any]) -> Any:
+        """For an op that a user added, whose only definition is its reference semantics."""
+        truth, args = self._truth, self.all_seen(operands)
+        if isinstance(args, Unknown):
+            return args
+        situation = Situation(truth.house, truth.state.spawn, truth.language)
+        try:
+            found = truth.language.ops[op].reference(situation, *args)
+        except ReferentError as error:
+            return Unknown(str(error).partition("\n")[0])
+        return Unknown(f"{op} has no value here") if found is None else found

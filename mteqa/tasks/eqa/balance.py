@@ -6,12 +6,13 @@ goes further than the paper's filter at 0.9. Twins are kept or dropped together.
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mteqa.tasks.eqa.inventory import Inventory
 from mteqa.tasks.eqa.templates import Key, Template
@@ -19,16 +20,39 @@ from mteqa.worlds.generator.dice import pick, shuffled
 
 TOO_CLOSE = "too close to call"
 OVER_CAP = "over the cap of its type"
+FEW_HOUSES = 10
+"""A split with fewer may be balanced by type, where balancing by string leaves too little."""
 
 
 class Proposal(NamedTuple):
     house: int
     text: str
-    answer: bool
+    answer: Any
+    program: str | None = None
+    """Without it, the text is parsed."""
+    room: int | None = None
+    """Where the body must start."""
 
 
 Twins = tuple[Proposal, Proposal]
+Group = tuple[Proposal, ...]
+"""One question for each answer. They are kept or dropped together."""
 Houses = Mapping[int, Inventory]
+
+
+class Draw(NamedTuple):
+    """The groups of one type in one split."""
+
+    split: str
+    type: str
+    groups: Sequence[Group]
+    cap: int
+    by_string: bool
+
+
+def with_spare(groups: int) -> int:
+    """How many are tried out, for so many that are needed."""
+    return math.ceil(groups * 1.04) + 2
 
 
 def twins_by_string(

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from attrs import frozen
 
+from mteqa.executor.values import shown
 from mteqa.files.atomic import write_text
 from mteqa.files.versioned import versioned
 from mteqa.tasks.eqa.dataset import (
@@ -21,7 +22,6 @@ from mteqa.tasks.eqa.dataset import (
     digest_of,
     source_files,
 )
-from mteqa.tasks.eqa.templates import TEMPLATES
 
 Row = dict[str, Any]
 
@@ -39,6 +39,7 @@ def write_card(
     folder: Path,
     settings: dict[str, Any],
     houses: list[Stocked],
+    types: Sequence[str],
     rows: list[Row],
     guessable: list[tuple[str, str]],
     rejected: Mapping[str, Counter[str]],
@@ -47,14 +48,14 @@ def write_card(
     asked = Counter(row["house"] for row in rows)
     splits = {
         split: {
-            **_counts(own),
+            **_counts(own, types),
             "guessable_types": [kind for where, kind in guessable if where == split],
         }
         for split in SPLITS
         if (own := [row for row in rows if row["split"] == split])
     }
     content = {
-        **_counts(rows),
+        **_counts(rows, types),
         "guessable": bool(guessable),
         "balance": _GUESSABLE if guessable else _BALANCED,
         "splits": splits,
@@ -80,19 +81,19 @@ def write_card(
     return card
 
 
-_BALANCED = "Within each split, every question string has equally many yes and no."
+_BALANCED = "Within each split, every question string has each answer of its type equally often."
 _GUESSABLE = (
     "This set is guessable. It has too few houses for question strings to repeat, so the types "
-    "under guessable_types have equally many yes and no only as a whole, and the names in a "
+    "under guessable_types have each answer equally often only as a whole, and the names in a "
     "question may give its answer away. Generate from more houses to balance every string."
 )
 
 
-def _counts(rows: list[Row]) -> dict[str, Any]:
+def _counts(rows: list[Row], names: Sequence[str]) -> dict[str, Any]:
     types = Counter(row["type"] for row in rows)
     return {
         "questions": len(rows),
         "houses": len({row["house"] for row in rows}),
-        "by_type": {each.name: types[each.name] for each in TEMPLATES},
-        "answers": dict(sorted(Counter(row["answer"] for row in rows).items())),
+        "by_type": {name: types[name] for name in names},
+        "answers": dict(sorted(Counter(shown(row["answer"]) for row in rows).items())),
     }

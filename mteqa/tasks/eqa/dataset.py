@@ -36,12 +36,15 @@ class Question:
     text: str | None
     """None if it was given only as a program."""
     program: str
+    """Empty if only a user's parser can read it."""
     house: str
     answer: Any
     type: str
     split: str | None = None
     starts: tuple[Start, ...] = ()
     """A question without them gets spawns drawn from the run's seed."""
+    room: int | None = None
+    """Where those must be, if it asks about the starting room."""
 
 
 class Shelved(NamedTuple):
@@ -178,7 +181,9 @@ def identity_of(parts: Iterable[str]) -> str:
 
 
 def _question(row: dict[str, Any]) -> Question:
-    house, answer, kind, split = (sys.intern(row[k]) for k in ("house", "answer", "type", "split"))
+    house, kind, split = (sys.intern(row[key]) for key in ("house", "type", "split"))
+    answer = tuple(row["answer"]) if isinstance(row["answer"], list) else row["answer"]
+    answer = sys.intern(answer) if isinstance(answer, str) else answer
     starts = tuple(
         Start(sys.intern(protocol), Pose(*spawn), row["oracle_steps"][protocol])
         for protocol, spawn in row["spawns"].items()

@@ -5,19 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import groupby
 from random import Random
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from mteqa.dsl.language import Language
+from mteqa.dsl.language import PARSE, Language
 from mteqa.dsl.program import Program
-from mteqa.errors import InputError
+from mteqa.errors import BindingError, InputError
 from mteqa.executor.bindings import Agent, Binding, require_matches, wire
 from mteqa.executor.context import Wiring
 from mteqa.executor.episode import Episode
 from mteqa.executor.interpreter import Interpreter
+from mteqa.executor.parser import Parser, parser_of
 from mteqa.executor.reference import reference_values
 from mteqa.executor.scheduler import Coroutine, run_together
 from mteqa.executor.trace import Trace
@@ -25,13 +27,25 @@ from mteqa.grammars.program import parse_program
 from mteqa.grammars.question import parse_question
 from mteqa.modules.builtin import ORACLE
 from mteqa.tasks.eqa.dataset import Dataset, Question
-from mteqa.tasks.eqa.failures import first_failure
+from mteqa.tasks.eqa.failures import Cause, Failure, first_failure
 from mteqa.tasks.eqa.metrics import Result, difficulty, measure_legs
 from mteqa.tasks.eqa.own_questions import same_answer
-from mteqa.tasks.eqa.protocols import draw_spawn, limits_of
-from mteqa.worlds.body import Pose
+from mteqa.tasks.eqa.protocols import limits_of, spawn_for, spawn_in
 from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.house import House
+
+
+class Job(NamedTuple):
+    episode: Episode
+    wiring: Wiring
+
+
+class Jobs(NamedTuple):
+    own: Job | None
+    """None if the agent's parser gave no program that can be run."""
+    gold: Job | None
+    """The same job as `own`, unless the agent has a parser."""
+    parsed: bool
 
 
 class Study(Protocol):
@@ -41,12 +55,8 @@ class Study(Protocol):
     def settings(self) -> dict[str, Any]: ...
 
     def examine(
-        self,
-        interpreter: Interpreter,
-        episode: Episode,
-        wiring: Wiring,
-        score: Callable[[Trace], float],
-    ) -> Coroutine[tuple[Trace, dict[str, Any]]]: ...
+        self, interpreter: Interpreter, jobs: Jobs, score: Callable[[Trace], float]
+    ) -> Coroutine[tuple[Trace | None, dict[str, Any]]]: ...
 
     def conclude(
         self, summary: dict[str, Any], results: Sequence[Result], language: Language
@@ -55,9 +65,9 @@ class Study(Protocol):
 
 def forced(question: Question, answer: Any, choices: Mapping[str, int]) -> float:
     """`choices` is how many answers each type has."""
-    return (
-        1 / choices[question.type] if answer is None else same_answer(answer, question.answer) + 0.0
-    )
+    if answer is None:
+        return 1 / choices[question.type]
+    return float(same_answer(answer, question.answer))
 
 
 def marked(question: Question, answer: Any, dataset: Dataset, choices: Mapping[str, int]) -> Result:
@@ -78,6 +88,7 @@ def marked(question: Question, answer: Any, dataset: Dataset, choices: Mapping[s
         "failure": None,
         "reason": None,
         "failed": False,
+        "parse": None,
         "steps": None,
         "oracle_steps": None,
         "difficulty": None,
@@ -103,14 +114,22 @@ class Trial:
     choices: Mapping[str, int]
     study: Study | None = None
 
+    @cached_property
+    def _parser(self) -> Parser | None:
+        return parser_of(self.agent)
+
     def vet(self, questions: Sequence[Question]) -> None:
         """Refuse now the bindings that would fail, or do nothing, later."""
         limits_of(self.protocol)
+        if self._parser and not any(each.text for each in questions):
+            raise BindingError(f"{self._parser.binding} has no question to read, only programs.")
         interpreter = Interpreter(self.language, BuiltinSimulator())
         matched, programs = set[Binding](), list[Program]()
-        wanted, shapes = {*self.agent.own, *self.agent.used}, set[tuple[str, ...]]()
-        for question in questions:
-            shape = tuple(re.findall(r"\w+\(", question.program))
+        wanted = {each for each in (*self.agent.own, *self.agent.used) if each.key != PARSE}
+        shapes, symbols = set[tuple[str, ...]](), self.language.symbols
+        for question in (each for each in questions if each.program):
+            words = re.findall(r"\w+\(?", question.program)
+            shape = tuple(word for word in words if word.endswith("(") or word in symbols)
             if shape in shapes and matched == wanted:
                 continue
             shapes.add(shape)
@@ -120,7 +139,8 @@ class Trial:
             matched |= own.keys()
             if len(programs) < 500:
                 programs.append(program)
-        require_matches(self.agent, matched, programs, self.language)
+        if programs:
+            require_matches(self.agent, matched, programs, self.language)
 
     def results(self, questions: Iterable[Question]) -> Iterator[Result]:
         """As they finish. A house is loaded when its turn comes, and dropped after it."""
@@ -142,28 +162,38 @@ class Trial:
         question: Question,
     ) -> Coroutine[Result]:
         language, planner = self.language, simulator.planner(house)
-        program = program_of(question, language)
-        values = reference_values(program, house, Pose(0, 0), language)
+        gold = program_of(question, language) if question.program else None
         # From content, so that an episode is the same wherever its row or its files are.
-        key = f"{self.seed}/{self.dataset.houses[question.house].hash}/{question.program}"
+        asked = question.program or question.text
+        key = f"{self.seed}/{self.dataset.houses[question.house].hash}/{asked}"
         start = next((each for each in question.starts if each.protocol == self.protocol), None)
-        spawn = start.spawn if start else draw_spawn(self.protocol, planner, values, Random(key))
-        episode = Episode(program, house, spawn, key, limits_of(self.protocol))
-        wiring, matched = wire(program, self.agent, language)
+        if start is not None:
+            spawn = start.spawn
+        elif gold is None or question.room is not None:
+            spawn = spawn_in(question.room, house, planner, Random(key))
+        else:
+            spawn = spawn_for(gold, house, self.protocol, planner, language, Random(key))
+        episode = Episode(gold or Program(()), house, spawn, key, limits_of(self.protocol))
+        jobs, known = yield from self._jobs(episode, question, gold)
 
         def score(trace: Trace) -> float:
             return 0.0 if trace.error else forced(question, trace.answer, self.choices)
 
-        if self.study is None:
-            trace, more = (yield from interpreter.episode(episode, wiring)), dict[str, Any]()
-        else:
-            trace, more = yield from self.study.examine(interpreter, episode, wiring, score)
+        trace, more = None, dict[str, Any]()
+        if self.study is not None:
+            trace, more = yield from self.study.examine(interpreter, jobs, score)
+        elif jobs.own is not None:
+            trace = yield from interpreter.episode(*jobs.own)
         shortest = start.oracle_steps if start else None
-        if start is None:
-            expert = yield from interpreter.episode(episode, wire(program, ORACLE, language)[0])
+        if start is None and gold is not None:
+            expert = yield from interpreter.episode(episode, wire(gold, ORACLE, language)[0])
             shortest = None if expert.answer is None else expert.steps
-        result = marked(question, trace.answer, self.dataset, self.choices)
-        failure = first_failure(trace, result["correct"], simulator, language)
+        result = marked(question, trace and trace.answer, self.dataset, self.choices) | known | more
+        result |= {"oracle_steps": shortest, "difficulty": difficulty(shortest)}
+        if trace is None:
+            return result | {"forced": 0.0}
+        failure = first_failure(trace, question.answer, simulator, language, jobs.parsed)
+        values = reference_values(trace.episode.program, house, spawn, language)
         return result | {
             "forced": score(trace),
             "lucky": result["correct"] and failure is not None,
@@ -171,16 +201,42 @@ class Trial:
             "reason": trace.reason,
             "failed": trace.error is not None,
             "steps": trace.steps,
-            "oracle_steps": shortest,
-            "difficulty": difficulty(shortest),
             "spawn": list(spawn),
             "key": key,
-            "privileged": list(trace.privileged),
-            "bindings": [str(each) for each in self.agent.used if matched.get(each)],
+            "privileged": [*result["privileged"], *trace.privileged],
             "legs": measure_legs(trace, values, planner),
             "instructions": _instructions(trace),
-            **more,
         }
+
+    def _jobs(
+        self, episode: Episode, question: Question, gold: Program | None
+    ) -> Coroutine[tuple[Jobs, Result]]:
+        """With the part of the result that is known before any step."""
+        language, parser, job, matched = self.language, self._parser, None, dict[Binding, bool]()
+        if gold is not None:
+            wiring, matched = wire(gold, self.agent, language)
+            job = Job(episode, wiring)
+        if parser is None or not question.text:
+            return Jobs(job, job, False), {"bindings": self._won(matched)}
+        parsed = yield from parser.parse(question.text, gold, language, episode.key)
+        own, reason, matched = None, parsed.error, {}
+        if parsed.program is not None:
+            try:
+                reference_values(parsed.program, episode.house, episode.spawn, language)
+                wiring, matched = wire(parsed.program, self.agent, language)
+                own = Job(evolve(episode, program=parsed.program), wiring)
+            except InputError as error:
+                reason = str(error)
+        known: Result = {"parse": parsed.to_json(gold), "privileged": [PARSE] * parser.privileged}
+        known["bindings"] = self._won(matched | {parser.binding: True})
+        if own is None:
+            cause = Cause.WRONG_PROGRAM if parsed.program else Cause.INVALID_PROGRAM
+            failure = Failure(None, Cause.CRASHED if parsed.raised else cause, str(reason))
+            known |= {"failure": failure.to_json(), "reason": reason, "failed": parsed.raised}
+        return Jobs(own, job, True), known
+
+    def _won(self, matched: Mapping[Binding, bool]) -> list[str]:
+        return [str(each) for each in self.agent.used if matched.get(each)]
 
 
 def program_of(question: Question, language: Language) -> Program:

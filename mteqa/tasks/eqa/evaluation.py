@@ -15,8 +15,9 @@ from typing import Any
 from attrs import asdict, field, frozen
 
 from mteqa.dsl.language import Language
+from mteqa.errors import InputError
 from mteqa.executor.bindings import Agent, Binding
-from mteqa.tasks.eqa import standard
+from mteqa.tasks.eqa.benchmarks import BENCHMARKS
 from mteqa.tasks.eqa.blind import BlindAgent, answers_by_type
 from mteqa.tasks.eqa.dataset import Dataset, Question, sample
 from mteqa.tasks.eqa.episodes import Study, Trial, marked
@@ -80,6 +81,9 @@ def evaluate_dataset(
 ) -> Evaluation:
     began, limits = time.perf_counter(), limits_of(options.spawn)
     questions = sample(dataset.in_split(options.split), options.limit, options.seed)
+    if study is not None and (bare := [each.id for each in questions if not each.program]):
+        lack = f"{len(bare):,} of its questions, such as {bare[0]}, have no gold program"
+        raise InputError(f"{dataset.name} cannot be diagnosed: {lack}. Add a program column.")
     choices = {kind: max(2, len(each)) for kind, each in answers_by_type(dataset.questions).items()}
     given, used = list[Binding](), list[str]()
     if isinstance(agent, BlindAgent):
@@ -96,6 +100,7 @@ def evaluate_dataset(
     shared = {"split": options.split, "spawn": options.spawn, "seed": options.seed}
     settings = {"dataset": dataset.identity, "agent": agent.name, **bindings, **shared}
     settings |= {"limit": options.limit, "limits": asdict(limits), "body": asdict(Body())}
+    settings["language"] = [f"{name} (content {digest})" for name, digest in language.sources]
     settings |= study.settings if study else {"diagnosis": None}
     notes = _notes(dataset, options) | {"use": used}
 
@@ -134,7 +139,7 @@ def evaluate_dataset(
 
 def _notes(dataset: Dataset, options: Options) -> dict[str, Any]:
     """With whole paths, so that an episode can be replayed from any folder."""
-    built_in = dataset.name == standard.NAME
+    built_in = dataset.name in BENCHMARKS
     paths = {"assets": dataset.assets, "houses": options.houses}
     return {
         "data": dataset.name,

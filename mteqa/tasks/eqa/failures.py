@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any
 
 import numpy as np
 from attrs import frozen
 
-from mteqa.dsl.language import Language
+from mteqa.dsl.checker import check
+from mteqa.dsl.constants import operands
+from mteqa.dsl.language import PARSE, Language
 from mteqa.dsl.program import Ref
+from mteqa.executor.attributes import alike
+from mteqa.executor.calls import Truth
 from mteqa.executor.episode import Status
 from mteqa.executor.reference import Situation, answer_of, reference_values
 from mteqa.executor.trace import Trace
-from mteqa.executor.values import Reading, Selection, Unknown, shown
+from mteqa.executor.values import Collection, Reading, Selection, Unknown, shown
+from mteqa.modules.oracle.targets import Meanings
+from mteqa.tasks.eqa.own_questions import same_answer
 from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.house import Item, Room
 from mteqa.worlds.mesh import FIRST_OBJECT
@@ -34,16 +41,20 @@ class Cause(StrEnum):
     WALKED_PAST = "walked past the target"
     TOO_EARLY = "SELECT too early"
     WRONG_THING = "wrong thing selected"
+    MISSED = "member missed"
     MISREAD = "attribute misread"
     COMPARISON = "comparison wrong"
     GAVE_UP = "module gave up"
     CRASHED = "module failed"
+    INVALID_PROGRAM = "program invalid"
+    WRONG_PROGRAM = "program wrong"
     LABEL = "label disputed"
 
 
 @frozen
 class Failure:
-    instruction: int
+    instruction: int | None
+    """None if the fault is the parser's."""
     cause: Cause
     detail: str
 
@@ -51,20 +62,24 @@ class Failure:
         return {"instruction": self.instruction, "cause": self.cause.value, "detail": self.detail}
 
     def __str__(self) -> str:
-        return f"instruction {self.instruction}, {self.cause}: {self.detail}"
+        where = PARSE if self.instruction is None else f"instruction {self.instruction}"
+        return f"{where}, {self.cause}: {self.detail}"
 
 
 def first_failure(
-    trace: Trace, correct: bool, simulator: BuiltinSimulator, language: Language
+    trace: Trace, truth: Any, simulator: BuiltinSimulator, language: Language, parsed: bool = False
 ) -> Failure | None:
-    """An answer that is `correct` in spite of one was right by luck."""
+    """A right answer in spite of one is lucky. If `parsed`, the program is a parser's."""
     inquest = _Inquest(trace, simulator, language)
+    meant = answer_of(inquest.program, inquest.truths)
+    if parsed and truth is not None and not same_answer(meant, truth):
+        return Failure(None, Cause.WRONG_PROGRAM, f"its true answer is {shown(meant)}")
     if trace.error:
         return Failure(len(trace.records) - 1, Cause.CRASHED, trace.error)
     for index in range(len(trace.records)):
         if failure := inquest.failure_at(index):
             return failure
-    return None if correct else inquest.residue()
+    return None if truth is None or same_answer(trace.answer, truth) else inquest.residue()
 
 
 class _Inquest:
@@ -73,15 +88,20 @@ class _Inquest:
         self.program, self.house = trace.episode.program, trace.episode.house
         self.truths = reference_values(self.program, self.house, trace.episode.spawn, language)
         self.planner = simulator.planner(self.house)
+        self.meanings = Meanings(Truth(self.house, trace.records[0].states[0], simulator, language))
 
     def failure_at(self, index: int) -> Failure | None:
         record, truth = self.trace.records[index], self.truths[index]
-        if truth is None or record.status is Status.SKIPPED:
+        if truth is None or record.status is Status.SKIPPED or not self.trace.modules[index]:
             return None
         if isinstance(record.value, Unknown):
             inherited = any(isinstance(each, Unknown) for each in self._operands(index))
             return None if inherited else Failure(index, Cause.GAVE_UP, record.value.reason)
+        if isinstance(record.value, Collection):
+            return self._set_failure(index, record.value, truth)
         if isinstance(record.value, Selection):
+            if record.value.origin[0] != index:
+                return self._set_failure(index, (record.value,), (truth,))
             if self._found(index) or self._made_good(index):
                 return None
             return self._search_failure(index)
@@ -92,10 +112,25 @@ class _Inquest:
         index = self.program.result
         value, truth = self.trace.records[index].value, answer_of(self.program, self.truths)
         if isinstance(value, Selection) and not value.fired:
-            return self._search_failure(index)
+            return self._search_failure(value.origin[0])
         if isinstance(value, Reading) and _error(value.value, self.truths[index]) > 1e-6:
             return self._value_failure(index)
         return Failure(index, Cause.LABEL, f"by the house's annotations it is {shown(truth)}")
+
+    def _set_failure(self, index: int, members: Sequence[Selection], truth: Any) -> Failure | None:
+        """A member that is not in its own view counts, so long as there are not too many."""
+        meant = [self.meanings.meant(each) for each in members]
+        strays = [each for each in meant if each is not None and each not in truth]
+        if len(meant) == len(truth) and not strays:
+            return None
+        detail = f"it gave {len(meant)}, and the truth is {len(truth)}"
+        if len(meant) == len(truth):
+            detail = "it chose another than the true one"
+        if not self.language.ops[self.program.instructions[index].op].searches:
+            return Failure(index, Cause.MISREAD, detail)
+        return Failure(
+            index, Cause.MISSED if len(meant) < len(truth) else Cause.WRONG_THING, detail
+        )
 
     def _refs(self, index: int) -> list[int]:
         return [arg.index for arg in self.program.instructions[index].args if isinstance(arg, Ref)]
@@ -106,6 +141,10 @@ class _Inquest:
     def _found(self, index: int) -> bool:
         """By the standard of the oracle query: inside the room, or with the object visible."""
         value, target = self.trace.records[index].value, self.truths[index]
+        if isinstance(value, Collection):
+            return (
+                bool(value) and target is not None and not self._set_failure(index, value, target)
+            )
         if not isinstance(value, Selection):
             return False
         if isinstance(target, Room):
@@ -162,33 +201,53 @@ class _Inquest:
     def _value_failure(self, index: int) -> Failure:
         value, truth, refs = self.trace.records[index].value, self.truths[index], self._refs(index)
         assert isinstance(value, Reading)
-        operands = self._operands(index)
-        if not operands or not all(isinstance(each, Reading) for each in operands):
+        given, op = self._operands(index), self.language.ops[self.program.instructions[index].op]
+        if not op.slots:  # It only passes on an operand.
+            return self._value_failure(max(refs, key=self._misreading))
+        if not given or not all(isinstance(each, Reading) for each in given):
             for each in (each for each in refs if self._poorly_seen(each)):
                 return self._search_failure(each)
             detail = f"it read {shown(value)}, and the truth is {shown(truth)}"
             return Failure(index, Cause.MISREAD, detail)
-        instruction, given = self.program.instructions[index], iter(operands)
-        args = [next(given).value if isinstance(a, Ref) else a.text for a in instruction.args]
-        situation = Situation(self.house, self.trace.episode.spawn)
-        follows = self.language.ops[instruction.op].reference(situation, *args)
-        errors = [_error(o.value, self.truths[at]) for o, at in zip(operands, refs, strict=True)]
-        if _error(value.value, follows) < 1e-6 < max(errors):
-            return self._value_failure(refs[errors.index(max(errors))])
+        signature, records = check(self.program, self.language)[index], self.trace.records
+        args = operands(
+            self.program.instructions[index],
+            signature,
+            lambda at: getattr(records[at].value, "value", None),
+        )
+        try:
+            follows = op.reference(
+                Situation(self.house, self.trace.episode.spawn, self.language), *args
+            )
+        except Exception:  # A user's op, given readings that its author did not foresee.
+            follows = truth
+        worst = max(refs, key=self._misreading)
+        if _error(value.value, follows) < 1e-6 < self._misreading(worst):
+            return self._value_failure(worst)
         detail = f"it said {shown(value)}, where its operands give {shown(follows)}"
         return Failure(index, Cause.COMPARISON, detail)
+
+    def _misreading(self, index: int) -> float:
+        value, truth = self.trace.records[index].value, self.truths[index]
+        return (
+            _error(value.value, truth) if isinstance(value, Reading) and truth is not None else -1
+        )
 
     def _poorly_seen(self, index: int) -> bool:
         value, target = self.trace.records[index].value, self.truths[index]
         if not (isinstance(value, Selection) and isinstance(target, Item)):
             return False
         by_oracles = set(self.trace.modules[index].values()) == {"oracle"}
-        return not by_oracles and self.planner.iou_ratio(value.pose, target) <= HIT
+        return (
+            value.origin[0] == index
+            and not by_oracles
+            and self.planner.iou_ratio(value.pose, target) <= HIT
+        )
 
 
 def _error(read: Any, truth: Any) -> float:
     """In units of what is tolerated."""
-    if read == truth:
+    if alike(read, truth):
         return 0
     if isinstance(truth, float) and isinstance(read, int | float):
         return abs(math.log(max(read, 1e-9) / max(truth, 1e-9))) / math.log(_RATIO)

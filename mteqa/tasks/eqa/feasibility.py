@@ -6,6 +6,7 @@ from random import Random
 from typing import Any
 
 from mteqa.dsl.language import Language
+from mteqa.dsl.program import Program
 from mteqa.errors import InputError
 from mteqa.executor.bindings import wire
 from mteqa.executor.episode import Episode, Status
@@ -14,10 +15,11 @@ from mteqa.executor.reference import answer_of, reference_values
 from mteqa.executor.scheduler import Coroutine, run_together
 from mteqa.executor.trace import Trace
 from mteqa.executor.values import as_answer
+from mteqa.grammars.program import parse_program
 from mteqa.grammars.question import parse_question
 from mteqa.modules.builtin import ORACLE
 from mteqa.tasks.eqa.balance import Proposal
-from mteqa.tasks.eqa.protocols import PROTOCOLS, draw_spawn
+from mteqa.tasks.eqa.protocols import PROTOCOLS, spawn_for, spawn_in
 from mteqa.worlds.body import Pose
 from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.house import House, Item
@@ -41,19 +43,28 @@ def _trial(
     interpreter: Interpreter, planner: Planner, house: House, proposal: Proposal, key: str
 ) -> Coroutine[tuple[Proposal, Verdict]]:
     language, answer = interpreter.language, as_answer(proposal.answer)
+    origin = spawn_in(proposal.room, house, planner, Random(0))
+
+    def meaning(program: Program) -> Any:
+        return answer_of(program, reference_values(program, house, origin, language))
+
     try:
         program = parse_question(proposal.text, language)
-        values = reference_values(program, house, Pose(0, 0), language)
-        understood = answer_of(program, values) == answer
+        understood = meaning(program) == answer
     except InputError:
-        understood = False
+        understood = proposal.program is not None  # A template's wording may be any English.
     if not understood:
-        return proposal, "its names do not read back from English"
+        return proposal, "its English does not read back to the same answer"
+    program = parse_program(proposal.program, language) if proposal.program else program
+    values = reference_values(program, house, origin, language)
     wiring, spawns, steps = wire(program, ORACLE, language)[0], {}, {}
     for protocol, limits in PROTOCOLS.items():
         rng = Random(f"{key}/{proposal.text}/{protocol}")
         for _ in range(_SPAWNS_TRIED):
-            x, z, yaw = draw_spawn(protocol, planner, values, rng)
+            if proposal.room is None:
+                x, z, yaw = spawn_for(program, house, protocol, planner, language, rng)
+            else:
+                x, z, yaw = spawn_in(proposal.room, house, planner, rng)
             spawn = Pose(round(x, 3), round(z, 3), yaw)
             if not planner.holds(spawn):
                 continue
@@ -80,7 +91,9 @@ def _trial(
 
 
 def _finished(trace: Trace) -> bool:
-    return all(record.status in (Status.SELECTED, Status.DONE) for record in trace.records)
+    return all(
+        record.status in (Status.SELECTED, Status.DONE, Status.SKIPPED) for record in trace.records
+    )
 
 
 def _short(pose: Pose) -> list[float]:

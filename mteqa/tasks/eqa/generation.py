@@ -8,7 +8,7 @@ import json
 import math
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -16,26 +16,34 @@ from typing import Any, NamedTuple
 
 from attrs import asdict, evolve, frozen
 
+from mteqa.dsl.language import Language
 from mteqa.errors import FileError, HouseError, InputError
-from mteqa.executor.core import CORE
+from mteqa.executor.core import LANGUAGE
 from mteqa.executor.values import as_answer
 from mteqa.files.atomic import replacing, write_text
 from mteqa.files.locks import locked
-from mteqa.tasks.eqa.balance import OVER_CAP, Proposal, Twins, twins_by_string, twins_by_type
+from mteqa.tasks.eqa.balance import (
+    FEW_HOUSES,
+    OVER_CAP,
+    Draw,
+    Proposal,
+    twins_by_string,
+    twins_by_type,
+    with_spare,
+)
 from mteqa.tasks.eqa.card import Stocked, write_card
 from mteqa.tasks.eqa.dataset import CARD, HOUSES, QUESTIONS, SPLITS
 from mteqa.tasks.eqa.feasibility import Verdict, try_out
+from mteqa.tasks.eqa.filling import Found, Stock, answer_in, take_stock
+from mteqa.tasks.eqa.grouping import Query, draw_groups
 from mteqa.tasks.eqa.inventory import Inventory, take_inventory
+from mteqa.tasks.eqa.template_files import ProgramTemplate, read_templates
 from mteqa.tasks.eqa.templates import TEMPLATES
 from mteqa.tasks.progress import tracked
 from mteqa.tasks.workers import spread
 from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.sources import fingerprint, house_names, house_to_json, load_house
 
-FEW_HOUSES = 10
-"""A split with fewer may be balanced by type, where balancing by string leaves too little."""
-_SPARE = 1.04
-"""How many twins are tried out for each that is needed."""
 _STAGING = ".staging"
 
 
@@ -49,6 +57,8 @@ class Settings:
     """The cap on questions, as a mean over a split's houses. Each type has an equal share."""
     splits: tuple[float, ...] = (80, 10, 10)
     """The shares of the houses in train, val and test."""
+    templates: tuple[str, ...] = ()
+    """Files. Without any, the types are the paper's six."""
 
     def __attrs_post_init__(self) -> None:
         if self.per_house < 1:
@@ -58,14 +68,15 @@ class Settings:
             raise InputError("The splits are three shares, for train, val and test: 80,10,10.")
 
 
-class _Draw(NamedTuple):
-    """The twins of one type in one split."""
+class _Work(NamedTuple):
+    folder: Path
+    assets: Path | None
+    workers: int
+    show: bool
+    language: Language
 
-    split: str
-    type: str
-    twins: list[Twins]
-    cap: int
-    by_string: bool
+    def over(self, function: Callable[[Any], Any], jobs: Sequence[Any], what: str) -> Iterator[Any]:
+        return tracked(spread(function, jobs, self.workers), what, len(jobs), self.show)
 
 
 def generate_dataset(
@@ -75,9 +86,14 @@ def generate_dataset(
     workers: int = 1,
     overwrite: bool = False,
     show: bool = False,
+    language: Language = LANGUAGE,
 ) -> dict[str, Any]:
     """Write the folder `out`, and return its card. Until the card is there, it is no dataset."""
     names = house_names(settings.houses)
+    templates = [t for each in settings.templates for t in read_templates(Path(each), language)]
+    for name, count in Counter(each.name for each in templates).most_common(1):
+        if count > 1:
+            raise InputError(f'Two templates have the type "{name}". Give each its own.')
     with locked(out, wait=False):
         staging, published = out / _STAGING, (QUESTIONS, HOUSES, CARD)
         # A card still in staging means that a kill fell between the renames below.
@@ -87,7 +103,8 @@ def generate_dataset(
                 raise FileError(f"{out / name} exists already. {fix}")
         shutil.rmtree(staging, ignore_errors=True)
         try:
-            card = _build(settings, names, staging, assets, min(workers, len(names)), show)
+            work = _Work(staging, assets, min(workers, len(names)), show, language)
+            card = _build(settings, names, templates, work)
         except BaseException:
             shutil.rmtree(staging, ignore_errors=True)
             raise
@@ -102,55 +119,70 @@ def generate_dataset(
 
 
 def _build(
-    settings: Settings,
-    names: list[str],
-    folder: Path,
-    assets: Path | None,
-    workers: int,
-    show: bool,
+    settings: Settings, names: list[str], templates: list[ProgramTemplate], work: _Work
 ) -> dict[str, Any]:
     rejected: dict[str, Counter[str]] = defaultdict(Counter)
-    stock = spread(partial(_take_stock, assets), names, workers)
-    houses, inventories = _store(tracked(stock, "Looking over houses", len(names), show), folder)
+    looking = partial(_look_over, take_stock if templates else take_inventory, work.assets)
+    houses, inventories = _store(work.over(looking, names, "Looking over houses"), work.folder)
     rejected["houses"]["the same as an earlier one"] = len(names) - len(houses)
-    for inventory in inventories:
-        rejected["rooms"] += inventory.rejected_rooms
-        rejected["objects"] += inventory.rejected_objects
     houses = _with_splits(houses, settings)
+    by_split = {
+        split: {at: inventories[at] for at, house in enumerate(houses) if house.split == split}
+        for split in SPLITS
+    }
 
-    draws = []
-    for split in SPLITS:
-        own = {at: inventories[at] for at, house in enumerate(houses) if house.split == split}
-        draws += _draw(split, own, settings, rejected["questions"])
+    def answering(queries: Mapping[int, list[Query]]) -> Iterator[tuple[int, list[Found | str]]]:
+        jobs = [(at, houses[at], inventories[at], own) for at, own in queries.items()]
+        return work.over(partial(_answer, work, templates), jobs, "Filling templates")
+
+    if templates:
+        sizes = settings.per_house, settings.seed
+        draws = draw_groups(templates, by_split, *sizes, answering, rejected["questions"])
+    else:
+        for inventory in inventories:
+            rejected["rooms"] += inventory.rejected_rooms
+            rejected["objects"] += inventory.rejected_objects
+        draws = [d for s in SPLITS for d in _draw(s, by_split[s], settings, rejected["questions"])]
     by_house: dict[int, list[Proposal]] = defaultdict(list)
-    for proposal in (each for draw in draws for twins in draw.twins for each in twins):
+    for proposal in (each for draw in draws for group in draw.groups for each in group):
         by_house[proposal.house].append(proposal)
     jobs = [(at, houses[at], by_house[at]) for at in sorted(by_house)]
-    tried = spread(partial(_try_house, folder, settings.seed), jobs, workers)
     verdicts: dict[Proposal, Verdict] = {}
-    for found in tracked(tried, "Trying out questions", len(jobs), show):
+    for found in work.over(partial(_try_house, work, settings.seed), jobs, "Trying out questions"):
         verdicts |= found
 
     kept = [each for draw in draws for each in _keep(draw, verdicts, rejected["questions"])]
     if not kept:
         raise HouseError(f"No question can be asked in {settings.houses}. {_why(rejected)}")
     rows = list(_rows(kept, houses, verdicts))
-    write_text(folder / QUESTIONS, "".join(f"{json.dumps(row)}\n" for row in rows))
+    write_text(work.folder / QUESTIONS, "".join(f"{json.dumps(row)}\n" for row in rows))
     guessable = [(draw.split, draw.type) for draw in draws if not draw.by_string]
-    return write_card(folder, asdict(settings), houses, rows, guessable, rejected)
+    types = [each.name for each in templates] or [each.name for each in TEMPLATES]
+    described = asdict(settings) | {"language": [name for name, _ in work.language.sources]}
+    return write_card(work.folder, described, houses, types, rows, guessable, rejected)
 
 
-def _take_stock(assets: Path | None, name: str) -> tuple[Stocked, str, Inventory]:
+def _look_over(
+    take: Callable[..., Any], assets: Path | None, name: str
+) -> tuple[Stocked, str, Any]:
     house = load_house(name, assets)
-    inventory = take_inventory(house, BuiltinSimulator().planner(house))
-    return Stocked(name, fingerprint(house)), house_to_json(house), inventory
+    found = take(house, BuiltinSimulator().planner(house))
+    return Stocked(name, fingerprint(house)), house_to_json(house), found
+
+
+def _answer(
+    work: _Work, templates: list[ProgramTemplate], job: tuple[int, Stocked, Stock, list[Query]]
+) -> tuple[int, list[Found | str]]:
+    at, stocked, stock, queries = job
+    house = load_house(f"{work.folder / HOUSES}#{at}")
+    return at, [answer_in(templates[n], each, house, stock, stocked.hash) for n, each in queries]
 
 
 def _store(
-    stock: Iterator[tuple[Stocked, str, Inventory]], folder: Path
-) -> tuple[list[Stocked], list[Inventory]]:
+    stock: Iterator[tuple[Stocked, str, Any]], folder: Path
+) -> tuple[list[Stocked], list[Any]]:
     """A house that comes twice is kept once, or it could fall into two splits."""
-    kept: dict[str, tuple[Stocked, Inventory]] = {}
+    kept: dict[str, tuple[Stocked, Any]] = {}
     with replacing(folder / HOUSES) as raw, gzip.GzipFile("", "wb", 6, raw, mtime=0) as stream:
         for house, text, inventory in stock:
             if house.hash not in kept:
@@ -176,11 +208,11 @@ def _with_splits(houses: list[Stocked], settings: Settings) -> list[Stocked]:
 
 def _draw(
     split: str, houses: Mapping[int, Inventory], settings: Settings, rejected: Counter[str]
-) -> list[_Draw]:
+) -> list[Draw]:
     if not houses:
         return []
     cap = max(1, settings.per_house * len(houses) // len(TEMPLATES) // 2)
-    wanted = math.ceil(cap * _SPARE) + 2
+    wanted = with_spare(cap)
     rngs = [Random(f"{settings.seed}/{split}/{each.name}") for each in TEMPLATES]
     strict = [
         twins_by_string(t, houses, wanted, rng) for t, rng in zip(TEMPLATES, rngs, strict=True)
@@ -193,31 +225,31 @@ def _draw(
             if len(looser[0]) > len(twins):
                 (twins, causes), by_string = looser, False
         rejected += causes
-        draws.append(_Draw(split, template.name, twins, cap, by_string))
+        draws.append(Draw(split, template.name, twins, cap, by_string))
     return draws
 
 
 def _try_house(
-    folder: Path, seed: int, job: tuple[int, Stocked, list[Proposal]]
+    work: _Work, seed: int, job: tuple[int, Stocked, list[Proposal]]
 ) -> dict[Proposal, Verdict]:
     at, stocked, proposals = job
-    house = load_house(f"{folder / HOUSES}#{at}")
-    verdicts = try_out(house, proposals, f"{seed}/{stocked.hash}", CORE)
+    house = load_house(f"{work.folder / HOUSES}#{at}")
+    verdicts = try_out(house, proposals, f"{seed}/{stocked.hash}", work.language)
     return dict(zip(proposals, verdicts, strict=True))
 
 
 def _keep(
-    draw: _Draw, verdicts: Mapping[Proposal, Verdict], rejected: Counter[str]
+    draw: Draw, verdicts: Mapping[Proposal, Verdict], rejected: Counter[str]
 ) -> list[tuple[Proposal, str]]:
     kept: list[tuple[Proposal, str]] = []
-    for twins in draw.twins:
-        causes = [cause for each in twins if isinstance(cause := verdicts[each], str)]
+    for group in draw.groups:
+        causes = [cause for each in group if isinstance(cause := verdicts[each], str)]
         if causes:
-            rejected.update([*causes, "its twin was rejected"][:2])
-        elif len(kept) == 2 * draw.cap:
-            rejected[OVER_CAP] += 2
+            rejected.update([*causes, *["its twin was rejected"] * (len(group) - len(causes))])
+        elif len(kept) == len(group) * draw.cap:
+            rejected[OVER_CAP] += len(group)
         else:
-            kept += [(each, draw.type) for each in twins]
+            kept += [(each, draw.type) for each in group]
     return kept
 
 
@@ -252,5 +284,5 @@ def _why(rejected: Mapping[str, Counter[str]]) -> str:
         for cause, count in counts.most_common()
         if count
     ]
-    needs = "A question needs two rooms or objects that can be named and seen."
+    needs = "A question needs things that can be named and seen, and each answer in some house."
     return f"{needs} Rejected were {'; '.join(causes)}." if causes else needs

@@ -71,9 +71,11 @@ def _objection(item: Item, categories: Counter[str], planner: Planner) -> str | 
         return "not unique in its room"
     if item.volume < MIN_VOLUME:
         return "too small"
-    if item.enclosed or not planner.shows(item, MIN_PIXELS):
-        return "cannot be seen"
-    return None
+    return None if is_clear(item, planner) else "cannot be seen"
+
+
+def is_clear(item: Item, planner: Planner) -> bool:
+    return item.volume >= MIN_VOLUME and not item.enclosed and planner.shows(item, MIN_PIXELS)
 
 
 def _things(items: list[Item]) -> tuple[Thing, ...]:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from mteqa.dsl.language import NAVIGATE
 from mteqa.executor.episode import Status
 from mteqa.executor.trace import Trace
 from mteqa.tasks.intervals import Tally
@@ -28,7 +29,7 @@ NAVIGATION = (
     "spl",
     "navigation_spl",
 )
-_MEANS = ("accuracy", "forced_accuracy", *NAVIGATION)
+_MEANS = ("accuracy", "forced_accuracy", "validity", "program_match", *NAVIGATION)
 
 Group = tuple[str, str | None]
 """The results that have some value in some field."""
@@ -45,7 +46,8 @@ def measure_legs(trace: Trace, values: list[Any], planner: Planner) -> list[dict
     """How each search ended, against the room or object that the reference semantics gives."""
     legs, spawn = [], trace.records[0].states[0].pose
     for index, (record, target) in enumerate(zip(trace.records, values, strict=False)):
-        if not isinstance(target, Room | Item) or record.status is Status.SKIPPED:
+        searched = NAVIGATE in trace.modules[index] and record.status is not Status.SKIPPED
+        if not (searched and isinstance(target, Room | Item)):
             continue
         pose = record.states[-1].pose
         leg: dict[str, Any] = {"instruction": index, "stopped": record.status is Status.SELECTED}
@@ -64,6 +66,8 @@ def _scores(result: Result) -> Iterator[tuple[str, float | None]]:
     correct = float(result["correct"])
     yield "accuracy", correct
     yield "forced_accuracy", result["forced"]
+    if parse := result["parse"]:
+        yield from (("validity", parse["valid"]), ("program_match", parse["match"]))
     if result["steps"] is None:
         return
     yield "episode_length", result["steps"]
@@ -95,7 +99,7 @@ def summarise(results: Iterable[Result]) -> dict[str, Any]:
             counts[group, "n"] += 1
             counts[group, "failed"] += result["failed"]
             counts[group, "lucky"] += result["lucky"]
-            counts[group, "abstained"] += result["answer"] is None and not result["failed"]
+            counts[group, "abstained"] += result["answer"] is None and result["forced"] > 0
             for name, value in scores:
                 tally.add((group, name), result["house"], value)
         privileged.update(result["privileged"])

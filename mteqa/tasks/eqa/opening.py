@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mteqa.dsl.language import Language
 from mteqa.errors import FileError, InputError, did_you_mean
-from mteqa.tasks.eqa import standard
+from mteqa.tasks.eqa.benchmarks import BENCHMARKS, benchmark
 from mteqa.tasks.eqa.dataset import SPLITS, Dataset, read_dataset
 from mteqa.tasks.eqa.own_questions import read_own_questions
 from mteqa.worlds.compiled import threads
@@ -21,16 +21,17 @@ def open_dataset(
     assets: Path | None = None,
     houses: Path | None = None,
     blind: bool = False,
+    parser: bool = False,
 ) -> Dataset:
-    """Of the built-in benchmark only `splits` are built. A folder or a file is read whole."""
+    """Of a built-in benchmark only `splits` are built. A folder or a file is read whole."""
     path = Path(data).expanduser()
-    if data == standard.NAME:
+    if isinstance(data, str) and data in BENCHMARKS:
         for split in (each for each in splits if each not in (*SPLITS, "all")):
             hint = did_you_mean(split, SPLITS)
             raise InputError(f'A split is train, val, test or all, not "{split}".{hint}')
-        return standard.standard(SPLITS if "all" in splits else splits, threads(), show)
+        return benchmark(data, SPLITS if "all" in splits else splits, threads(), show)
     if path.is_dir():
         return read_dataset(path)
-    if not path.exists() and (hint := did_you_mean(str(data), [standard.NAME])):
+    if not path.exists() and (hint := did_you_mean(str(data), BENCHMARKS)):
         raise FileError(f"{data}: no such file, folder or benchmark.{hint}")
-    return read_own_questions(path, language, assets, houses, blind)
+    return read_own_questions(path, language, assets, houses, blind, parser)

@@ -6,22 +6,29 @@ import math
 import re
 from collections import defaultdict
 from pathlib import Path
+from random import Random
 from typing import Any
 
 from mteqa.dsl.checker import check
 from mteqa.dsl.language import Language
+from mteqa.dsl.lexicon import canonical
 from mteqa.dsl.program import Program
-from mteqa.dsl.types import BOOL, OBJECT, POSITION, ROOM, Type
-from mteqa.errors import FileError, InputError
-from mteqa.executor.reference import answer_of, reference_values
+from mteqa.dsl.types import BOOL, CATEGORIES, COLOR, POSITION, THINGS, Type
+from mteqa.errors import FileError, InputError, ParseError
+from mteqa.executor.attributes import alike
+from mteqa.executor.ops.navigation import the_room
+from mteqa.executor.reference import Situation, answer_of, needs_spawn, reference_values
 from mteqa.executor.values import as_answer
 from mteqa.files.fields import as_number
 from mteqa.grammars.forms import question_type
 from mteqa.grammars.program import parse_program
 from mteqa.grammars.text import parse_text
+from mteqa.grammars.words import NUMBERS
 from mteqa.tasks.eqa.dataset import Dataset, Problem, Question, Shelved, identity_of, stored_houses
+from mteqa.tasks.eqa.protocols import spawn_in
 from mteqa.tasks.eqa.question_files import BadRow, Row, read_question_file
 from mteqa.worlds.body import Pose
+from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.colors import color_name
 from mteqa.worlds.house import House
 from mteqa.worlds.sources import fingerprint, load_house
@@ -31,10 +38,10 @@ _SHOWN = 5
 
 
 def same_answer(given: Any, truth: Any) -> bool:
-    """Numbers agree within 1%, since people write them rounded."""
+    """Numbers agree within 1%, since people write them rounded. Synonyms agree."""
     if isinstance(given, int | float) and isinstance(truth, float):
         return math.isclose(given, truth, rel_tol=0.01)
-    return given is not None and bool(given == truth)
+    return given is not None and alike(given, truth)
 
 
 def read_own_questions(
@@ -43,9 +50,10 @@ def read_own_questions(
     assets: Path | None = None,
     houses: Path | None = None,
     blind: bool = False,
+    parser: bool = False,
 ) -> Dataset:
     """`houses` is a folder of houses that the file names by id. A `blind` agent enters no house,
-    so for it a row with an answer needs none."""
+    so for it a row with an answer needs none. With a `parser`, such a row needs no program."""
     skipped, disputed, questions = list[Problem](), list[Problem](), list[Question]()
     by_house: dict[str, list[tuple[int, Row]]] = defaultdict(list)
     for number, row in enumerate(read_question_file(path), 1):
@@ -67,7 +75,9 @@ def read_own_questions(
                 house = FileError(f"{error} For houses named by id, give --houses DIR.")
         for number, row in rows:
             try:
-                question, reference = _question(row, f"row-{number:05}", house, language, blind)
+                question, reference = _question(
+                    row, f"row-{number:05}", house, language, blind, parser
+                )
             except InputError as error:
                 skipped.append(Problem(row.line, str(error)))
                 continue
@@ -75,6 +85,8 @@ def read_own_questions(
             unlabelled += row.answer is None
             if reference is not None and not same_answer(question.answer, reference):
                 reason = f"the file says {question.answer}, and the house says {reference}"
+                if question.room is not None and not row.start:
+                    reason += ", from a room drawn at random; name one in a start column"
                 disputed.append(Problem(row.line, reason))
     skipped.sort()
     if not questions:
@@ -82,7 +94,18 @@ def read_own_questions(
         more = f"\n... and {len(skipped) - _SHOWN} more." if len(skipped) > _SHOWN else ""
         raise FileError(f"No row of {path} can be run.{listed}{more}")
     identity = identity_of(
-        repr((q.id, q.text, q.program, q.answer, q.type, q.split, shelf.get(q.house, (0, 0))[1]))
+        repr(
+            (
+                q.id,
+                q.text,
+                q.program,
+                q.answer,
+                q.type,
+                q.split,
+                q.room,
+                shelf.get(q.house, (0, 0))[1],
+            )
+        )
         for q in questions
     )
     problems = tuple(skipped), tuple(sorted(disputed))
@@ -104,36 +127,61 @@ def _located(house: str, folders: list[Path]) -> str:
 
 
 def _question(
-    row: Row, name: str, house: House | InputError, language: Language, blind: bool
+    row: Row, name: str, house: House | InputError, language: Language, blind: bool, parser: bool
 ) -> tuple[Question, Any]:
     """With the answer by the reference semantics, if the house is at hand."""
-    program = _program(row, language)
-    kind = check(program, language)[program.result].result
-    if kind in (ROOM, OBJECT, POSITION):
-        raise InputError(f"its answer is a {kind}, which cannot be marked right or wrong.")
-    reference = None
-    if isinstance(house, House):
-        reference = answer_of(program, reference_values(program, house, Pose(0, 0), language))
-        if row.program and row.question:
-            _require_agreement(row.question, reference, house, language)
-    elif not blind or row.answer is None:
+    split = row.split and row.split.lower()
+    if isinstance(house, InputError) and (not blind or row.answer is None):
+        _program(row, language)
         raise house
-    answer = reference if row.answer is None else _answer(row.answer, kind)
+    try:
+        program = _program(row, language)
+    except ParseError:
+        if not parser or row.program or row.answer is None:
+            raise
+        room = _start(row, house, language, True)[1]
+        answer, label = _untyped(row.answer), row.type or "other"
+        return Question(name, row.question, "", row.house, answer, label, split, (), room), None
+    kind = check(program, language)[program.result].result
+    if kind in (*THINGS, POSITION):
+        raise InputError(f"its answer is a {kind}, which cannot be marked right or wrong.")
+    reference, (spawn, room) = None, _start(row, house, language, needs_spawn(program, language))
+    if isinstance(house, House):
+        reference = answer_of(program, reference_values(program, house, spawn, language))
+        if row.program and row.question:
+            _require_agreement(row.question, reference, Situation(house, spawn, language))
+    answer = reference if row.answer is None else read_answer(row.answer, kind)
     if answer is None:
         raise InputError("it has no answer in this house: its last line is skipped.")
+    answer = tuple(answer) if isinstance(answer, list) else answer
     label = row.type or question_type(program) or "other"
-    split = row.split and row.split.lower()
-    return Question(name, row.question, str(program), row.house, answer, label, split), reference
+    return Question(
+        name, row.question, str(program), row.house, answer, label, split, (), room
+    ), reference
 
 
-def _require_agreement(text: str, reference: Any, house: House, language: Language) -> None:
+def _start(
+    row: Row, house: House | InputError, language: Language, matters: bool
+) -> tuple[Pose, int | None]:
+    """A pose in the row's starting room, and that room. Unless it is named, it is drawn."""
+    if isinstance(house, InputError) or not (matters or row.start):
+        return Pose(0, 0), None
+    named = the_room(Situation(house, Pose(0, 0), language), row.start).id if row.start else None
+    rng = Random(row.program or row.question)
+    spawn = spawn_in(named, house, BuiltinSimulator().planner(house), rng)
+    room = house.room_at(spawn.x, spawn.z)
+    return spawn, None if room is None else room.id
+
+
+def _require_agreement(text: str, reference: Any, situation: Situation) -> None:
     """A question beside a program may be any English. One that can be read must not differ."""
+    house, spawn, language = situation.house, situation.spawn, situation.language
     try:
         asked = parse_text(text, language)
-        answer = answer_of(asked, reference_values(asked, house, Pose(0, 0), language))
+        answer = answer_of(asked, reference_values(asked, house, spawn, language))
     except InputError:
         return
-    if answer != reference:
+    if not alike(answer, reference):
         differ = f"its question's answer is {answer}, and its program's is {reference}"
         raise InputError(f"{differ}. Make them agree, or leave one of them out.")
 
@@ -144,13 +192,27 @@ def _program(row: Row, language: Language) -> Program:
     return parse_text(row.question or "", language)
 
 
-def _answer(written: bool | str, kind: Type) -> Any:
+def read_answer(written: bool | str, kind: Type) -> Any:
     if kind == BOOL:
         if written not in (True, False, "1", "0"):
             raise InputError(f'its answer should be yes or no, not "{written}".')
         return as_answer(written in (True, "1"))
-    decimal_comma = re.fullmatch(r"\d+,\d{1,2}", str(written))
-    number = as_number(str(written).replace(",", ".") if decimal_comma else written)
-    if isinstance(written, bool) or (float in kind.holds) != (number is not None):
+    if kind == CATEGORIES and isinstance(written, str):
+        names = {canonical(each) for each in re.split(r"[,;]| and ", written.strip("[]"))}
+        return tuple(sorted(each.strip("'\"") for each in names - {"", "nothing", "none"}))
+    value = _untyped(written)
+    whole = float in kind.holds or not isinstance(value, float)
+    if isinstance(written, bool) or kind.is_number == isinstance(value, str) or not whole:
         raise InputError(f'its answer should be a {kind}, not "{as_answer(written)}".')
-    return color_name(written) if number is None else number
+    return color_name(value) if kind == COLOR else float(value) if float in kind.holds else value
+
+
+def _untyped(written: bool | str) -> Any:
+    if isinstance(written, bool):
+        return as_answer(written)
+    if written.lower() in NUMBERS:
+        return NUMBERS.index(written.lower())
+    number = as_number(
+        written.replace(",", ".") if re.fullmatch(r"\d+,\d{1,2}", written) else written
+    )
+    return canonical(written) if number is None else int(number) if number.is_integer() else number

@@ -5,10 +5,13 @@ from __future__ import annotations
 from random import Random
 from typing import Any
 
-from mteqa.errors import InputError, did_you_mean
+from mteqa.dsl.language import Language
+from mteqa.dsl.program import Program
+from mteqa.errors import HouseError, InputError, did_you_mean
 from mteqa.executor.episode import Limits
+from mteqa.executor.reference import needs_spawn, reference_values
 from mteqa.worlds.body import Pose
-from mteqa.worlds.house import Item, Room
+from mteqa.worlds.house import House, Item, Room
 from mteqa.worlds.simulator import Planner
 
 PROTOCOLS = {
@@ -16,7 +19,7 @@ PROTOCOLS = {
     "random": Limits(episode=500),
 }
 ACTIONS_AWAY = 10
-_TRIES = 8
+_TRIES, _DRAWS = 8, 2000
 
 
 def limits_of(protocol: str) -> Limits:
@@ -26,10 +29,37 @@ def limits_of(protocol: str) -> Limits:
     return PROTOCOLS[protocol]
 
 
+def spawn_for(
+    program: Program,
+    house: House,
+    protocol: str,
+    planner: Planner,
+    language: Language,
+    rng: Random,
+    away: int = ACTIONS_AWAY,
+) -> Pose:
+    """Never near the member of a set, which would give away that it has one."""
+    if needs_spawn(program, language):
+        return planner.spawn(rng)
+    pairs = zip(
+        program.instructions, reference_values(program, house, Pose(0, 0), language), strict=True
+    )
+    named = [value for each, value in pairs if each.op in ("nav_room", "nav_object")]
+    return draw_spawn(protocol, planner, named, rng, away)
+
+
+def spawn_in(room: int | None, house: House, planner: Planner, rng: Random) -> Pose:
+    for _ in range(_DRAWS):
+        spawn = planner.spawn(rng)
+        if room is None or house.room_at(spawn.x, spawn.z) == house.rooms[room]:
+            return spawn
+    raise HouseError(f"The body cannot start in the {house.rooms[room or 0].type} of {house.name}.")
+
+
 def draw_spawn(
     protocol: str, planner: Planner, values: list[Any], rng: Random, away: int = ACTIONS_AWAY
 ) -> Pose:
-    """`values` are the program's reference values.
+    """`values` are the rooms and objects that the program names.
 
     The paper's spawn is ten actions before the end of a shortest route to one of the objects
     that the program names, or to one of its rooms if it names no object.

@@ -21,7 +21,7 @@ from mteqa.files.fields import fold_key, shown
 from mteqa.files.table import Cells, read_table
 from mteqa.files.text import parse_json, read_text, unfenced
 
-COLUMNS = ("question", "program", "house", "answer", "type", "split")
+COLUMNS = ("question", "program", "house", "answer", "type", "split", "start")
 
 _SPELLINGS = {
     **{spelling: column for column in COLUMNS for spelling in (column, f"{column}s")},
@@ -50,6 +50,8 @@ class Row:
     answer: bool | str | None = None
     type: str | None = None
     split: str | None = None
+    start: str | None = None
+    """The room in which the body starts."""
 
 
 @frozen
@@ -194,6 +196,8 @@ def _from_json(line: int, entry: object) -> Row | BadRow:
     if values.get("question") and isinstance(values.get("program"), list):
         # The release's own programs are lists of its functions. Its questions say the same.
         del values["program"]
+    if isinstance(listed := values.get("answer"), list) and all(type(e) is str for e in listed):
+        values["answer"] = ", ".join(listed) or "nothing"
     cells = {}
     for column, value in values.items():
         if isinstance(value, list | dict):
@@ -211,7 +215,7 @@ def _from_json(line: int, entry: object) -> Row | BadRow:
 def _row(line: int, cells: dict[str, str]) -> Row | BadRow:
     # No-break spaces and full-width letters become plain ones, except in a file's name.
     house = cells.get("house")
-    question, program, _, answer, kind, split = (
+    question, program, _, answer, kind, split, start = (
         unicodedata.normalize("NFKC", cells.get(column, "")) or None for column in COLUMNS
     )
     if not (question or program):
@@ -219,7 +223,7 @@ def _row(line: int, cells: dict[str, str]) -> Row | BadRow:
     if not house:
         return BadRow(line, "it names no house")
     meaning = _YES_NO.get(answer.lower().rstrip(".!"), answer) if answer else None
-    return Row(line, question, program, house, meaning, kind, split and split.lower())
+    return Row(line, question, program, house, meaning, kind, split and split.lower(), start)
 
 
 def _beside(house: str, folder: Path) -> str:

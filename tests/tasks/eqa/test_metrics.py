@@ -11,7 +11,11 @@ def result(house, answer, steps, oracle_steps, *legs, kind="colour"):
         "type": kind,
         "answer": answer,
         "correct": answer == "right",
+        "forced": 1 / 4 if answer is None else float(answer == "right"),
         "failed": False,
+        "lucky": False,
+        "failure": None,
+        "parse": None,
         "steps": steps,
         "oracle_steps": oracle_steps,
         "difficulty": difficulty(oracle_steps),
@@ -34,7 +38,7 @@ def test_each_metric_on_a_case_worked_out_on_paper():
         result("b", None, 100, 80, room(False, True), room(True, False), room(True, False)),
         result("b", "wrong", 50, 25, thing(6, 2, 0.7, True), kind="size"),
     ]
-    summary = summarise(results, {"colour": 4, "size": 2})
+    summary = summarise(results)
     expected = {
         "n": 4,
         "abstained": 1,

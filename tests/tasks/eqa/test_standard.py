@@ -7,16 +7,16 @@ from collections import Counter
 import pytest
 
 import mteqa
-from mteqa.tasks.eqa import standard
+from mteqa.tasks.eqa import benchmarks
 from mteqa.tasks.eqa.dataset import identity_of
 from mteqa.worlds.sources import fingerprint, house_names
 
 
 def test_the_test_split_is_what_it_has_always_been():
     with warnings.catch_warnings(action="error", category=UserWarning):
-        dataset = standard.standard(["test"], workers=2)
+        dataset = benchmarks.benchmark("standard", ["test"], workers=2)
     assert dataset.identity == "34931c5db01a9210"
-    assert [path.name[:13] for path in standard.cache_folder().iterdir()] == ["standard-test"]
+    assert [path.name[:13] for path in benchmarks.cache_folder().iterdir()] == ["standard-test"]
     types = Counter(question.type for question in dataset.questions)
     assert types.total() >= 1500
     assert len(types) == 6
@@ -27,7 +27,7 @@ def test_the_test_split_is_what_it_has_always_been():
 
 
 def test_the_other_splits_have_houses_of_their_own_that_have_not_changed():
-    names = [house_names(part.houses) for part in standard.PARTS.values()]
+    names = [house_names(each) for each in benchmarks.HOUSES_OF.values()]
     assert len({name for each in names for name in each}) == sum(map(len, names)) >= 588
     some = (fingerprint(mteqa.load_house(name)) for name in (names[0] + names[1])[::10])
     assert identity_of(some) == "2e789e26025796b1"
@@ -35,13 +35,13 @@ def test_the_other_splits_have_houses_of_their_own_that_have_not_changed():
 
 def test_a_damaged_cache_is_rebuilt_and_a_wrong_identity_is_said(tmp_path, monkeypatch):
     monkeypatch.setenv("MTEQA_CACHE", str(tmp_path))
-    monkeypatch.setitem(standard.PARTS, "val", standard.Part("seed:0", "another"))
+    monkeypatch.setitem(benchmarks.HOUSES_OF, "val", "seed:0")
     with pytest.warns(UserWarning, match="not comparable"):
-        first = standard.standard(["val"])
+        first = benchmarks.benchmark("standard", ["val"])
     for name in "houses.jsonl.gz", "questions.jsonl":
         [path] = tmp_path.glob(f"*/dataset/{name}")
         whole = path.read_bytes()
         path.write_bytes(whole[:200])
         with pytest.warns(UserWarning, match="not comparable"):
-            assert standard.standard(["val"]).identity == first.identity
+            assert benchmarks.benchmark("standard", ["val"]).identity == first.identity
         assert path.read_bytes() == whole

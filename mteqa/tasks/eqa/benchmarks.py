@@ -1,4 +1,4 @@
-"""`standard`, the built-in benchmark. It is rebuilt from seeds on first use, and cached."""
+"""The built-in benchmarks. Each is rebuilt from seeds on first use, and cached."""
 
 from __future__ import annotations
 
@@ -15,19 +15,25 @@ from mteqa.files.locks import locked
 from mteqa.tasks.eqa.dataset import HOUSES, SPLITS, Dataset, identity_of, read_dataset
 from mteqa.worlds.sources import house_names
 
-NAME = "standard"
+HOUSES_OF = {"train": "seed:0..599", "val": "seed:600..699", "test": "seed:700..799"}
 
 
-class Part(NamedTuple):
-    houses: str
-    identity: str
-    """What it must come out as, or scores on it are not comparable with anyone else's."""
+class Benchmark(NamedTuple):
+    identities: dict[str, str]
+    """What each split must come out as, or scores on it are not comparable with anyone else's."""
+    templates: tuple[str, ...] = ()
+    per_house: int = 30
 
 
-PARTS = {
-    "train": Part("seed:0..599", "451ca73c0393f4f5"),
-    "val": Part("seed:600..699", "0ba5d4b7fd540aa2"),
-    "test": Part("seed:700..799", "34931c5db01a9210"),
+BENCHMARKS = {
+    "standard": Benchmark(
+        {"train": "451ca73c0393f4f5", "val": "0ba5d4b7fd540aa2", "test": "34931c5db01a9210"}
+    ),
+    "compositional": Benchmark(
+        {"train": "unpinned", "val": "unpinned", "test": "unpinned"},
+        (str(Path(__file__).with_name("compositional.yaml")),),
+        18,
+    ),
 }
 
 
@@ -37,41 +43,42 @@ def cache_folder() -> Path:
     return Path(os.environ.get("MTEQA_CACHE") or user_cache_path("mteqa"))
 
 
-def standard(splits: Sequence[str], workers: int = 1, show: bool = False) -> Dataset:
+def benchmark(name: str, splits: Sequence[str], workers: int = 1, show: bool = False) -> Dataset:
     """Only the splits that are asked for are built."""
-    parts = [_part(split, workers, show) for split in SPLITS if split in splits]
+    parts = [_part(name, split, workers, show) for split in SPLITS if split in splits]
     identities = [part.identity for part in parts]
     return Dataset(
-        NAME,
+        name,
         tuple(question for part in parts for question in part.questions),
-        {name: house for part in parts for name, house in part.houses.items()},
+        {key: house for part in parts for key, house in part.houses.items()},
         identities[0] if len(parts) == 1 else identity_of(identities),
         any(part.guessable for part in parts),
     )
 
 
-def build_part(split: str, folder: Path, workers: int, show: bool) -> Dataset:
+def build_part(name: str, split: str, folder: Path, workers: int, show: bool) -> Dataset:
     from mteqa.tasks.eqa.generation import Settings, generate_dataset
 
-    settings = Settings(PARTS[split].houses, splits=tuple(int(each == split) for each in SPLITS))
+    shares, own = tuple(int(each == split) for each in SPLITS), BENCHMARKS[name]
+    settings = Settings(HOUSES_OF[split], 0, own.per_house, shares, own.templates)
     generate_dataset(settings, folder, workers=workers, overwrite=True, show=show)
     return read_dataset(folder)
 
 
-def _part(split: str, workers: int, show: bool) -> Dataset:
-    pinned = PARTS[split].identity
-    home = cache_folder() / f"{NAME}-{split}-{pinned}"
+def _part(name: str, split: str, workers: int, show: bool) -> Dataset:
+    pinned = BENCHMARKS[name].identities[split]
+    home = cache_folder() / f"{name}-{split}-{pinned}"
     dataset = _cached(home / "dataset")
     if dataset is None:
         with locked(home, wait=True):
             dataset = _cached(home / "dataset")
             if dataset is None:
                 if show:
-                    print(f"Building the {split} split of {NAME}, once, in {home}", file=sys.stderr)
-                dataset = build_part(split, home / "dataset", workers, show)
+                    print(f"Building the {split} split of {name}, once, in {home}", file=sys.stderr)
+                dataset = build_part(name, split, home / "dataset", workers, show)
     if dataset.identity != pinned:
         warnings.warn(
-            f"The {split} split of {NAME} in {home} has the identity {dataset.identity}, not "
+            f"The {split} split of {name} in {home} has the identity {dataset.identity}, not "
             f"{pinned}, so scores on it are not comparable with published ones.",
             stacklevel=2,
         )

@@ -1,0 +1,158 @@
+"""mteqa shell"""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mteqa.cli import options
+from mteqa.cli.output import Output, command, say
+from mteqa.errors import FileError, InputError, MteqaError, did_you_mean
+
+if TYPE_CHECKING:
+    from mteqa.api.session import Session
+
+_HELP = """\
+Type a statement, such as k = nav_room("kitchen"), or a question. A def ends at a blank line.
+:house           the rooms and what is in them
+:use KEY=MODULE  bind a slot or an op from now on
+:undo            take back the last statement, and its steps
+:program         everything so far, with its values
+:save FILE       .eqa for the program, .json the trace, .html a report, .gif a video
+:quit"""
+_SAVERS = {".json": "save", ".html": "report", ".gif": "video"}
+
+
+@command
+@options.house
+@options.agent
+@options.use
+@options.seed
+@options.assets
+@options.language
+def shell(house: str, assets: Path | None, seed: int, language: Any, **flags: Any) -> Output:
+    """Run each statement as it is typed, in a live house. --json prints the trace at the end."""
+    from mteqa.agents.loading import embodied
+    from mteqa.api.running import load_agent
+    from mteqa.api.session import Session
+    from mteqa.executor.extensions import load_language
+    from mteqa.worlds.sources import load_house
+
+    walker = embodied(load_agent(**flags))
+    session = Session(load_house(house, assets), walker, load_language(language), seed)
+    room = session.house.room_at(*session.spawn[:2])
+    say(f"In the {room.type if room else 'house'} of {house}. :help lists the commands.")
+    refused = 0
+    for entry in _entries():
+        if entry in (":quit", ":q", ":exit", "quit", "exit"):
+            break
+        try:
+            say(_reply(session, entry), sys.stdout)
+        except MteqaError as error:
+            refused += 1
+            say(f"error: {error}")
+        except KeyboardInterrupt:
+            say("Interrupted; that statement is taken back.")
+    data = {"program": session.source, "trace": session.trace and session.trace.to_json()}
+    return Output(data, "", "" if refused and not sys.stdin.isatty() else None)
+
+
+def _entries() -> Iterator[str]:
+    """A statement goes on while a bracket is open, and a def until a line is not indented."""
+    if typed := sys.stdin.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401
+    lines: list[str] = []
+    while True:
+        try:
+            line = input(("... " if lines else ">>> ") * typed).lstrip("\ufeff").rstrip()
+        except KeyboardInterrupt:
+            lines = []
+            say("")
+            continue
+        except (EOFError, UnicodeDecodeError):
+            yield from ["\n".join(lines)] * bool(lines)
+            return
+        if lines and _is_def(lines[0]) and not (line[:1].isspace() or _is_open(lines)):
+            yield "\n".join(lines)
+            lines = []
+        if line.partition("#")[0].strip():
+            lines.append(line if lines else line.strip())
+        is_block = (
+            bool(lines) and _is_def(lines[0]) and lines[0].partition("#")[0].rstrip().endswith(":")
+        )
+        if lines and not is_block and not (line and _is_open(lines)):
+            yield "\n".join(lines)
+            lines = []
+
+
+def _is_def(text: str) -> bool:
+    return text.startswith("def ")
+
+
+def _is_open(lines: list[str]) -> bool:
+    code = re.sub(r'"[^"\n]*"|#.*', "", "\n".join(lines)).rstrip()
+    return code.count("(") > code.count(")") or code.endswith(
+        ("->", " and", " or", " then", " else")
+    )
+
+
+def _reply(session: "Session", entry: str) -> str:
+    from mteqa.cli.traces import instruction_table
+    from mteqa.grammars.text import is_program
+
+    if entry.startswith(":"):
+        name, _, rest = entry[1:].partition(" ")
+        return _command(session, name, rest.strip())
+    if _is_def(entry):
+        session.define(entry)
+        return "Defined."
+    start = session.run(entry) if is_program(entry) else session.ask(entry)
+    assert session.trace is not None
+    return instruction_table(session.trace, start, header=False)
+
+
+def _command(session: "Session", name: str, rest: str) -> str:
+    from mteqa.cli.traces import instruction_table
+
+    if name == "help":
+        return _HELP
+    if name == "house":
+        return "\n".join(_room(session, room.id) for room in session.house.rooms)
+    if name == "use":
+        session.use(rest)
+        return "Bound."
+    if name == "undo":
+        session.undo()
+        return "Taken back."
+    if name not in ("program", "save"):
+        hint = did_you_mean(name, re.findall(r"^:(\w+)", _HELP, re.M))
+        raise InputError(f"There is no command :{name}.{hint} :help lists them.")
+    if session.trace is None:
+        raise InputError("Nothing has run yet.")
+    if name == "program":
+        return f"{session.source}\n{instruction_table(session.trace)}"
+    return _save(session, Path(rest.strip("\"'")).expanduser())
+
+
+def _room(session: "Session", number: int) -> str:
+    counts = Counter(item.category for item in session.house.objects if item.room == number)
+    listed = (name if count == 1 else f"{name} ({count})" for name, count in sorted(counts.items()))
+    return f"{session.house.rooms[number].type}: {', '.join(listed)}"
+
+
+def _save(session: "Session", path: Path) -> str:
+    from mteqa.files.atomic import write_text
+
+    if path.suffix not in (".eqa", *_SAVERS):
+        raise InputError("Name a file that ends in .eqa, .json, .html or .gif.")
+    if path.exists():
+        raise FileError(f"{path} exists already. Name another file.")
+    if path.suffix == ".eqa":
+        write_text(path, session.source)
+    else:
+        getattr(session.trace, _SAVERS[path.suffix])(path)
+    return f"Wrote {path}"

@@ -1,0 +1,97 @@
+"""mteqa verify"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mteqa.cli import options
+from mteqa.cli.output import Output, command
+from mteqa.errors import FileError, InputError
+
+_KINDS = ("executor", "module", "simulator")
+
+
+@command
+@click.argument("target", metavar="FILE.py:NAME")
+@click.option(
+    "--as", "kind", type=click.Choice(_KINDS), help="What it is, if its signature does not say."
+)
+@click.option(
+    "--ops", metavar="A,B", default="core", help="For an executor: core, all, or names of ops."
+)
+@click.option("--slot", metavar="S", multiple=True, help="For a module that declares no slots.")
+@click.option("--privileged", is_flag=True, help="Let a module have ground truth.")
+@click.option("--exact", is_flag=True, help="A module must do just what the oracle does.")
+@click.option("--examples", metavar="N", type=options.COUNT, help="For each check.")
+@options.seed
+@click.option("--out", metavar="DIR", type=options.PATH, help="Write a counterexample here.")
+@options.overwrite
+@options.language
+def verify(
+    target: str, kind: str | None, out: Path | None, overwrite: bool, **flags: Any
+) -> Output:
+    """Check an executor, a module or a simulator. The exit status is 1 if a check fails.
+
+    An executor is a function of a program and a house. A module may also be named as for --use.
+    """
+    from mteqa.testing import CheckFailed
+
+    for name in ("counterexample.eqa", "house.yaml") if out and not overwrite else ():
+        if out and (out / name).exists():
+            raise FileError(f"{out / name} exists. Choose another folder, or add --overwrite.")
+    found = _load(target)
+    kind = kind or _kind_of(found)
+    try:
+        passed = _check(kind, target, found, **flags)
+    except CheckFailed as failure:
+        data = {"check": failure.check, "message": failure.message}
+        data |= {"program": failure.program, "house": failure.house}  # type: ignore[dict-item]
+        lines = [*(f"ok  {each}" for each in failure.passed), str(failure)]
+        if out and failure.files:
+            failure.save(out)
+            lines.append(f"\nWritten to {out}.")
+            if failure.program:
+                lines.append(f"mteqa run {out / 'counterexample.eqa'} --house {out / 'house.yaml'}")
+        result = {"kind": kind, "ok": False, "passed": failure.passed, "failure": data}
+        return Output(result, "\n".join(lines), "")
+    text = "\n".join([*(f"ok  {each}" for each in passed), f"The {kind} passes every check."])
+    return Output({"kind": kind, "ok": True, "passed": passed, "failure": None}, text)
+
+
+def _load(target: str) -> Any:
+    from mteqa.agents.registry import REGISTRY
+
+    return REGISTRY.load(target).target
+
+
+def _kind_of(found: Any) -> str:
+    import inspect
+
+    if all(hasattr(found, name) for name in ("reset", "step", "observe")):
+        return "simulator"
+    takes = inspect.signature(found).parameters.values() if callable(found) else ()
+    return "executor" if sum(each.default is each.empty for each in takes) == 2 else "module"
+
+
+def _check(
+    kind: str, target: str, found: Any, ops: str, slot: tuple[str, ...], **flags: Any
+) -> list[str]:
+    from mteqa import testing
+
+    flags = {name: value for name, value in flags.items() if value is not None}
+    own = {name: flags.pop(name) for name in ("privileged", "exact")}
+    if kind == "module":
+        return testing.check_module(target, slot or None, **own, **flags)
+    if slot or any(own.values()):
+        raise InputError(
+            "--slot, --privileged and --exact are for a module, and this is no module."
+        )
+    if kind == "simulator":
+        flags.pop("language")
+        return testing.check_simulator(found, **flags)
+    sets = {"core": testing.CORE, "all": testing.ALL}
+    names = [each.strip() for each in ops.split(",")]
+    return testing.check_executor(
+        found, {e for n in names for e in sets.get(n.lower(), [n])}, **flags
+    )

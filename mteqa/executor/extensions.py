@@ -1,0 +1,61 @@
+"""A language extended from a user's file of Python, or from an installed plugin."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from attrs import evolve
+
+from mteqa.dsl.language import Addition, Language
+from mteqa.errors import InputError, did_you_mean
+from mteqa.executor.core import LANGUAGE
+from mteqa.executor.scheduler import FAULTS
+from mteqa.executor.scripts import digest_of, script, sources_of
+
+ENTRY_POINTS = "mteqa.language"
+
+LanguageSpec = Language | str | Path | Iterable[str | Path | Addition]
+
+
+def load_language(extensions: LanguageSpec = ()) -> Language:
+    """The built-in language, with every op, attribute and question form that some files or
+    plugins define at their top level. Those themselves may be given too."""
+    if isinstance(extensions, Language):
+        return extensions
+    language = LANGUAGE
+    for each in dict.fromkeys([extensions] if isinstance(extensions, str | Path) else extensions):
+        if isinstance(each, Addition):
+            language = language.extend(each)
+            continue
+        name = str(each).strip()
+        found, digest = _loaded(name)
+        values = vars(found).values() if isinstance(found, ModuleType) else found
+        listed = [values] if isinstance(values, Addition) else values
+        own = [value for value in listed if isinstance(value, Addition)]
+        if not own:
+            raise InputError(f"{name} defines no op, attribute or question form at its top level.")
+        try:
+            language = language.extend(*{id(value): value for value in own}.values())
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+        language = evolve(language, sources=(*language.sources, (name, digest)))
+    return language
+
+
+def _loaded(name: str) -> tuple[Any, str]:
+    if name.endswith(".py"):
+        path = Path(name).expanduser()
+        return script(path), digest_of(sources_of(path))
+    from importlib.metadata import entry_points
+
+    plugins = entry_points(group=ENTRY_POINTS)
+    if name not in plugins.names:
+        hint = did_you_mean(name, plugins.names) or " Name a .py file, or an installed plugin."
+        raise InputError(f'There is no extension of the language called "{name}".{hint}')
+    try:
+        return plugins[name].load(), getattr(plugins[name].dist, "version", "")
+    except FAULTS as error:
+        raise InputError(f'The plugin "{name}" cannot be loaded: {error!r}') from error

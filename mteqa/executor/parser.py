@@ -1,0 +1,131 @@
+"""The slot `parse`: a user's function from a question to a program, in place of the grammar.
+
+def my_parser(question):
+    return llm(f"{question.prompt}\\n\\nQuestion: {question}")
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from random import Random
+from typing import Any, NamedTuple
+
+from attrs import frozen
+
+from mteqa.dsl.checker import errors
+from mteqa.dsl.language import PARSE, Language
+from mteqa.dsl.printer import outline
+from mteqa.dsl.program import Program
+from mteqa.errors import BindingError, ModuleError, SourceError
+from mteqa.executor.bindings import Agent, Binding
+from mteqa.executor.interpreter import describe
+from mteqa.executor.scheduler import FAULTS, Coroutine
+from mteqa.files.text import unfenced
+from mteqa.grammars.program import parse_program
+from mteqa.grammars.prompt import prompt_for
+
+MOST_RETRIES = 10
+
+
+class Attempt(NamedTuple):
+    program: str
+    errors: str
+
+
+class Asked(str):
+    """The question's text, with what a parser may want beside it."""
+
+    language: Language
+    attempts: tuple[Attempt, ...]
+    """What it replied before, and what the checker said of each."""
+    rng: Random
+    _gold: Program | None
+    _privileged: bool
+
+    @property
+    def prompt(self) -> str:
+        """What `mteqa ops --prompt` prints."""
+        return prompt_for(self.language)
+
+    @property
+    def gold(self) -> Program | None:
+        if not self._privileged:
+            raise ModuleError("it reads the gold program, but does not declare privileged = True")
+        return self._gold
+
+
+@frozen
+class Parsed:
+    program: Program | None
+    """None unless it is valid."""
+    text: str
+    tries: int
+    error: str | None
+    raised: bool = False
+
+    def to_json(self, gold: Program | None) -> dict[str, Any]:
+        same = (
+            self.program is not None and gold is not None and outline(self.program) == outline(gold)
+        )
+        found = {"program": self.text, "valid": self.program is not None, "tries": self.tries}
+        return found | {"match": None if gold is None else same}
+
+
+@frozen(eq=False)
+class Parser:
+    binding: Binding
+    target: Any
+    retries: int
+    privileged: bool
+
+    def __call__(self, questions: list[Asked]) -> Sequence[Any]:
+        if not hasattr(self.target, "batch"):
+            return [self.target(each) for each in questions]
+        replies = list(self.target.batch(questions))
+        if len(replies) != len(questions):
+            raise ModuleError(f"it gave {len(replies)} replies to {len(questions)} questions")
+        return replies
+
+    def parse(
+        self, text: str, gold: Program | None, language: Language, key: str
+    ) -> Coroutine[Parsed]:
+        """Only the checker's errors go back to it. Nothing of the house or the answer does."""
+        attempts: list[Attempt] = []
+        while len(attempts) <= self.retries:
+            asked = Asked(text)
+            asked.language, asked.attempts = language, tuple(attempts)
+            asked._gold, asked._privileged = gold if self.privileged else None, self.privileged
+            asked.rng = Random(repr((key, PARSE, len(attempts))))
+            try:
+                reply = yield self, asked
+                if not isinstance(reply, str | Program | None):
+                    raise ModuleError(f"it replied a {type(reply).__name__}, not a program's text")
+            except FAULTS as error:
+                cause = f"parse, bound to {self.binding.source.name}, failed: {describe(error)}"
+                return Parsed(None, "", len(attempts) + 1, cause, raised=True)
+            written = unfenced(str(reply or "")).strip()
+            try:
+                program = parse_program(written, language)
+                if not (mistakes := errors(program, language)):
+                    return Parsed(program, str(program), len(attempts) + 1, None)
+            except SourceError as error:
+                mistakes = [error]  # type: ignore[list-item]
+            attempts.append(Attempt(written, "\n".join(map(str, mistakes))))
+        return Parsed(None, attempts[-1].program, len(attempts), attempts[-1].errors)
+
+
+def parser_of(agent: Agent) -> Parser | None:
+    """None if questions come with their programs, or are read by the grammar."""
+    binding = next((e for e in reversed((*agent.own, *agent.used)) if e.key == PARSE), None)
+    if binding is None:
+        return None
+    target, name = binding.source.target, binding.source.name
+    target = getattr(target, "parser", target)
+    slots, retries = getattr(target, "slots", None), getattr(target, "retries", 0)
+    if not (callable(target) or hasattr(target, "batch")) or (slots and PARSE not in slots):
+        raise BindingError(
+            f"{binding}: {name} is no parser, a function from a question to a program."
+        )
+    if type(retries) is not int or not 0 <= retries <= MOST_RETRIES:
+        raise BindingError(f"{name}: retries is from 0 to {MOST_RETRIES}, not {retries!r}.")
+    return Parser(binding, target, retries, bool(getattr(target, "privileged", False)))

@@ -1,0 +1,122 @@
+"""What a module replied, checked and in the one form that the executor uses."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from numbers import Real
+from typing import Any
+
+from attrs import evolve
+
+from mteqa.dsl.types import (
+    AREA,
+    CATEGORIES,
+    COLOR,
+    COUNT,
+    LENGTH,
+    OBJECTS,
+    POSITION,
+    ROOM,
+    THINGS,
+    VOLUME,
+    Type,
+)
+from mteqa.errors import ModuleError, did_you_mean
+from mteqa.executor.calls import STOP, Decision, Move
+from mteqa.executor.values import Collection, Reading, Selection, Unknown, Value
+from mteqa.worlds.colors import color_name
+
+
+def as_move(reply: Any, actions: Sequence[str]) -> Move:
+    move = reply if isinstance(reply, Move) else Move(reply)
+    if not (isinstance(move.action, str) and (move.action in actions or move.action == STOP)):
+        raise not_an_action(move.action, [*actions, STOP])
+    return move
+
+
+def not_an_action(action: object, actions: Sequence[str]) -> ModuleError:
+    hint = did_you_mean(action, actions) if isinstance(action, str) else ""
+    return ModuleError(f"it replied {_brief(action)}; the actions are {', '.join(actions)}.{hint}")
+
+
+def as_decision(reply: Any) -> Decision:
+    decision = reply if isinstance(reply, Decision) else Decision(reply)
+    score = decision.score
+    if type(score) is float and 0 <= score <= 1:
+        return decision
+    score = _plain(score)
+    if not (isinstance(score, Real) and 0 <= float(score) <= 1):
+        raise ModuleError(f"it replied {_brief(score)}; select gives a bool or a score from 0 to 1")
+    return Decision(float(score), decision.state)
+
+
+def as_value(reply: Any, kind: Type, operands: Sequence[Any]) -> Value:
+    if isinstance(reply, Unknown):
+        return reply
+    reading = reply if isinstance(reply, Reading) else Reading(reply)
+    confidence = _plain(reading.confidence)
+    if not (isinstance(confidence, Real) and 0 <= float(confidence) <= 1):
+        raise ModuleError(f"its confidence is {_brief(confidence)}, and must be from 0 to 1")
+    if kind in THINGS:
+        return evolve(_among(reading.value, kind, operands), confidence=float(confidence))
+    value = _plain(reading.value)
+    if kind == COUNT and isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if not _is_a(value, kind):
+        wanted = " or ".join(each.__name__ for each in kind.holds)
+        wanted = {POSITION: "(x, z) corners", CATEGORIES: "a list of names"}.get(kind, wanted)
+        raise ModuleError(f"it replied {_brief(value)}, where a {kind} ({wanted}) is expected")
+    if kind in (VOLUME, AREA, LENGTH, COUNT) and value < 0:
+        raise ModuleError(f"it replied {value}, and a size or a count cannot be negative")
+    value = color_name(value) if kind == COLOR else value
+    value = tuple(sorted(set(value))) if kind == CATEGORIES else value
+    return evolve(reading, value=value, confidence=float(confidence))
+
+
+def _among(reply: Any, kind: Type, operands: Sequence[Any]) -> Selection | Collection:
+    """An op that does not search can give only what was selected before it."""
+    listed = [each for arg in operands for each in (arg if isinstance(arg, Collection) else [arg])]
+    own = {e.origin: e for e in listed if isinstance(e, Selection) and e.is_room == (kind == ROOM)}
+    chosen = list(reply) if kind == OBJECTS and isinstance(reply, Iterable) else [reply]
+    if not all(isinstance(each, Selection) and each.origin in own for each in chosen):
+        wanted = "a list of some" if kind == OBJECTS else "one"
+        raise ModuleError(
+            f"it replied {_brief(reply)}, where {wanted} of the Selections in its operands is "
+            "expected. An op that gives any other thing has to search for it"
+        )
+    members = tuple(own[origin] for origin in dict.fromkeys(each.origin for each in chosen))
+    if kind != OBJECTS:
+        return members[0]
+    return Collection(
+        next((e.phrase for e in operands if isinstance(e, Collection)), "object"), members
+    )
+
+
+def _is_a(value: Any, kind: Type) -> bool:
+    if value is None or not isinstance(value, kind.holds):
+        return False
+    if kind == POSITION and isinstance(value, tuple):
+        pairs = all(isinstance(point, tuple) and len(point) == 2 for point in value)
+        return bool(value) and pairs and all(_finite(each) for point in value for each in point)
+    if kind == CATEGORIES and isinstance(value, tuple):
+        return all(isinstance(each, str) for each in value)
+    if isinstance(value, bool):
+        return bool in kind.holds or object in kind.holds
+    return _finite(value) or not isinstance(value, float)
+
+
+def _finite(value: object) -> bool:
+    return isinstance(value, int | float) and math.isfinite(value)
+
+
+def _plain(value: Any) -> Any:
+    """Arrays, tensors and their scalars as Python's own numbers and tuples."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    return tuple(map(_plain, value)) if isinstance(value, list | tuple) else value
+
+
+def _brief(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."

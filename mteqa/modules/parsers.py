@@ -1,0 +1,34 @@
+"""The built-in modules for the slot `parse`."""
+
+from __future__ import annotations
+
+from attrs import evolve
+
+from mteqa.dsl.checker import check
+from mteqa.dsl.language import PARSE
+from mteqa.dsl.program import Instruction, Program, Ref
+from mteqa.dsl.types import BOOL
+from mteqa.errors import ParseError
+from mteqa.executor.module import module
+from mteqa.executor.parser import Asked
+from mteqa.grammars.question import parse_question
+
+
+@module(slots=[PARSE])
+def grammar(question: Asked) -> Program | None:
+    try:
+        return parse_question(str(question), question.language)
+    except ParseError:
+        return None
+
+
+@module(slots=[PARSE], privileged=True)
+def gold(question: Asked, noise: float) -> Program | None:
+    """When it errs it asks the opposite, or if there is none, gives no program."""
+    program = question.gold
+    if program is None or question.rng.random() >= noise:
+        return program
+    if check(program, question.language)[program.result].result != BOOL:
+        return None
+    longer = (*program.instructions, Instruction("not", (Ref(program.result),)))
+    return evolve(program, instructions=longer, result=len(longer) - 1)

@@ -1,0 +1,96 @@
+"""The margins of a template, which keep out questions that are too close to call."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import evolve, frozen
+
+from mteqa.dsl.checker import check
+from mteqa.dsl.constants import operands
+from mteqa.dsl.program import Program
+from mteqa.dsl.types import Type
+from mteqa.errors import ReferentError, did_you_mean
+from mteqa.executor.attributes import gap
+from mteqa.executor.reference import Situation, values_in
+from mteqa.files.fields import Fields, as_number
+from mteqa.worlds.house import Item
+
+_RANKING = ("biggest", "smallest", "nearest", "farthest")
+
+
+@frozen
+class Margin:
+    between: tuple[str | float, ...] = ()
+    """Two variables, or a variable and a number."""
+    winner: str | None = None
+    """The variable of a superlative, which is held against every other member."""
+    ratio: float = 1
+    difference: float = 0
+    next_to: float = 0
+    """The answer must not change if "next to" reaches so many metres more, or less."""
+
+    def holds(self, program: Program, values: Sequence[Any], situation: Situation) -> bool:
+        signatures = check(program, situation.language)
+        if self.next_to:
+            others = (evolve(situation, near=situation.near + s * self.next_to) for s in (-1, 1))
+            try:
+                answers = [values_in(each, program.instructions, signatures) for each in others]
+            except ReferentError:
+                return False
+            return all(each[program.result] == values[program.result] for each in answers)
+        numbers = {each.variable: at for at, each in enumerate(program.instructions)}
+        if self.winner is None:
+            a, b = (values[numbers[e]] if isinstance(e, str) else e for e in self.between)
+            return a is None or b is None or self._apart(a, b)
+        at = numbers[self.winner]
+        if (best := values[at]) is None:
+            return True
+        items, by = (
+            *operands(program.instructions[at], signatures[at], values.__getitem__),
+            "size",
+        )[:2]
+
+        def amount(item: Any) -> Any:
+            return (
+                gap(item.footprint, by.footprint)
+                if isinstance(by, Item)
+                else situation.read(item, by)
+            )
+
+        return all(
+            self._apart(amount(best), amount(each)) for each in items if each not in (best, by)
+        )
+
+    def _apart(self, a: float, b: float) -> bool:
+        return max(a, b) > min(a, b) * self.ratio and abs(a - b) > self.difference
+
+
+def read_margin(entry: object, top: Fields, program: Program, kinds: Sequence[Type]) -> Margin:
+    fields = top.nested(entry, "a margin", ["between", "winner", "ratio", "difference", "next_to"])
+    if sum(key in fields for key in ("between", "winner", "next_to")) != 1:
+        raise fields.error('give it one of "between", "winner" and "next_to".')
+    if "next_to" in fields:
+        if not 0 < (metres := fields.number("next_to")) <= 0.2:
+            raise fields.wrong("next_to", "over 0, and at most 0.2")
+        return Margin(next_to=metres)
+    ratio, difference = fields.number("ratio", 1.0), fields.number("difference", 0.0)
+    if ratio < 1 or difference < 0 or (ratio, difference) == (1, 0):
+        raise fields.error('give it a "ratio" over 1, or a "difference" over 0.')
+    named = [(each, kind) for each, kind in zip(program.instructions, kinds, strict=True)]
+    if "winner" in fields:
+        known = [each.variable for each, _ in named if each.variable and each.op in _RANKING]
+        if (winner := fields.text("winner")) not in known:
+            raise fields.wrong("winner", f"a variable that {' or '.join(_RANKING)} gives")
+        return Margin((), winner, ratio, difference)
+    pair = fields.get("between")
+    if not (isinstance(pair, list) and len(pair) == 2):
+        raise fields.wrong("between", "two variables, or a variable and a number, as in [a, b]")
+    known = [each.variable for each, kind in named if each.variable and kind.is_number]
+    between = tuple(str(e) if (number := as_number(e)) is None else number for e in pair)
+    for name in (each for each in between if isinstance(each, str) and each not in known):
+        raise fields.error(
+            f'"{name}" is no variable that holds a number.{did_you_mean(name, known)}'
+        )
+    return Margin(between, None, ratio, difference)

@@ -1,0 +1,29 @@
+"""Property tests for executors, modules and simulators: yours, and this package's own.
+
+from mteqa.testing import check_executor
+check_executor(lambda program, house: mteqa.run(program, house).answer)
+"""
+
+from mteqa.testing.controller import ControllerMachine, check_controller
+from mteqa.testing.counterexamples import CheckFailed
+from mteqa.testing.executors import check_executor
+from mteqa.testing.generating import ALL, CORE
+from mteqa.testing.modules import check_module
+from mteqa.testing.simulators import check_simulator
+from mteqa.testing.strategies import bindings, houses, ill_typed_programs, programs, questions
+
+__all__ = [
+    "ALL",
+    "CORE",
+    "CheckFailed",
+    "ControllerMachine",
+    "bindings",
+    "check_controller",
+    "check_executor",
+    "check_module",
+    "check_simulator",
+    "houses",
+    "ill_typed_programs",
+    "programs",
+    "questions",
+]

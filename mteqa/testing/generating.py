@@ -1,0 +1,214 @@
+"""Well-typed programs from a source of choices: Hypothesis's, or a plain random generator."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+from typing import Any
+
+from attrs import evolve
+
+from mteqa.dsl.builder import ProgramBuilder
+from mteqa.dsl.checker import result_type
+from mteqa.dsl.language import Language
+from mteqa.dsl.program import Argument, Name, Number, Program, Ref, Symbol
+from mteqa.dsl.types import BOOL, CATEGORY, NAME, POSITION, THINGS, Choice, Signature, Type
+from mteqa.errors import InputError, ReferentError, did_you_mean
+from mteqa.executor import core
+from mteqa.executor.reference import Situation, next_value
+from mteqa.testing.sketches import FURNITURE, ROOMS, SMALL, Choose
+from mteqa.worlds.house import Item, Room
+
+CONSTANTS = "constants"
+CORE = frozenset(core.CORE.ops)
+"""The paper's five ops, on color, size and position."""
+ALL = frozenset(
+    {*core.LANGUAGE.ops, *(name for _, name in core.LANGUAGE.attributes), CONSTANTS}
+) - {"color", "size", "position"}
+"""Every built-in op, every further attribute, and "constants": numbers, colours and categories."""
+
+_Options = dict[Type, list[tuple[int, str, Signature]]]
+"""For each type, the ways to make one, each with the least depth that it needs."""
+_TRIES, _DEPTH = 4, 2
+
+
+@lru_cache(32)
+def _options(ops: frozenset[str], language: Language) -> _Options:
+    attributes = {name for _, name in language.attributes}
+    known = {*language.ops, *attributes, CONSTANTS}
+    for name in sorted(ops - known):
+        raise InputError(f'There is no op or attribute "{name}".{did_you_mean(name, known)}')
+    barred = attributes - ops - {"color", "size", "position"}
+    waiting = []
+    for op in (op for op in language.ops.values() if op.name in ops - {"maybe", "maybe_not"}):
+        for each in op.signatures:
+            params = tuple(
+                Choice(tuple(s for s in p.symbols if s not in barred))
+                if isinstance(p, Choice)
+                else p
+                for p in each.params
+            )
+            if Choice(()) not in params:
+                waiting.append((op.name, evolve(each, params=params)))
+    options: _Options = {}
+    for depth in range(len(waiting)):
+        made = {NAME, *options}
+        ready = [w for w in waiting if all(isinstance(p, Choice) or p in made for p in w[1].params)]
+        for name, each in ready:
+            options.setdefault(each.result, []).append((depth, name, each))
+            waiting.remove((name, each))
+    return options
+
+
+def draw_program(
+    choose: Choose,
+    ops: Collection[str],
+    language: Language,
+    situation: Situation | None = None,
+    using: Collection[str] = (),
+) -> Program | None:
+    """With a `situation`, every name in it fits that house; None if no such program was found.
+
+    Its answer is one that can be marked. If `using` names ops, it has one of those.
+    """
+    options = _options(frozenset(ops), language)
+    kinds = [kind for kind in options if kind not in (*THINGS, POSITION)]
+    wanted = [way for ways in options.values() for way in ways if way[1] in using]
+    if not kinds or (using and not wanted):
+        raise InputError(f"No question can be made of {', '.join(sorted(ops))} alone.")
+    kinds = [BOOL] * (len(kinds) if BOOL in kinds else 0) + kinds
+    for _ in range(_TRIES):
+        drawing = _Drawing(choose, options, language, situation, CONSTANTS in ops)
+        with suppress(ReferentError):
+            if using:
+                depth, name, signature = choose(wanted)
+                return pruned(drawing.build(drawing.call(name, signature, depth)))
+            kind = choose(kinds)
+            depth = options[kind][0][0] + choose(range(_DEPTH + 1))
+            return pruned(drawing.build(drawing.value(kind, depth)))
+    return None
+
+
+class _Drawing(ProgramBuilder):
+    def __init__(
+        self,
+        choose: Choose,
+        options: _Options,
+        language: Language,
+        situation: Situation | None,
+        constants: bool,
+    ) -> None:
+        super().__init__(language)
+        self._choose, self._options = choose, options
+        self._situation, self._constants = situation, constants
+        self._types: list[Type | None] = []
+        self._values: list[Any] = []
+        self._signature: Signature | None = None
+
+    def add(self, op: str, *args: Any, span: Any = None, after: Any = None) -> Ref:
+        ref, value = super().add(op, *args), None
+        instruction, self._signature, signature = self.added[-1], None, self._signature
+        self._types.append(None)
+        self._values.append(None)
+        if self._situation is not None:
+            signature = signature or self.language.ops[op].signatures[0]
+            value = next_value(self._situation, instruction, signature, self._values)
+        self._types[-1], self._values[-1] = (
+            result_type(instruction, self.language, self._types),
+            value,
+        )
+        return ref
+
+    def value(self, kind: Type, depth: int) -> Ref:
+        choose = self._choose
+        made = [
+            at for at, each in enumerate(self._types) if each == kind and not self.added[at].guard
+        ]
+        if made and choose((False, False, False, True)):
+            return Ref(choose(made))
+        ways = [way for way in self._options[kind] if way[0] <= depth] or self._options[kind][:1]
+        for tries_left in reversed(range(_TRIES)):
+            name = choose(list(dict.fromkeys(way[1] for way in ways)))
+            try:
+                return self.call(name, choose([w[2] for w in ways if w[1] == name]), depth)
+            except ReferentError:
+                if not tries_left or len(self.added) > 60:
+                    raise
+        raise AssertionError("the last try raises")
+
+    def call(self, name: str, signature: Signature, depth: int) -> Ref:
+        if name in ("and", "or"):
+            operand = partial(self.value, BOOL, depth - 1)
+            return self.join(name, operand(), operand)
+        args: list[Any] = []
+        for at, param in enumerate(signature.params):
+            guard = (
+                None if name != "if" or not at else args[0] if at == 1 else self.add("not", args[0])
+            )
+            with self.guarded(guard):
+                args.append(self._argument(param, depth - 1, 0 < at == len(signature.params) - 1))
+        operands = [self._values[each.index] for each in args if isinstance(each, Ref)]
+        args = [each or Name(self._name(name, operands)) for each in args]
+        self._signature = signature
+        return self.add(name, *args)
+
+    def _argument(self, param: Type | Choice, depth: int, last: bool) -> Argument | None:
+        """None for a name, which is chosen when the other operands are known."""
+        choose = self._choose
+        if isinstance(param, Choice):
+            return Symbol(choose(param.symbols))
+        if param == NAME:
+            return None
+        if last and self._constants and param != BOOL and choose((False, True)):
+            if param.words:
+                return Symbol(choose(list(dict.fromkeys(param.words.values()))))
+            if param.is_number:
+                return Number(choose((1, 0, 2, 3, *((0.5, 0.75) if float in param.holds else ()))))
+            if param == CATEGORY:
+                return Name(self._name("equal", []))
+        return self.value(param, depth)
+
+    def _name(self, op: str, operands: Sequence[Any]) -> str:
+        if self._situation is None:
+            rooms, objects = list(ROOMS), [*FURNITURE, *SMALL]
+        else:
+            house = self._situation.house
+            things = [e for each in operands for e in (each if isinstance(each, tuple) else [each])]
+            within = {
+                e.id if isinstance(e, Room) else e.room
+                for e in things
+                if isinstance(e, Room | Item)
+            }
+            rooms = [room.type for room in house.rooms]
+            objects = [item.category for item in house.objects if not within or item.room in within]
+        if op in ("nav_room", "nav_object"):
+            names = [
+                n
+                for n, count in Counter(rooms if op == "nav_room" else objects).items()
+                if count == 1
+            ]
+        else:
+            names = [*objects, "piano", "object"] if op == "find_all" else [*objects, *rooms]
+        if not names:
+            raise ReferentError("nothing can be named")
+        return str(self._choose(names))
+
+
+def pruned(program: Program, result: int | None = None) -> Program:
+    """Without the instructions that its answer, or that of another instruction, does not need."""
+    result = program.result if result is None else result
+    needed = {result}
+    for index in range(result, -1, -1):
+        if index in needed:
+            each = program.instructions[index]
+            needed |= {arg.index for arg in (*each.args, each.guard) if isinstance(arg, Ref)}
+    builder, moved = ProgramBuilder(core.LANGUAGE), dict[int, Ref]()
+    for index in sorted(needed):
+        each = program.instructions[index]
+        builder.guard = each.guard and moved[each.guard.index]
+        moved[index] = builder.add(
+            each.op, *(moved[a.index] if isinstance(a, Ref) else a for a in each.args)
+        )
+    return builder.build(moved[result])
