@@ -62,6 +62,10 @@ class CheckFailed(MteqaError, AssertionError):
         return "\n\n".join([f'The check "{self.check}" fails: {self.message}', *files])
 
 
+class _Enough(BaseException):
+    """Ends the shrinking. Hypothesis would take an Exception for one more failure."""
+
+
 @frozen
 class Hunt:
     examples: int
@@ -82,25 +86,27 @@ class Hunt:
 
         def fails(example: T) -> bool:
             nonlocal shrinks
-            key = repr(example)
+            key, shrinks = repr(example), shrinks + bool(found)
+            if shrinks > _MOST_SHRINKS:
+                raise _Enough
             if key not in outcomes:
-                shrinks += bool(found)
-                outcomes[key] = test(example) if shrinks <= _MOST_SHRINKS else None
+                outcomes[key] = test(example)
                 found.extend([(example, flaw)] if (flaw := outcomes[key]) else [])
             return outcomes[key] is not None
 
         try:
             best = find(strategy, fails, settings=quiet(self.examples), random=Random(self.seed))
-        except (NoSuchExample, Unsatisfiable, Flaky):
+        except (NoSuchExample, Unsatisfiable, Flaky, _Enough):
             if not outcomes:
                 raise InputError(f'No example could be made for the check "{name}".') from None
             if not found:
                 self.passed.append(name)
                 return
-            best = found[-1][0]
-        shrinks, outcomes = 0, {key: flaw for key, flaw in outcomes.items() if flaw}
-        while smaller and (less := next(filter(fails, smaller(best)), None)) is not None:
-            best = less
+            best = min((each for each, _ in found), key=lambda each: len(repr(each)))
+        shrinks = -_MOST_SHRINKS
+        with suppress(_Enough):
+            while smaller and (less := next(filter(fails, smaller(best)), None)) is not None:
+                best = less
         failure = CheckFailed(name, outcomes.get(repr(best)) or found[-1][1])
         failure.passed = self.passed
         raise failure

@@ -19,14 +19,20 @@ from mteqa.executor.reference import answer_of, reference_values
 from mteqa.executor.scheduler import FAULTS
 from mteqa.executor.values import as_answer, shown
 from mteqa.testing.counterexamples import Flaw, Hunt, smaller_cases
-from mteqa.testing.generating import CORE
-from mteqa.testing.strategies import Case, cases
+from mteqa.testing.generating import CORE, answering_ops
+from mteqa.testing.strategies import Case, cases, even_cases
 from mteqa.worlds.body import Pose
 from mteqa.worlds.house import House, Item
 
 Executor = Callable[[Program, House], Any]
 
 _OPPOSITES = {"bigger": "smaller", "smaller": "bigger", "closer": "farther", "farther": "closer"}
+_MIRRORS = {"compare": "bigger mirrors smaller", "equal_color": "equal_color is symmetric"}
+_MOTIONS = {
+    "moving the house changes nothing": {"shift": (-13.25, 7.5)},
+    "turning the house changes nothing": {"turn": 90},
+    "turning the house off the square changes nothing": {"turn": 37},
+}
 
 
 def check_executor(
@@ -40,31 +46,27 @@ def check_executor(
     """Returns the checks that passed, or raises CheckFailed with a small counterexample.
 
     `executor(program, house)` gives the answer, or None for unknown. If it has a method
-    `batch(pairs)`, that is checked too. Each law gets a quarter as many examples.
+    `batch(pairs)`, that is checked too. Each law gets `examples` programs, and the
+    reference five times as many.
     """
     known = load_language(language)
     ops = [name for name in ops if not getattr(known.ops.get(name), "needs_spawn", False)]
     subject, smaller = _Subject(executor, known), partial(smaller_cases, known)
-    anything, hunt = cases(ops, known), Hunt(examples, seed, [])
-    hunt.run("it agrees with the reference semantics", anything, subject.agrees, smaller)
-    hunt = evolve(hunt, examples=math.ceil(examples / 4))
-    for op, name in (
-        ("compare", "bigger mirrors smaller"),
-        ("equal_color", "equal_color is symmetric"),
-    ):
+    name, hunt = "it agrees with the reference semantics", Hunt(examples, seed, [])
+    Hunt(examples, seed, []).run(name, cases(ops, known), subject.agrees, smaller)
+    anything = even_cases(ops, known, answering_ops(ops, known))
+    evolve(hunt, examples=4 * examples).run(name, anything, subject.agrees, smaller)
+    for op, name in _MIRRORS.items():
         if op in ops and "query" in ops:
-            hunt.run(name, cases(ops, known, [op]), subject.mirrors, smaller)
-    for name, change in [
-        ("moving the house changes nothing", {"shift": (-13.25, 7.5)}),
-        ("turning the house changes nothing", {"turn": 90}),
-        ("turning the house off the square changes nothing", {"turn": 37}),
-    ]:
+            hunt.run(name, even_cases(ops, known, [op]), subject.mirrors, smaller)
+    for name, change in _MOTIONS.items():
         hunt.run(name, anything, partial(subject.ignores, change), smaller)
     hunt.run(
         "recolouring a bystander changes nothing", anything, subject.ignores_bystanders, smaller
     )
-    hunt.run(
-        "batching changes nothing", st.lists(anything, min_size=2, max_size=3), subject.batches
+    batches = st.lists(anything, min_size=2, max_size=3)
+    evolve(hunt, examples=math.ceil(examples / 4)).run(
+        "batching changes nothing", batches, subject.batches
     )
     return hunt.passed
 

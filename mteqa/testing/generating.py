@@ -68,14 +68,17 @@ def draw_program(
     language: Language,
     situation: Situation | None = None,
     using: Collection[str] = (),
+    markable: bool = False,
 ) -> Program | None:
     """With a `situation`, every name in it fits that house; None if no such program was found.
 
-    Its answer is one that can be marked. If `using` names ops, it has one of those.
+    If `using` names ops, its last line is one of those. Otherwise, or if `markable`, its answer
+    is one that can be marked right or wrong.
     """
     options = _options(frozenset(ops), language)
     kinds = [kind for kind in options if kind not in (*THINGS, POSITION)]
     wanted = [way for ways in options.values() for way in ways if way[1] in using]
+    wanted = [way for way in wanted if not markable or way[2].result in kinds]
     if not kinds or (using and not wanted):
         raise InputError(f"No question can be made of {', '.join(sorted(ops))} alone.")
     kinds = [BOOL] * (len(kinds) if BOOL in kinds else 0) + kinds
@@ -83,7 +86,8 @@ def draw_program(
         drawing = _Drawing(choose, options, language, situation, CONSTANTS in ops)
         with suppress(ReferentError):
             if using:
-                depth, name, signature = choose(wanted)
+                name = choose(list(dict.fromkeys(way[1] for way in wanted)))
+                depth, _, signature = choose([way for way in wanted if way[1] == name])
                 return pruned(drawing.build(drawing.call(name, signature, depth)))
             kind = choose(kinds)
             depth = options[kind][0][0] + choose(range(_DEPTH + 1))
@@ -126,7 +130,7 @@ class _Drawing(ProgramBuilder):
         made = [
             at for at, each in enumerate(self._types) if each == kind and not self.added[at].guard
         ]
-        if made and choose((False, False, False, True)):
+        if made and choose((False,) * 7 + (True,)):
             return Ref(choose(made))
         ways = [way for way in self._options[kind] if way[0] <= depth] or self._options[kind][:1]
         for tries_left in reversed(range(_TRIES)):
@@ -193,7 +197,16 @@ class _Drawing(ProgramBuilder):
             names = [*objects, "piano", "object"] if op == "find_all" else [*objects, *rooms]
         if not names:
             raise ReferentError("nothing can be named")
-        return str(self._choose(names))
+        # Mostly one that is not used yet, since a thing beside itself tests little.
+        used = {each.args[0] for each in self.added if each.op == op and each.args}
+        return str(self._choose([name for name in names if Name(name) not in used] * 8 + names))
+
+
+def answering_ops(ops: Collection[str], language: Language) -> list[str]:
+    """Those that can be the last line of a program whose answer can be marked."""
+    options = _options(frozenset(ops), language)
+    kinds = (kind for kind in options if kind not in (*THINGS, POSITION))
+    return list(dict.fromkeys(name for kind in kinds for _, name, _ in options[kind]))
 
 
 def pruned(program: Program, result: int | None = None) -> Program:

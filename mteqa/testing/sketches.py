@@ -96,12 +96,12 @@ class Sketch:
 def draw_sketch(choose: Choose) -> Sketch:
     rooms = tuple((name, choose((4.0, 5.0, 6.0))) for name in ROOMS[: choose((1, 2, 3))])
     pieces, free = [], [(name, spot) for name, _ in rooms for spot in range(_SPOTS)]
-    for number in range(choose(range(2, 4 + 2 * len(rooms)))):
+    for number in range(choose(range(2, 5 + 2 * len(rooms)))):
         room, spot = choose(free)
         free.remove((room, spot))
         # Counted on from a different one each time, so that the simplest house has no two alike.
         category = choose([*FURNITURE[number % 8 :], *FURNITURE[: number % 8]])
-        size = choose((0.5, 0.65, 0.8)), choose((0.6, 0.75, 0.9)), choose((0.5, 0.6))
+        size = choose((0.5, 0.3, 0.8)), choose((0.6, 0.75, 0.9)), choose((0.5, 0.3, 0.85))
         pieces.append(Piece(room, spot, category, _color(choose), size))
         ways = [None, *["on"] * 2 * (category in _TOPS), *["in"] * (category in _INSIDES)]
         if held := choose(ways):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from random import Random
 from typing import NamedTuple
 
 from attrs import evolve
@@ -86,7 +87,27 @@ def cases(
     draw: st.DrawFn, ops: Collection[str], language: Language, using: Collection[str] = ()
 ) -> Case:
     sketch = draw(sketches())
-    return Case(sketch, draw(programs(sketch.house, ops, language=language, using=using)))
+    situation = Situation(sketch.house, Pose(0, 0), language)
+    ops = [name for name in ops if not getattr(language.ops.get(name), "needs_spawn", False)]
+    program = draw_program(_chooser(draw), ops, language, situation, using)
+    assume(program is not None)
+    assert program is not None
+    return Case(sketch, program)
+
+
+def even_cases(
+    ops: Collection[str], language: Language, using: Collection[str]
+) -> st.SearchStrategy[Case]:
+    """Hypothesis leans to simple choices, and subtle faults need every kind."""
+
+    def drawn(seed: int) -> Case | None:
+        choose = Random(seed).choice
+        sketch = draw_sketch(choose)
+        situation = Situation(sketch.house, Pose(0, 0), language)
+        program = draw_program(choose, ops, language, situation, using, markable=True)
+        return None if program is None else Case(sketch, program)
+
+    return st.integers(0, 2**60).map(drawn).filter(bool)  # type: ignore[return-value]
 
 
 @st.composite

@@ -22,6 +22,10 @@ def spins(call):
     return "left" if call.step < 12 else mteqa.STOP
 
 
+def turns_away(call):
+    return "right" if call.step < 4 else mteqa.STOP
+
+
 def raises(call):
     raise RuntimeError("no")
 

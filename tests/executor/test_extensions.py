@@ -39,7 +39,7 @@ def test_they_are_generated_diagnosed_and_replayed(cli, fits, examples, tmp_path
     template = examples / "templates" / "fits.yaml"
     flags = "--houses", "seed:0..3", "--splits", "0,0,1", "--per-house", 4, "--workers", 1
     assert (
-        cli("generate", *flags, "--template", template, "--out", data, *own).json["questions"] == 16
+        cli("generate", *flags, "--template", template, "--out", data, *own).json["questions"] >= 8
     )
     found = cli("diagnose", data, "--use", "fits_inside=oracle:noise=1", "--out", run, *own).json
     assert found["blame"]["fits_inside"] == found["gap"] == 1

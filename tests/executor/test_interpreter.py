@@ -262,20 +262,19 @@ def test_a_run_can_be_forked_between_instructions(flat):
     [(episode, wiring)] = jobs(flat, [mteqa.parse(QUESTION)], {"query": count_the_trail})
     interpreter = Interpreter(LANGUAGE, SIMULATOR)
     [state] = run_together([interpreter.start(episode, wiring)], 1)
-    for kind in "Room", "Object":
-        [state] = run_together(
-            [interpreter.instruction(episode, wiring, state, LANGUAGE.types[kind])], 1
-        )
+    for _ in range(2):
+        [state] = run_together([interpreter.instruction(episode, wiring, state)], 1)
     forks = run_together([interpreter.episode(episode, wiring, state) for _ in range(2)], 2)
     [whole] = traces([(episode, wiring)])
     assert [fork.to_json() for fork in forks] == [whole.to_json()] * 2
 
 
-def test_a_new_op_runs_like_a_built_in_and_never_falls_back_to_an_oracle(flat):
+def test_a_new_op_runs_like_a_built_in_and_never_falls_back_to_an_oracle(flat, tmp_path):
     is_blue = Op("is_blue", (Signature((COLOR,), BOOL),), lambda _, color: color == "blue")
     language, program = LANGUAGE.extend(is_blue), 'is_blue(query(nav_object("sofa"), color))'
+    (tmp_path / "a.yaml").write_text("use: {nav_object: oracle, query: oracle}")
     with pytest.raises(mteqa.BindingError, match="no module for is_blue"):
-        mteqa.run(program, flat, language=language)
+        mteqa.run(program, flat, tmp_path / "a.yaml", language=language)
     use = {"is_blue": lambda call: call.args[0].value == "blue"}
     trace = mteqa.run(program, flat, use=use, language=language)
     assert (trace.answer, trace.truth) == ("yes", "yes")

@@ -15,9 +15,10 @@ KITCHEN = (2.4, 2.0, 0)
         ("How many sinks are there?", 2),
         ("How many sinks are in this room?", 1),
         ("How many pianos do we have?", 0),
-        ("Is there a unicorn in the kitchen?", "no"),
+        ("Is there a piano in the kitchen?", "no"),
         ("Is there a white sink in the kitchen?", "no"),
-        ("Are all the tables brown?", "yes"),
+        ("Are all the tables brown?", "no"),
+        ("Are all the tables on the counter?", "no"),
         ("Are all the pianos brown?", "yes"),
         ("Is any sink white?", "yes"),
         ("What is on the counter?", ["kettle", "microwave"]),
@@ -115,8 +116,10 @@ def test_an_outer_guard_holds_for_a_branch_on_an_earlier_variable(flat):
 
 def test_a_set_is_one_instruction_with_a_leg_for_each_member(flat):
     record = mteqa.run("How many sinks are there?", flat, spawn=KITCHEN).records[0]
-    rooms = [flat.room_at(*member.pose[:2]).type for member in record.value]
-    assert rooms == ["kitchen", "bathroom"]
+    assert [(each.origin, bool(each.actions)) for each in record.value] == [
+        ((0, 0), True),
+        ((0, 1), True),
+    ]
     assert sum((member.actions for member in record.value), ()) == record.actions
 
 

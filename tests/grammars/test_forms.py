@@ -5,7 +5,7 @@ import pytest
 from mteqa.dsl.checker import check
 from mteqa.dsl.program import Program
 from mteqa.executor.core import LANGUAGE
-from mteqa.grammars.forms import FORMS, question_type
+from mteqa.grammars.forms import question_type
 from mteqa.grammars.program import parse_program
 from mteqa.grammars.question import parse_question
 
@@ -35,8 +35,8 @@ def test_each_example_is_the_question_in_its_first_comment(file, kind):
 
 
 def test_the_questions_that_refusals_offer_all_work():
-    for example in (example for form in FORMS for example in form.examples):
-        assert question_type(parse_question(example, LANGUAGE))
+    for example in (example for form in LANGUAGE.forms for example in form.examples):
+        assert check(parse_question(example, LANGUAGE), LANGUAGE)
 
 
 BED, SOFA = "nav_object(bed) -> query(size)", "nav_object(sofa) -> query(size)"

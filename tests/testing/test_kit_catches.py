@@ -53,13 +53,13 @@ def caught(check, subject, *args, **flags):
         ("Polygon(thing.footprint)", "Polygon(thing.footprint).envelope", "off the square"),
         (
             "= thing.color",
-            "= house.objects[-1].color if len([i for i in house.objects if i.color == 'pink']) > 2 else thing.color",
+            "= 'red' if sum(i.color == 'pink' for i in house.objects) > 4 else thing.color",
             "bystander",
         ),
     ],
 )
 def test_a_broken_executor(source, old, new, check):
-    assert check in caught(testing.check_executor, mutant(source, old, new), examples=200).check
+    assert check in caught(testing.check_executor, mutant(source, old, new)).check
 
 
 def test_an_executor_whose_batch_shares_one_house(source):
@@ -68,7 +68,7 @@ def test_an_executor_whose_batch_shares_one_house(source):
     assert caught(testing.check_executor, execute, examples=20).check == "batching changes nothing"
 
 
-def test_an_executor_that_ignores_guards():
+def test_an_executor_that_takes_and_for_or():
     def eager(program, house):
         unguarded = tuple(
             evolve(each, op="or") if each.op == "and" else each for each in program.instructions

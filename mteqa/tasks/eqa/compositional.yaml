@@ -48,10 +48,10 @@
   wordings: ["Is there {x:a} on the {a} in the {room}?"]
 
 - type: what_is_below
-  holes: {a: object}
-  program: categories(find_all("object", below, nav_object({a})))
-  answers: [[cabinet], [desk], [dresser]]
-  wordings: ["What is below the {a}?"]
+  holes: {room: room, a: object in room}
+  program: categories(find_all("object", below, nav_object({a}, nav_room({room}))))
+  answers: [[bench], [cabinet], [sideboard]]
+  wordings: ["What is below the {a} in the {room}?"]
 
 - type: next_to
   holes: {room: room, a: object in room, b: object in room}

@@ -39,7 +39,8 @@ def test_constraints_and_margins_hold_and_every_string_is_balanced(examples, tmp
 
 def test_without_given_answers_several_are_chosen_and_balanced(tmp_path):
     (template := tmp_path / "t.yaml").write_text(
-        "type: n\nholes: {x: category}\nprogram: count(find_all({x}))\nwording: How many {x:plural}?"
+        "type: n\nholes: {x: category}\nprogram: count(find_all({x}))\n"
+        "wording: How many {x:plural}?"
     )
     card, rows = generate(template, tmp_path / "a")
     assert len(card["answers"]) > 2
