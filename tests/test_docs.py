@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,9 @@ def blocks(page, kind):
     return re.findall(rf"^```{kind}\n(.*?)^```", PAGES[page].read_text("utf-8"), re.S | re.M)
 
 
-@pytest.mark.parametrize("page", ["api.md", "modules.md", "training.md"])
+@pytest.mark.parametrize(
+    "page", ["api.md", "extending.md", "modules.md", "testing.md", "training.md"]
+)
 def test_python_examples_run(page, monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
     for code in blocks(page, "python"):
@@ -32,6 +35,18 @@ def test_questions_on_the_command_line_run(page, cli, monkeypatch):
     assert commands
     for arguments in commands:
         assert cli(*arguments).status == 0, arguments
+
+
+def test_the_tutorial_does_what_it_shows(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "examples" / "houses" / "flat.yaml", tmp_path)
+    for text in blocks("tutorial.md", "(?:eqa|python|yaml)"):
+        (tmp_path / text.split()[1]).write_text(text)
+    steps = "".join(blocks("tutorial.md", "console")).split("$ mteqa ")[1:]
+    assert len(steps) == 8
+    for command, shown in (each.split("\n", 1) for each in steps):
+        ran = cli(*shlex.split(command))
+        assert (ran.status, f"\n{shown}" in f"\n{ran.out}") == (0, True), ran
 
 
 def test_the_api_page_lists_every_exported_name():

@@ -80,7 +80,7 @@ class Attribute:
 Addition = Op | Attribute | QuestionForm
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Language:
     """`LANGUAGE.extend(my_op, my_form)` is a new language; the old one does not change."""
 
@@ -89,6 +89,9 @@ class Language:
     attributes: dict[tuple[Type, str], Attribute] = field(factory=dict)
     sources: tuple[tuple[str, str], ...] = ()
     """The files and plugins that it was extended from, each with a digest of its content."""
+
+    def __repr__(self) -> str:
+        return f"Language({len(self.ops)} ops, {len(self.forms)} forms)"
 
     def extend(self, *additions: Addition) -> Language:
         ops, attributes = dict(self.ops), dict(self.attributes)

@@ -59,8 +59,11 @@ def check_executor(
     for op, name in _MIRRORS.items():
         if op in ops and "query" in ops:
             hunt.run(name, even_cases(ops, known, [op]), subject.mirrors, smaller)
+    placed = anything
+    if {"compare", "query"} <= {*ops}:
+        placed |= even_cases(ops, known, answering_ops(ops, known), spatial=True)
     for name, change in _MOTIONS.items():
-        hunt.run(name, anything, partial(subject.ignores, change), smaller)
+        hunt.run(name, placed, partial(subject.ignores, change), smaller)
     hunt.run(
         "recolouring a bystander changes nothing", anything, subject.ignores_bystanders, smaller
     )

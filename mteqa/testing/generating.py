@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any
@@ -68,17 +68,17 @@ def draw_program(
     language: Language,
     situation: Situation | None = None,
     using: Collection[str] = (),
-    markable: bool = False,
+    only: Callable[[Signature], bool] = lambda _: True,
 ) -> Program | None:
     """With a `situation`, every name in it fits that house; None if no such program was found.
 
-    If `using` names ops, its last line is one of those. Otherwise, or if `markable`, its answer
-    is one that can be marked right or wrong.
+    If `using` names ops, its last line is one of those, with a signature that `only` admits.
+    Otherwise its answer is one that can be marked right or wrong.
     """
     options = _options(frozenset(ops), language)
     kinds = [kind for kind in options if kind not in (*THINGS, POSITION)]
     wanted = [way for ways in options.values() for way in ways if way[1] in using]
-    wanted = [way for way in wanted if not markable or way[2].result in kinds]
+    wanted = [way for way in wanted if only(way[2])]
     if not kinds or (using and not wanted):
         raise InputError(f"No question can be made of {', '.join(sorted(ops))} alone.")
     kinds = [BOOL] * (len(kinds) if BOOL in kinds else 0) + kinds
@@ -88,7 +88,7 @@ def draw_program(
             if using:
                 name = choose(list(dict.fromkeys(way[1] for way in wanted)))
                 depth, _, signature = choose([way for way in wanted if way[1] == name])
-                return pruned(drawing.build(drawing.call(name, signature, depth)))
+                return pruned(drawing.build(drawing.call(name, signature, depth + choose((0, 1)))))
             kind = choose(kinds)
             depth = options[kind][0][0] + choose(range(_DEPTH + 1))
             return pruned(drawing.build(drawing.value(kind, depth)))

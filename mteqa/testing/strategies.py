@@ -14,7 +14,7 @@ from mteqa.dsl.checker import errors
 from mteqa.dsl.language import Language
 from mteqa.dsl.lexicon import plural
 from mteqa.dsl.program import Name, Number, Program, Ref, Symbol
-from mteqa.dsl.types import COLOR_WORDS
+from mteqa.dsl.types import COLOR_WORDS, POSITION, THINGS, Signature
 from mteqa.executor.extensions import LanguageSpec, load_language
 from mteqa.executor.reference import Situation
 from mteqa.testing.generating import ALL, draw_program
@@ -96,15 +96,19 @@ def cases(
 
 
 def even_cases(
-    ops: Collection[str], language: Language, using: Collection[str]
+    ops: Collection[str], language: Language, using: Collection[str], spatial: bool = False
 ) -> st.SearchStrategy[Case]:
     """Hypothesis leans to simple choices, and subtle faults need every kind."""
+
+    def wanted(signature: Signature) -> bool:
+        placed = POSITION in signature.params or "next_to" in str(signature)
+        return signature.result not in (*THINGS, POSITION) and (placed or not spatial)
 
     def drawn(seed: int) -> Case | None:
         choose = Random(seed).choice
         sketch = draw_sketch(choose)
         situation = Situation(sketch.house, Pose(0, 0), language)
-        program = draw_program(choose, ops, language, situation, using, markable=True)
+        program = draw_program(choose, ops, language, situation, using, wanted)
         return None if program is None else Case(sketch, program)
 
     return st.integers(0, 2**60).map(drawn).filter(bool)  # type: ignore[return-value]

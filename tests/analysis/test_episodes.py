@@ -48,11 +48,7 @@ def turns_its_back(call):
             "never entered the room",
         ),
         (
-            {
-                "1.navigate": lambda call: mteqa.STOP,
-                "0.navigate": turns_its_back,
-                "0.select": "never",
-            },
+            {"1.navigate": turns_away, "1.select": "never"},
             1,
             "never saw the target",
         ),

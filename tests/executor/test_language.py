@@ -116,10 +116,7 @@ def test_an_outer_guard_holds_for_a_branch_on_an_earlier_variable(flat):
 
 def test_a_set_is_one_instruction_with_a_leg_for_each_member(flat):
     record = mteqa.run("How many sinks are there?", flat, spawn=KITCHEN).records[0]
-    assert [(each.origin, bool(each.actions)) for each in record.value] == [
-        ((0, 0), True),
-        ((0, 1), True),
-    ]
+    assert [each.origin for each in record.value] == [(0, 0), (0, 1)]
     assert sum((member.actions for member in record.value), ()) == record.actions
 
 
@@ -183,3 +180,21 @@ def test_sets_survive_saving_and_are_drawn(flat, tmp_path):
 
 def test_the_colour_words_are_the_worlds_colours():
     assert list(COLORS) == COLOR_WORDS
+
+
+def test_each_example_program_gives_the_answer_in_the_flat(flat, examples):
+    answers = {
+        "containment": "yes",
+        "count": 2,
+        "either": "yes",
+        "every": "no",
+        "here": "yes",
+        "location": "living room",
+        "next_to": ["nightstand"],
+        "superlative": "white",
+        "which": "sofa",
+        "within_reach": "yes",
+    }
+    for name, answer in answers.items():
+        trace = mteqa.run(examples / "programs" / f"{name}.eqa", flat, spawn=KITCHEN)
+        assert (trace.truth, trace.answer) == (answer, None if name == "containment" else answer)

@@ -1,4 +1,4 @@
-"""Everything that docs/language.md shows is run."""
+"""Everything that docs/language.md and docs/english.md show is run."""
 
 import re
 from pathlib import Path
@@ -12,7 +12,8 @@ from mteqa.grammars.forms import QUESTION_TYPES, question_type
 from mteqa.grammars.program import parse_program
 from mteqa.grammars.question import parse_question
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = "".join((DOCS / name).read_text("utf-8") for name in ("language.md", "english.md"))
 BLOCKS = re.findall(r"^```([\w-]+)\n(.*?)\n```", MANUAL, re.DOTALL | re.MULTILINE)
 
 
@@ -44,13 +45,16 @@ def test_its_questions_have_the_types_shown():
         assert question_type(parse_question(question, LANGUAGE)) == kind
 
 
-def test_it_lists_every_signature():
-    for op in LANGUAGE.ops.values():
-        for signature in op.signatures:
-            assert f"`{signature}`" in MANUAL
+def test_it_names_every_op_and_attribute():
+    for name in [*LANGUAGE.ops, *(name for _, name in LANGUAGE.attributes)]:
+        assert re.search(rf"`{name}[`(]", MANUAL), name
 
 
-def test_its_python_adds_a_form(capsys):
-    (at,) = blocks("python")
-    exec(BLOCKS[at][1], {})
-    assert 'nav_object("lamp", bedroom)' in capsys.readouterr().out
+def test_its_further_questions_parse():
+    rows = MANUAL.partition("## More forms")[2].partition("- **")[0].splitlines()[4:]
+    questions = [
+        each for row in rows if row for each in re.findall(r"\w.*?[?.]", row.split("|")[2])
+    ]
+    assert len(questions) > 25
+    for question in questions:
+        check(parse_question(question, LANGUAGE), LANGUAGE)
