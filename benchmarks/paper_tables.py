@@ -2,8 +2,7 @@
 
     python benchmarks/paper_tables.py --out runs/tables
 
-It prints the Markdown of docs/results.md. Each row is a run under --out, so it resumes. A row
-whose weights are not in mteqa/agents/weights is left empty.
+It prints the Markdown of docs/results.md. Each row is a run under --out, so it resumes.
 """
 
 import argparse
@@ -15,7 +14,6 @@ from typing import Any
 import numpy as np
 
 import mteqa
-from mteqa.agents.registry import SHIPPED
 from mteqa.grammars.forms import QUESTION_TYPES
 
 PATHS = {"navigate": "oracle"}
@@ -108,11 +106,10 @@ def table(title: str, columns: str, rows: list[list[str]]) -> None:
     print(*(f"| {' | '.join(row)} |" for row in rows), sep="\n")
 
 
-def beside(ours: list[tuple[str, list[str] | None]], theirs: list[Any]) -> list[list[str]]:
+def beside(ours: list[tuple[str, list[str]]], theirs: list[Any]) -> list[list[str]]:
     rows = []
     for (name, cells), figures in zip(ours, theirs, strict=True):
-        absent = [""] * (len(figures) - 1) + ["not trained"]
-        rows += [[name, *(cells or absent)], ["*the paper*", *(f"*{each:g}*" for each in figures)]]
+        rows += [[name, *cells], ["*the paper*", *(f"*{each:g}*" for each in figures)]]
     return rows
 
 
@@ -145,16 +142,13 @@ def main() -> None:
     parser.add_argument("--limit", type=int)
     parser.add_argument("--workers", type=int, default=2)
     options, runs = parser.parse_args(), {}
-    if "paper" not in SHIPPED:
-        parser.error("mteqa/agents/weights holds no paper.safetensors; see docs/results.md")
     for name, (agent, use) in (WALKING | GUIDED | CHECKS).items():
-        if agent.partition(":")[0] in SHIPPED:
-            out = options.out / re.sub(r"\W+", "-", name).strip("-")
-            flags = {"limit": options.limit, "workers": options.workers, "out": out}
-            runs[name] = mteqa.evaluate("standard", agent, use, split="test", **flags)
+        out = options.out / re.sub(r"\W+", "-", name).strip("-")
+        flags = {"limit": options.limit, "workers": options.workers, "out": out}
+        runs[name] = mteqa.evaluate("standard", agent, use, split="test", **flags)
 
-    def rows(names: Iterable[str], cells: Any) -> list[tuple[str, list[str] | None]]:
-        return [(name, cells(runs[name].summary) if name in runs else None) for name in names]
+    def rows(names: Iterable[str], cells: Any) -> list[tuple[str, list[str]]]:
+        return [(name, cells(runs[name].summary)) for name in names]
 
     types = f"{BY_TYPE} | overall"
     table(
@@ -162,10 +156,7 @@ def main() -> None:
     )
     table("Table 6: accuracy by type", types, beside(rows(WALKING, by_type), TABLE_6))
     table("Table 7: with oracle paths", types, beside(rows(GUIDED, by_type), TABLE_7))
-    claims = [
-        paired(claim, runs[a], runs[b]) if a in runs and b in runs else [claim, "", "is untested"]
-        for claim, a, b in CLAIMS
-    ]
+    claims = [paired(claim, runs[a], runs[b]) for claim, a, b in CLAIMS]
     claims.append(easy_beats_hard(runs[FULL]))
     table("The paper's claims", "points gained (95% interval) | here it", claims)
     table("Checks", types, [[name, *by_type(runs[name].summary)] for name in CHECKS])

@@ -10,8 +10,6 @@ import mteqa
 from mteqa.agents.registry import REGISTRY, SHIPPED, WEIGHTS
 from mteqa.modules.learned.family import SLOTS
 
-pytestmark = pytest.mark.skipif(not SHIPPED, reason="mteqa/agents/weights holds no weights")
-
 ORACLES = {"navigate": "oracle", "select": "oracle"}
 
 
@@ -91,3 +89,12 @@ def test_a_position_is_in_the_spawns_frame_even_when_it_is_read_later(flat, pape
         [sum(axis) / 4 for axis in zip(*each, strict=True)] for each in (trace.answer, trace.truth)
     )
     assert math.dist(read, true) < 0.7
+
+
+def test_it_passes_the_checks_of_any_module():
+    assert len(mteqa.testing.check_module("paper", examples=4)) == 5
+
+
+def test_it_is_refused_for_what_it_was_not_trained_on(flat):
+    with pytest.raises(mteqa.BindingError, match=r"query\(Object, height\).*--use query=oracle"):
+        mteqa.run("How tall is the bed?", flat, "paper")

@@ -8,7 +8,6 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import mteqa
-from mteqa.agents.registry import SHIPPED
 from mteqa.agents.training import pretraining
 from mteqa.agents.training.recipe import BUILT_IN, read_recipe
 from mteqa.files.tensors import read_tensors
@@ -211,11 +210,7 @@ def test_cuda_without_a_gpu_is_refused(recipe, tmp_path):
 
 def test_every_recipe_that_is_shipped_reads(examples):
     for path in [*BUILT_IN.values(), examples / "training" / "navigator.yaml"]:
-        if "from: paper" in path.read_text() and not SHIPPED:
-            with pytest.raises(mteqa.FileError, match="no shipped CNN"):
-                read_recipe(path)
-        else:
-            assert read_recipe(path).stages
+        assert read_recipe(path).stages
 
 
 def test_demonstrations_replay_to_their_own_odometry(small):

@@ -23,7 +23,7 @@ def spins(call):
 
 
 def turns_away(call):
-    return "right" if call.step < 4 else mteqa.STOP
+    return "right" if call.step < 3 else mteqa.STOP
 
 
 def raises(call):
@@ -48,8 +48,8 @@ def turns_its_back(call):
             "never entered the room",
         ),
         (
-            {"1.navigate": turns_away, "1.select": "never"},
-            1,
+            {"4.navigate": turns_away, "4.select": "never"},
+            4,
             "never saw the target",
         ),
         ({"0.select": ALWAYS}, 0, "SELECT too early"),

@@ -50,7 +50,11 @@ def caught(check, subject, *args, **flags):
             REFERENCE,
         ),
         ("item.category == name)", "item.category == name and item.center[0] > 0)", "moving"),
-        ("Polygon(thing.footprint)", "Polygon(thing.footprint).envelope", "off the square"),
+        (
+            "thing.volume",
+            "Polygon(thing.footprint).envelope.area * thing.size[1]",
+            "off the square",
+        ),
         (
             "= thing.color",
             "= 'red' if sum(i.color == 'pink' for i in house.objects) > 4 else thing.color",

@@ -160,9 +160,6 @@ def _vision(top: Fields, folder: Path) -> VisionPlan:
     source = fields.text("from", None)
     if source is not None and len(fields.values) > 1:
         raise fields.error('"from" takes a CNN as it is, so give no other key beside it.', "from")
-    if source == PAPER and PAPER not in SHIPPED:
-        fix = 'Give "vision" a number of "rounds", or "from: DIR" for a folder that train wrote.'
-        raise fields.error(f"this installation has no shipped CNN. {fix}")
     where = None if source is None else WEIGHTS if source == PAPER else folder / source
     rounds, rate = _count(fields, "rounds", 100), _share(fields, "learning_rate", 4e-3)
     return VisionPlan(rounds, rate, fields.flag("attention", False), where)
