@@ -26,11 +26,15 @@ class Repair:
     """False if there were too many sets to try; then no one instruction can be left out."""
     sound: tuple[int, ...] | None = None
     """If that swap is right only by luck, a set after which nothing fails."""
+    parse: bool = False
+    """Whether it is the program that is wrong, so that no instruction is to blame."""
 
     def to_json(self) -> dict[str, Any]:
         return {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(self).items()}
 
     def __str__(self) -> str:
+        if self.parse:
+            return "It needs the right program: --use parse=oracle gives that."
         if self.instructions is None:
             return "No swap repairs it: with oracles everywhere the answer is still not right."
         text = "It needs no swap to be right"

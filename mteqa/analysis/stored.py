@@ -87,9 +87,13 @@ def _from_run(
                 dataset = open_dataset(
                     data, [split], language, True, assets or places[0], places[1], parser=True
                 )
-                if result["house"] not in dataset.houses:
-                    raise FileError(f"{data} no longer has it.")
-                house = dataset.house(result["house"])
+                # By content: a file's houses are named by the path that it was opened with.
+                names = [
+                    n for n, each in dataset.houses.items() if each.hash == result["house_hash"]
+                ]
+                if not names:
+                    raise FileError(f"{data} no longer has the house as it was.")
+                house = dataset.house(names[0])
         simulator = BuiltinSimulator(Body(**run.config["settings"]["body"]))
         return trace_of(result, run, _same(house, result), simulator, language)
 

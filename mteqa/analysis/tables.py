@@ -38,8 +38,12 @@ def agent_of(summary: Summary) -> str:
 
 
 def extent(summary: Summary) -> str:
-    counts = f"{summary['n']:,} questions in {summary['houses']:,} houses"
+    counts = f"{_some(summary['n'], 'question')} in {_some(summary['houses'], 'house')}"
     return f"{summary['spawn']} spawns: {counts}, {summary['seconds']:.1f} s"
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def title(summary: Summary) -> str:
@@ -129,7 +133,9 @@ def notes(summary: Summary) -> list[str]:
         lines.append(f"Programs that are valid: {summary['validity']:.1%}")
     if summary["program_match"] is not None:
         lines.append(f"Programs that match the gold one: {summary['program_match']:.1%}")
-    lines += [f"--use {each} touched {n:,} episodes" for each, n in summary["bindings"].items()]
+    lines += [
+        f"--use {each} touched {_some(n, 'episode')}" for each, n in summary["bindings"].items()
+    ]
     counted = {
         "Episodes that failed, and count as wrong": summary["failed"],
         "Episodes with over seven slots, whose shares are sampled": summary.get("sampled"),

@@ -69,6 +69,10 @@ class Trace(bare.Trace):
 
     def diagnosed(self, wiring: Wiring) -> Trace:
         """With its repair. `wiring` is what it was run with."""
+        if self.truth is None:
+            return self
+        if self.failure and self.failure.instruction is None:
+            return evolve(self, repair=Repair(None, parse=True))
 
         def right(trace: bare.Trace) -> bool:
             return same_answer(trace.answer, self.truth)

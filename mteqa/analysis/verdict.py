@@ -11,6 +11,7 @@ _TYPES = {
     "object_size_compare_xroom": "cross-room size",
     "object_dist_compare": "distance",
     "room_size_compare": "room size",
+    "other": "untyped",
 }
 _NOTHING = 1e-9
 

@@ -12,9 +12,11 @@ from attrs import evolve
 from mteqa.agents.loading import Use, embodied, find_agent, with_use
 from mteqa.agents.registry import REGISTRY
 from mteqa.api.parsing import as_program, is_english
+from mteqa.dsl.checker import check
 from mteqa.dsl.language import PARSE, Language
 from mteqa.dsl.lexicon import canonical, is_known, matches
 from mteqa.dsl.program import Name, Program
+from mteqa.dsl.types import OBJECTS, THINGS
 from mteqa.errors import BindingError, ParseError, RunError, did_you_mean
 from mteqa.executor.bindings import Agent, require_matches, wire
 from mteqa.executor.episode import Episode
@@ -100,6 +102,15 @@ def run(
     episode = Episode(checked, home, Pose(*spawn).turned(0), str(seed), limits)
     _warn_of_namesakes(checked, reference_values(checked, home, episode.spawn, language))
     _warn_of_strangers(checked, home)
+    kind, last = (
+        check(checked, language)[checked.result].result,
+        checked.instructions[checked.result],
+    )
+    if kind in THINGS and last.op not in ("nav_room", "nav_object"):
+        fix = "categories(...)" if kind == OBJECTS else "query(..., category)"
+        warnings.warn(
+            f"The answer is only what was looked for. For what it is, use {fix}.", stacklevel=2
+        )
     truth = gold and reference(gold, home, spawn=episode.spawn, language=language)
     trace = alone(Interpreter(language, simulator).episode(episode, wiring))
     if parser and parser.privileged:

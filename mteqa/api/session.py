@@ -14,7 +14,15 @@ from mteqa.dsl.language import PARSE, Language
 from mteqa.dsl.program import Program
 from mteqa.errors import BindingError, InputError, RunError, SourceError, Span
 from mteqa.executor import trace as bare
-from mteqa.executor.bindings import Agent, general_keys, pinned, require_matches, wire
+from mteqa.executor.bindings import (
+    EVERYTHING,
+    Agent,
+    Binding,
+    general_keys,
+    pinned,
+    require_matches,
+    wire,
+)
 from mteqa.executor.context import Wiring, memories_of
 from mteqa.executor.episode import Episode, EpisodeState, Limits
 from mteqa.executor.interpreter import Interpreter
@@ -57,8 +65,16 @@ class Session:
         return self._past[-1].trace
 
     def use(self, use: Use) -> None:
-        """For the statements to come."""
-        self._put_over(embodied(with_use(Agent("", ()), use, REGISTRY)))
+        """For the statements to come, over every binding so far."""
+        given = embodied(with_use(Agent("", ()), use, REGISTRY))
+        self._put_over(given)
+        self._agent = self._agent.using(
+            Binding(f"{op.name}.{slot}", each.source)
+            for each in given.used
+            for op in self._language.ops.values()
+            for slot in op.slots
+            if each.key in (EVERYTHING, op.name, slot)
+        )
 
     def undo(self) -> None:
         if len(self._past) == 1:

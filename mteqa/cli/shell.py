@@ -76,7 +76,8 @@ def _entries() -> Iterator[str]:
         except (EOFError, UnicodeDecodeError):
             yield from ["\n".join(lines)] * bool(lines)
             return
-        if lines and _is_def(lines[0]) and not (line[:1].isspace() or _is_open(lines)):
+        ends_def = bool(lines) and _is_def(lines[0]) and not (line[:1].isspace() or _is_open(lines))
+        if ends_def or (lines and line.startswith(":")):
             yield "\n".join(lines)
             lines = []
         if line.partition("#")[0].strip():
@@ -96,7 +97,7 @@ def _is_def(text: str) -> bool:
 def _is_open(lines: list[str]) -> bool:
     code = re.sub(r'"[^"\n]*"|#.*', "", "\n".join(lines)).rstrip()
     return code.count("(") > code.count(")") or code.endswith(
-        ("->", " and", " or", " then", " else")
+        ("->", "→", " and", " or", " then", " else")
     )
 
 
@@ -104,8 +105,12 @@ def _reply(session: "Session", entry: str) -> str:
     from mteqa.cli.traces import instruction_table
     from mteqa.grammars.text import is_program
 
-    if entry.startswith(":"):
-        name, _, rest = entry[1:].partition(" ")
+    trace = session.trace
+    variables = [each.variable for each in trace.episode.program.instructions] if trace else []
+    if trace and entry in variables:
+        return instruction_table(trace, variables.index(entry), header=False).partition("\n")[0]
+    if entry.startswith(":") or entry == "help":
+        name, _, rest = entry.removeprefix(":").partition(" ")
         return _command(session, name, rest.strip())
     if _is_def(entry):
         session.define(entry)

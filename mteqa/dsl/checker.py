@@ -144,7 +144,7 @@ def _resolve(
     op = language.ops.get(instruction.op)
     if op is None:
         hint = did_you_mean(instruction.op, language.ops) or f" Ops: {', '.join(language.ops)}."
-        hint += " If it is your own, name its file with --language."
+        hint += "\nIf it is your own, name its file with --language."
         faults.append((f'Unknown op "{instruction.op}".{hint}', None))
         return ()
     given = len(instruction.args)

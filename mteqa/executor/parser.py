@@ -99,11 +99,13 @@ class Parser:
             try:
                 reply = yield self, asked
                 if not isinstance(reply, str | Program | None):
-                    raise ModuleError(f"it replied a {type(reply).__name__}, not a program's text")
+                    raise ModuleError(f"it replied {reply!r:.60}, not a program's text")
             except FAULTS as error:
                 cause = f"parse, bound to {self.binding.source.name}, failed: {describe(error)}"
                 return Parsed(None, "", len(attempts) + 1, cause, raised=True)
-            written = unfenced(str(reply or "")).strip()
+            if not (written := unfenced(str(reply or "")).strip()):
+                attempts.append(Attempt("", "It gave no program."))
+                continue
             try:
                 program = parse_program(written, language)
                 if not (mistakes := errors(program, language)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from attrs import evolve
 
 from mteqa.dsl.draft import Draft
-from mteqa.dsl.forms import STARTING_ROOM, QuestionForm
+from mteqa.dsl.forms import QuestionForm
 from mteqa.dsl.program import Name, Ref
 from mteqa.dsl.types import COLOR
 
@@ -77,9 +77,6 @@ def _claim(draft: Draft) -> Ref:
         if not (thing.indefinite or thing.anchor.indefinite or thing.anchor.plural):
             subject = draft.visit_object(alone)
             return draft.add("relate", subject, thing.relation, draft.visit_anchor(thing))
-    elif thing.room and thing.room.text != STARTING_ROOM and not thing.indefinite:
-        room = draft.add("room_of", draft.visit_object(evolve(thing, room=None)))
-        return draft.add("equal", draft.add("query", room, "category"), thing.room)
     return draft.add("exists", draft.visit_all(thing))
 
 

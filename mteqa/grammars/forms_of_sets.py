@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import pairwise
 
 from attrs import evolve
 
@@ -23,6 +24,12 @@ def _count(draft: Draft, thing: Thing) -> Ref:
 def _existence(draft: Draft) -> Ref:
     """A relation after the last of several is theirs too: "an egg or an apple in the fridge"."""
     *others, last = draft.things
+    for before, thing in pairwise(draft.things):
+        # "On the bed or the sofa", and "a red sofa or bed".
+        anchor = before.relation and (thing.article == "the" or not thing.relation)
+        if anchor or (before.color and not (thing.article or thing.color)):
+            message = f'It is not clear what "{draft.words[-1]}" joins. Ask two whole questions.'
+            raise draft.refusal(thing, message)
     shared = {"relation": last.relation, "anchor": last.anchor}
     first, *rest = [*(each if each.placed else evolve(each, **shared) for each in others), last]  # type: ignore[arg-type]
     answer = _exists(draft, first)

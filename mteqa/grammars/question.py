@@ -16,7 +16,7 @@ from mteqa.dsl.types import BOOL
 from mteqa.errors import InputError, MteqaError, ParseError, Span
 from mteqa.grammars.english import Grammar, Word, grammar_of, split
 from mteqa.grammars.phrasing import clauses
-from mteqa.grammars.things import things_of
+from mteqa.grammars.things import Link, things_of
 from mteqa.grammars.words import objection, spelled
 
 MAX_CHARACTERS = 500
@@ -58,9 +58,12 @@ def _parse(question: str, grammar: Grammar, language: Language) -> Program:
         raise ParseError("The question is empty.")
     (joiner, (first, *rest)), draft = clauses(words), Draft(language, question)
 
+    opening: list[Link] = []
+
     def read(clause: list[Word]) -> Ref:
         match = grammar.match(clause)
-        draft.things = things_of(match.mentions, match.opening, match.closing)
+        opening[:] = match.opening or opening  # It holds for the questions joined on, too.
+        draft.things = things_of(match.mentions, opening, match.closing)
         draft.words = tuple(match.words)
         try:
             answer = match.form.build(draft)

@@ -74,7 +74,9 @@ def check_module(
 def _slots(source: Source, asked: Collection[str] | None, language: Language) -> dict[str, Bound]:
     places = [(op, slot) for op in language.ops.values() for slot in op.slots]
     fitting = [(op, slot, bound) for op, slot in places if (bound := source.module_for(op, slot))]
-    if asked is None:
+    if not fitting:
+        raise InputError(f"{source.name} fits no instruction's slot. To test a parser, use eval.")
+    if not asked:
         if not hasattr(source.target, "module_for") and len(fitting) == len(places):
             raise InputError(f"Say which slots {source.name} is for, such as select or query.")
         return {op.slot_name(slot): bound for op, slot, bound in fitting}

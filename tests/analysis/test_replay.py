@@ -123,3 +123,10 @@ def test_every_episode_of_a_run_replays_as_it_was(cli, dataset, tmp_path):
         assert again["same"]
         assert (again["answer"], again["failure"]) == (result["answer"], result["failure"])
     assert "For example, --episode" in cli("replay", tmp_path).err
+
+
+def test_a_run_of_a_file_named_by_a_relative_path_replays_from_elsewhere(cli, here, monkeypatch):
+    (here / "q.csv").write_text(f"question,house\n{QUESTION},flat.yaml\n")
+    cli("eval", "q.csv", "--out", "run")
+    monkeypatch.chdir(here / "run")
+    assert cli("replay", ".", "--episode", "row-00001").status == 0

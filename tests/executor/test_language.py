@@ -44,6 +44,7 @@ KITCHEN = (2.4, 2.0, 0)
         ("Is there a piano or a vase in the living room?", "yes"),
         ("Is the bed blue and is the sofa red?", "no"),
         ("Is there an apple in the fridge?", "no"),
+        ("In the kitchen, is there a sink and is there a bed?", "no"),
         ('compare(distance(nav_object("counter"), nav_object("oven")), 0.7, bigger)', "yes"),
         ('count(filter(find_all("sink"), height, bigger, 0.87))', 1),
         ("nav_room(kitchen) -> find_all(sink) -> count() -> compare(0, bigger)", "yes"),
@@ -65,6 +66,7 @@ def test_what_is_shut_in_counts_in_the_reference_and_is_unknown_to_the_oracle(fl
     [
         ('query(biggest(find_all("piano")), color)', "its set is empty"),
         ('query(unique(find_all("sink")), color)', "2 fit: gray sink"),
+        ("Is the kettle in the kitchn?", 'Did you mean "kitchen"'),
         ('count(find_all("door"))', "a part of the building"),
         ('count(find_all("bedroom"))', "is a room"),
     ],

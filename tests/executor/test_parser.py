@@ -89,3 +89,9 @@ def test_the_prompt_has_every_signature_and_its_examples_check(cli):
     assert len(examples) == sum(len(form.examples) for form in LANGUAGE.forms)
     for question, program in (each.split("\n", 1) for each in examples):
         assert mteqa.parse(program) == mteqa.parse(question)
+
+
+def test_a_wrong_program_is_repaired_by_the_gold_one_and_a_parser_is_no_module_to_verify(cli, flat):
+    trace = mteqa.run("Is the sofa red?", flat, use={"parse": "oracle:noise=1"}, diagnose=True)
+    assert "parse=oracle" in trace.findings[-1]
+    assert cli("verify", "grammar").status == 2

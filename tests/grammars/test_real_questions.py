@@ -84,6 +84,10 @@ FREE_FORM = """
     Is there a chair missing?
     Is there no chair in the kitchen?
     Is there a bathroom?
+    Is there a kettle on the bed or the sofa?
+    Is there a mug in a cabinet or a fridge?
+    Is there a red sofa or bed?
+    What color is the nearest sink?
     Does the chair have a cushion?
     How many legs does the table have?
     How many people live here?

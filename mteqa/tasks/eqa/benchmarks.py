@@ -30,7 +30,7 @@ BENCHMARKS = {
         {"train": "451ca73c0393f4f5", "val": "0ba5d4b7fd540aa2", "test": "34931c5db01a9210"}
     ),
     "compositional": Benchmark(
-        {"train": "unpinned", "val": "unpinned", "test": "unpinned"},
+        {"train": "624385d28772425e", "val": "e20002846e1c1ce0", "test": "ccc9f67a4a4b1558"},
         (str(Path(__file__).with_name("compositional.yaml")),),
         18,
     ),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,11 @@ from mteqa.dsl.printer import quoted
 from mteqa.dsl.program import Program
 from mteqa.dsl.types import BOOL, POSITION, THINGS, Type
 from mteqa.errors import FileError, InputError, SourceError, did_you_mean
+from mteqa.executor.values import as_answer
 from mteqa.files.fields import Fields, read_fields
 from mteqa.files.yamlfile import read_yaml
 from mteqa.grammars.program import parse_program
+from mteqa.grammars.question import parse_question
 from mteqa.tasks.eqa.margins import Margin, read_margin
 from mteqa.tasks.eqa.own_questions import read_answer
 
@@ -135,7 +138,11 @@ def _holes(fields: Fields) -> dict[str, Hole]:
     for name, kind in ((str(name).strip(), kind) for name, kind in written.items()):
         if kind and isinstance(kind, list | Mapping):
             pairs = kind.items() if isinstance(kind, Mapping) else zip(kind, kind, strict=True)
-            holes[name] = Hole("choice", None, {str(value): str(word) for value, word in pairs})
+            holes[name] = Hole(
+                "choice",
+                None,
+                {str(as_answer(value)): str(as_answer(word)) for value, word in pairs},
+            )
         elif found := _KIND.fullmatch(str(kind).strip().replace("colour", "color").lower()):
             room = found[3] and next((each for each in holes if each.lower() == found[3]), found[3])
             if room and holes.get(room) != Hole("room"):
@@ -172,6 +179,15 @@ def _tried(template: ProgramTemplate, fields: Fields) -> tuple[Program, list[Typ
             check(template.constrained(program, filling), template.language)
         except SourceError as error:
             raise fields.error(f"in its {key}, with the holes filled, {error}", key) from None
+        for wording in template.wordings:
+            with suppress(SourceError):
+                asked = parse_question(template.worded(wording, filling), template.language)
+                if (own := check(asked, template.language)[asked.result].result) != kinds[
+                    program.result
+                ]:
+                    given = kinds[program.result]
+                    clash = f'"{wording}" asks for a {own}, and the program gives a {given}.'
+                    raise fields.error(clash, "wordings")
     return program, kinds
 
 

@@ -66,6 +66,11 @@ def test_one_house_is_balanced_only_as_a_whole_and_says_so(examples, tmp_path):
         ("compare(a, 0.3, bigger)", "query(room, size)", "in its constraints"),
         ("[a, b]", "[a, room]", "no variable that holds a number"),
         ("ratio: 1.2", "ratio: 0.5", '"ratio" over 1'),
+        (
+            "Is the {a} {way} than the {b} in",
+            "Which is {way}, the {a} or the {b} in",
+            "asks for a Category",
+        ),
         ("margins:", "margens:", 'Did you mean "margins"'),
         ("type: taller", "type: taller\nanswers: [yes, maybe]", "yes or no"),
     ],
