@@ -30,6 +30,7 @@ from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.house import Item
 from mteqa.worlds.sources import house_names, load_house
 
+LARGE = 0.05
 UNLIMITED = Limits(episode=None, instruction=100_000)
 
 
@@ -57,7 +58,8 @@ def measure(count: int, name: str) -> tuple[Counter[str], list[str]]:
                 things = value if isinstance(value, tuple) else (value,)
                 items = [each for each in things if isinstance(each, Item)]
                 if cause := next(filter(None, map(hidden, items)), None):
-                    return cause
+                    large = any(hidden(each) and each.volume > LARGE for each in items)
+                    return cause + f", over {LARGE} m3" * large
                 start = record.states[-1].pose
                 if any(planner.best_view(e) and not planner.route(start, e) for e in items):
                     return "out of reach"

@@ -98,7 +98,9 @@ def _fill(
     owners = {(table.number, house): table for table in tables for house in table.houses}
     for table in tables:
         rng, template = table.rng, table.template
-        for _ in range(max(table.cap, _LEAST_FILLINGS)):
+        # Among few houses a string repeats less often, and each costs less to try.
+        times = max(1, min(10, _HOUSES_A_FILLING // len(table.houses)))
+        for _ in range(max(table.cap, _LEAST_FILLINGS) * times):
             filling = draw_filling(template, stocks[pick(rng, table.houses)], rng)
             if filling is not None and filling not in table.found:
                 table.found[filling] = {}

@@ -37,7 +37,13 @@ _STYLES: dict[str | None, Callable[[str], str]] = {
     "plural": plural,
     "a": lambda name: f"{'an' if name[0] in 'aeiou' and not name.startswith('ut') else 'a'} {name}",
 }
-_SAMPLES = {"room": "kitchen", "object": "chair", "category": "chair", "color": "red"}
+_OBJECTS = ("chair", "desk", "sofa", "bed", "vase")
+_SAMPLES = {
+    "room": ("kitchen", "den", "gym"),
+    "object": _OBJECTS,
+    "category": _OBJECTS,
+    "color": ("red",),
+}
 
 
 @frozen
@@ -165,13 +171,8 @@ def _require_holes(fields: Fields, key: str, text: str, holes: Mapping[str, Hole
 def _tried(template: ProgramTemplate, fields: Fields) -> tuple[Program, list[Type]]:
     """Checked with every choice once. Returns a sample, and each of its instructions' types."""
     for turn in range(max((len(each.choices) for each in template.holes.values()), default=0) + 1):
-        filling = tuple(
-            (
-                name,
-                [*hole.choices][turn % len(hole.choices)] if hole.choices else _SAMPLES[hole.kind],
-            )
-            for name, hole in template.holes.items()
-        )
+        options = {n: [*h.choices] or _SAMPLES[h.kind] for n, h in template.holes.items()}
+        filling = tuple((n, o[(turn + at) % len(o)]) for at, (n, o) in enumerate(options.items()))
         key = "program"
         try:
             program = template.program(filling)
@@ -179,7 +180,7 @@ def _tried(template: ProgramTemplate, fields: Fields) -> tuple[Program, list[Typ
             check(template.constrained(program, filling), template.language)
         except SourceError as error:
             raise fields.error(f"in its {key}, with the holes filled, {error}", key) from None
-        for wording in template.wordings:
+        for wording in template.wordings if _can_balance(kinds[program.result]) else ():
             with suppress(SourceError):
                 asked = parse_question(template.worded(wording, filling), template.language)
                 if (own := check(asked, template.language)[asked.result].result) != kinds[
@@ -191,8 +192,12 @@ def _tried(template: ProgramTemplate, fields: Fields) -> tuple[Program, list[Typ
     return program, kinds
 
 
+def _can_balance(kind: Type) -> bool:
+    return kind not in (*THINGS, POSITION) and float not in kind.holds
+
+
 def _answers(fields: Fields, kind: Type, holes: Mapping[str, Hole]) -> tuple[Any, ...]:
-    if kind in (*THINGS, POSITION) or float in kind.holds:
+    if not _can_balance(kind):
         fix = "Ask for a yes or no, a count, a color or a category."
         raise fields.error(f"its answer is a {kind}, which cannot be balanced. {fix}", "program")
     answers = []
