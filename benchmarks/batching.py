@@ -1,6 +1,6 @@
 """The shipped agent at --batch 1 and at --batch 128: the time, and the answers that differ.
 
-python benchmarks/batching.py --limit 256
+python benchmarks/batching.py --limit 512
 """
 
 import argparse
@@ -11,7 +11,7 @@ import mteqa
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--agent", default="paper")
-    parser.add_argument("--limit", type=int, default=256)
+    parser.add_argument("--limit", type=int, default=512)
     options = parser.parse_args()
     mteqa.evaluate("standard", options.agent, limit=2, progress=False)  # Loads the compiled code.
     many, one = (

@@ -13,9 +13,11 @@ IN_THE_BATHROOM = (1.5, 5.5, 0)
 def test_it_agrees_with_the_reference_on_unfiltered_questions(examples, data):
     script = examples.parent / "benchmarks" / "agreement.py"
     sets = ["seed:0..7", data / "procthor" / "houses" / "mixed.jsonl.gz"]
-    ran = subprocess.run([sys.executable, script, *sets, "--programs", "20"], capture_output=True, text=True)
+    ran = subprocess.run(
+        [sys.executable, script, *sets, "--programs", "20"], capture_output=True, text=True
+    )
     assert ran.returncode == 0, ran.stdout + ran.stderr
-    counts = [line.split(maxsplit=1) for line in ran.stdout.splitlines() if line[0] == " "]
+    counts = [line.split(maxsplit=1) for line in ran.stdout.splitlines() if line[:1] == " "]
     assert sum(int(n) for n, what in counts if what == "agree") > 400
     assert not any(what == "unknown: out of sight, over 0.05 m3" for _, what in counts)
 

@@ -24,7 +24,7 @@ from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.floorplan import floor_plan
 
 BUDGET = 14_000_000
-_LEAST, _PLAN = 5_000, 18_000
+_LEAST, _PLAN = 6_500, 18_000
 """About what an episode with only its selected frames takes, and a house's plan."""
 _SMALL, _LARGE = Detail(64, 1, 60, 0), Detail(128, 1, 70, 0)
 _LARGE_FRAME = 1_100
@@ -93,6 +93,7 @@ def _episodes(
     weight, frame = sum(_LUCKY if each["correct"] else 1 for each in results), 500.0
     whole = sum(_LARGE_FRAME * each["steps"] + 3 * _LEAST for each in results) + houses * _PLAN
     least, detail = float(_LEAST), _LARGE if whole < room else _SMALL
+    wrong = sum(not each["correct"] for each in results)
     ordered = sorted(results, key=lambda each: each["house"])
     going = tracked(ordered, "Drawing episodes", len(ordered), show)
     for name, own in groupby(going, lambda each: each["house"]):
@@ -108,7 +109,9 @@ def _episodes(
             trace = trace_of(result, run, house, simulator, language)
             data = episode_data(trace, plan, detail._replace(frames=frames))
             size, sheet = len(as_json({result["id"]: data})), data["sheet"]
-            if size <= room:
+            wrong -= not result["correct"]
+            kept = result["correct"] * (wrong * least * 1.1 + houses * _PLAN)
+            if size <= room - kept:
                 episodes[result["id"]], room = data, room - size
             frame += (len(sheet["image"]) / sheet["count"] - frame) / 10
             least += (size - frame * min(frames, len(data["poses"])) - least) / 50
