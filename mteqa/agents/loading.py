@@ -53,6 +53,8 @@ def find_agent(spec: str | Path, registry: Registry) -> Agent | BlindAgent:
 def _trained_agent(spec: str, registry: Registry) -> Agent:
     """Its networks, and in the other slots whatever its recipe put there."""
     source = registry.load(spec)
+    if not hasattr(source.target, "networks"):
+        return Agent(spec, (Binding(EVERYTHING, source),))
     header, others = source.target.header, Agent(spec, ())
     if header["others"] is not None:
         others = embodied(with_use(find_agent(header["others"], registry), header["use"], registry))

@@ -11,14 +11,20 @@ from attrs import evolve
 from mteqa.errors import InputError
 from mteqa.executor.registry import ENTRY_POINTS, Source
 from mteqa.modules.builtin import MODULES
+from mteqa.worlds.body import Body
 
 WEIGHTS = Path(__file__).parent / "weights"
 
 
-def trained(path: Path) -> type:
-    class Trained:
-        """Made on demand, since nothing else about loading an agent needs torch."""
+MAPPER = "mapper.safetensors"
 
+
+def trained(path: Path) -> type:
+    """Its modules are made on demand, since nothing else about loading an agent needs torch."""
+    if path.name == MAPPER or (path / MAPPER).is_file():
+        return _mapper(path / MAPPER if path.is_dir() else path)
+
+    class Trained:
         def __new__(cls, temperature: float = 1, blank: bool = False, device: str = "cpu") -> Any:
             from mteqa.agents.stored import Stored
 
@@ -27,7 +33,31 @@ def trained(path: Path) -> type:
     return Trained
 
 
-SHIPPED = {path.stem: path for path in sorted(WEIGHTS.glob("paper*.safetensors"))}
+def _mapper(path: Path) -> type:
+    class Mapper:
+        """It has to be told of a body other than the default one."""
+
+        def __new__(
+            cls,
+            device: str = "cpu",
+            step: float = 0.5,
+            turn: float = 30,
+            eye_height: float = 1,
+            fov: float = 60,
+        ) -> Any:
+            from mteqa.agents.stored_mapper import read_mapper
+
+            body = Body(
+                step=float(step), turn=float(turn), eye_height=float(eye_height), fov=float(fov)
+            )
+            return read_mapper(path, body, device)
+
+    return Mapper
+
+
+SHIPPED = {
+    path.stem: path for path in [WEIGHTS / MAPPER, *sorted(WEIGHTS.glob("paper*.safetensors"))]
+}
 REGISTRY = evolve(MODULES, weights=trained).extend({k: trained(v) for k, v in SHIPPED.items()})
 
 

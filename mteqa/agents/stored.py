@@ -74,7 +74,7 @@ def networks_of(specs: Sequence[ModelSpec], models: nn.ModuleList) -> dict[str, 
     return {slot: Network.of(model, slot) for spec, model in pairs for slot in spec.slots}
 
 
-def _halved(tensors: Mapping[str, torch.Tensor]) -> Tensors:
+def halved(tensors: Mapping[str, torch.Tensor]) -> Tensors:
     """Matrices are stored in 16 bits. Biases and statistics, which are small, keep their 32."""
     return {
         name: each.half() if each.is_floating_point() and each.dim() > 1 else each
@@ -82,13 +82,13 @@ def _halved(tensors: Mapping[str, torch.Tensor]) -> Tensors:
     }
 
 
-def _digest(path: Path) -> str:
+def digest(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
 
 
 def write_vision(folder: Path, vision: Vision, card: dict[str, Any]) -> None:
     header = versioned(_VISION_FORMAT, VERSION, {"arguments": vision.arguments(), "card": card})
-    write_tensors(folder / VISION, _halved(vision.state_dict()), header)
+    write_tensors(folder / VISION, halved(vision.state_dict()), header)
 
 
 def read_vision(folder: Path) -> tuple[Vision, dict[str, Any]]:
@@ -112,9 +112,9 @@ def write_agent(
         file, _, name = spec.model.rpartition(":")
         places = [os.path.relpath(file, path.parent), os.path.abspath(file)] if file else []
         listed.append({**asdict(spec), "model": name, "files": places})
-    vision = _digest(path.parent / VISION) if any(s.model == PAPER for s in specs) else None
+    vision = digest(path.parent / VISION) if any(s.model == PAPER for s in specs) else None
     header = versioned(_AGENT_FORMAT, VERSION, {"models": listed, "vision": vision, **about})
-    write_tensors(path, _halved(tensors), header)
+    write_tensors(path, halved(tensors), header)
 
 
 class Stored(Learned):
@@ -131,7 +131,7 @@ class Stored(Learned):
         senses = None
         if self.header["vision"] is not None:
             senses = Percepts(read_vision(path.parent)[0].to(place), blank)
-            if _digest(path.parent / VISION) != self.header["vision"]:
+            if digest(path.parent / VISION) != self.header["vision"]:
                 raise FileError(f"{path} was trained with another CNN than the {VISION} beside it.")
         specs = [_spec(entry, path.parent) for entry in self.header["models"]]
         with torch.random.fork_rng(devices=[]):
@@ -139,7 +139,7 @@ class Stored(Learned):
         networks = networks_of(specs, self.models)
         _load(self.models, tensors, networks, path)
         self.models.to(place).eval()
-        self.digest = _digest(path)
+        self.digest = digest(path)
         super().__init__(networks, self.digest, temperature)
 
 

@@ -17,10 +17,9 @@ from typing import Any
 from attrs import frozen
 
 from mteqa.analysis.shapley import DRAWS, joinings
-from mteqa.analysis.swaps import Place, Swaps
+from mteqa.analysis.swaps import PERCEPTION, Place, Swaps
 from mteqa.analysis.verdict import verdict
-from mteqa.dsl.language import PARSE, Language
-from mteqa.dsl.program import Program
+from mteqa.dsl.language import PARSE, PERCEIVE, Language
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.scheduler import Coroutine
 from mteqa.executor.trace import Trace
@@ -62,7 +61,7 @@ class Blame:
         gold = Swaps(interpreter, *jobs.gold)
         same = jobs.own and jobs.own.episode.program == jobs.gold.episode.program
         own = gold if same else jobs.own and Swaps(interpreter, *jobs.own)
-        names = {each: _names(each.program, interpreter) for each in (gold, own) if each}
+        names = {each: _names(each, interpreter) for each in (gold, own) if each}
 
         def worth(keys: Iterable[str]) -> Coroutine[float]:
             keys = set(keys)
@@ -119,7 +118,7 @@ class Blame:
     ) -> dict[str, Any]:
         order = [op.slot_name(slot) for op in language.ops.values() for slot in op.slots]
         used = {slot for each in results for slot in each["diagnosis"]["slots"]}
-        slots = [slot for slot in (PARSE, *order) if slot in used]
+        slots = [slot for slot in (PARSE, PERCEIVE, *order) if slot in used]
         whole = _totals(results, slots)
         for kind, group in summary["by_type"].items():
             group |= _totals([each for each in results if each["type"] == kind], slots)
@@ -137,10 +136,10 @@ def _is_sampled(result: Result) -> bool:
     return "variances" in result["diagnosis"]
 
 
-def _names(program: Program, interpreter: Interpreter) -> dict[Place, str]:
+def _names(swaps: Swaps, interpreter: Interpreter) -> dict[Place, str]:
     """Each place's key as --use has it, such as nav_object#2.select."""
-    names, occurrences = {}, Counter[str]()
-    for index, instruction in enumerate(program.instructions):
+    names, occurrences = {PERCEPTION: PERCEIVE} if swaps.perceiver else {}, Counter[str]()
+    for index, instruction in enumerate(swaps.program.instructions):
         op = interpreter.language.ops[instruction.op]
         occurrences[op.name] += 1
         for slot in op.slots:

@@ -53,7 +53,7 @@ def _listed(indices: Sequence[int]) -> str:
 
 def find_repair(swaps: Swaps, right: Judge, flawless: Judge) -> Coroutine[Repair]:
     """Of the smallest sets, one that leaves nothing to luck is preferred, and then the earliest."""
-    every = tuple(dict.fromkeys(index for index, _ in swaps.places))
+    every = tuple(dict.fromkeys(index for index, _ in swaps.places if index >= 0))
 
     def holds(judge: Judge, indices: Sequence[int]) -> Coroutine[bool]:
         return judge((yield from swaps.trace(p for p in swaps.places if p[0] in indices)))

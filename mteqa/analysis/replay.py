@@ -7,8 +7,9 @@ from typing import Any
 
 from attrs import evolve
 
+from mteqa.dsl.language import PERCEIVE
 from mteqa.errors import InputError
-from mteqa.executor.context import Wiring
+from mteqa.executor.context import Wiring, names_of
 from mteqa.executor.episode import Record, Status
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.scheduler import Coroutine
@@ -31,7 +32,7 @@ def continued(
     for index, record in enumerate(stored.records[:start]):
         if state.failed:
             break
-        names = {slot: bound.name for slot, bound in wiring[index].items()}
+        names = names_of(wiring[index])
         if isinstance(record.value, Reading) and names == stored.modules[index]:
             # Features are not stored. The same module gives them again, if it reads the same.
             again = yield from interpreter.instruction(episode, wiring, state.fork())
@@ -48,6 +49,8 @@ def continued(
 
 def _users(trace: Trace, slot: str, interpreter: Interpreter) -> list[int]:
     ops = (interpreter.language.ops[each.op] for each in trace.episode.program.instructions)
+    if slot == PERCEIVE:
+        return [index for index, names in enumerate(trace.modules) if PERCEIVE in names]
     return [index for index, op in enumerate(ops) if slot in map(op.slot_name, op.slots)]
 
 

@@ -21,6 +21,7 @@ from mteqa.grammars.program import parse_program
 from mteqa.tasks.eqa.evaluation import Evaluation
 from mteqa.tasks.eqa.metrics import Result
 from mteqa.tasks.eqa.opening import open_dataset
+from mteqa.tasks.simulators import open_simulator
 from mteqa.worlds.body import Body, Pose
 from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.house import House
@@ -46,7 +47,7 @@ def read_trace(
         if house is None:
             with _moved(f"the house {data['house']}"):
                 house = load_house(data["house"], assets)
-        simulator = BuiltinSimulator(Body(**data["body"]))
+        simulator = open_simulator(data["simulator"], Body(**data["body"]))
         origin = Origin(
             data["agent"], tuple(data["use"]), data["question"], simulator, language, data["parsed"]
         )
@@ -94,8 +95,12 @@ def _from_run(
                 if not names:
                     raise FileError(f"{data} no longer has the house as it was.")
                 house = dataset.house(names[0])
-        simulator = BuiltinSimulator(Body(**run.config["settings"]["body"]))
-        return trace_of(result, run, _same(house, result), simulator, language)
+        return trace_of(result, run, _same(house, result), simulator_of(run), language)
+
+
+def simulator_of(run: Evaluation) -> BuiltinSimulator:
+    settings = run.config["settings"]
+    return open_simulator(settings["simulator"], Body(**settings["body"]))
 
 
 def _same(house: House, data: dict[str, Any]) -> House:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from mteqa.dsl.language import PERCEIVE, PERCEIVING
 from mteqa.executor.bindings import wire
-from mteqa.executor.context import Wiring
+from mteqa.executor.context import Wiring, perceiver_of, perceiving
 from mteqa.executor.episode import Episode
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.memo import Memo
@@ -15,6 +16,8 @@ from mteqa.modules.builtin import ORACLE
 
 Place = tuple[int, str]
 """An instruction's number, and one of its slots."""
+PERCEPTION: Place = (-1, PERCEIVE)
+_ALL_SEEING = ORACLE.own[0].source
 
 
 class Swaps:
@@ -30,6 +33,10 @@ class Swaps:
             if bound.target is not self._oracles[index][slot].target
         ]
         """Those that do not hold the oracle already."""
+        self.perceiver = perceiver_of(wiring)
+        self._all_seeing = self.perceiver and _ALL_SEEING.module_for(PERCEIVING, PERCEIVE)
+        if self.perceiver and self._all_seeing:
+            self.places += [PERCEPTION] * (self.perceiver.target is not self._all_seeing.target)
 
     def trace(self, places: Iterable[Place] = ()) -> Coroutine[Trace]:
         swapped = frozenset(places)
@@ -41,5 +48,7 @@ class Swaps:
                 }
                 for index, slots in enumerate(self._wiring)
             )
+            if PERCEPTION in swapped and self._all_seeing:
+                wiring = perceiving(wiring, self._all_seeing)
             self._traces[swapped] = yield from self._memo.trace(wiring)
         return self._traces[swapped]

@@ -39,7 +39,8 @@ def agent_of(summary: Summary) -> str:
 
 def extent(summary: Summary) -> str:
     counts = f"{_some(summary['n'], 'question')} in {_some(summary['houses'], 'house')}"
-    return f"{summary['spawn']} spawns: {counts}, {summary['seconds']:.1f} s"
+    world = "" if summary["simulator"] == "builtin" else f" in {summary['simulator']}"
+    return f"{summary['spawn']} spawns{world}: {counts}, {summary['seconds']:.1f} s"
 
 
 def _some(count: int, noun: str) -> str:
@@ -129,6 +130,9 @@ def notes(summary: Summary) -> list[str]:
     if "gap" in summary:
         own, best = summary["forced_accuracy"], summary["oracle_accuracy"]
         lines.insert(0, f"Forced accuracy: {own:.1%}, and {best:.1%} with oracles everywhere")
+    if summary["confidence"] is not None and summary["confidence"] < 1:
+        mean, error = summary["confidence"], summary["calibration_error"]
+        lines.append(f"Mean confidence: {mean:.1%}; expected calibration error: {error:.3f}")
     if summary["validity"] is not None:
         lines.append(f"Programs that are valid: {summary['validity']:.1%}")
     if summary["program_match"] is not None:

@@ -35,6 +35,8 @@ class Origin:
     language: Language
     parsed: bool = False
     """Whether the program came from a module in the slot `parse`."""
+    wiring: Wiring = ()
+    """The modules themselves. A trace that was only loaded has none."""
 
 
 @frozen(eq=False)
@@ -67,8 +69,8 @@ class Trace(bare.Trace):
         lines = [f"{opening}: {self.failure}."] if self.failure and not self.error else []
         return [*lines, str(self.repair)] if self.repair else lines
 
-    def diagnosed(self, wiring: Wiring) -> Trace:
-        """With its repair. `wiring` is what it was run with."""
+    def diagnosed(self) -> Trace:
+        """With its repair."""
         if self.truth is None:
             return self
         if self.failure and self.failure.instruction is None:
@@ -81,7 +83,7 @@ class Trace(bare.Trace):
             return Trace.marked(trace, self.truth, self.origin).failure is None
 
         interpreter = Interpreter(self.origin.language, self.origin.simulator)
-        swaps = Swaps(interpreter, self.episode, wiring)
+        swaps = Swaps(interpreter, self.episode, self.origin.wiring)
         return evolve(self, repair=alone(find_repair(swaps, right, flawless)))
 
     def to_json(self) -> dict[str, Any]:
@@ -92,6 +94,7 @@ class Trace(bare.Trace):
             "language": [name for name, _ in self.origin.language.sources],
             "parsed": self.origin.parsed,
             "house_hash": fingerprint(self.episode.house),
+            "simulator": self.origin.simulator.name,
             "body": asdict(self.origin.simulator.body),
             "correct": self.correct,
             "lucky": self.lucky,

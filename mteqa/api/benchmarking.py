@@ -21,6 +21,7 @@ from mteqa.tasks.eqa.evaluation import Evaluation, Options, evaluate_dataset
 from mteqa.tasks.eqa.generation import Settings, generate_dataset
 from mteqa.tasks.eqa.opening import open_dataset
 from mteqa.tasks.eqa.protocols import limits_of
+from mteqa.tasks.simulators import open_simulator
 from mteqa.worlds.compiled import threads
 
 
@@ -63,6 +64,7 @@ class Flags(TypedDict, total=False):
     csv: str | Path | None
     assets: str | Path | None
     houses: str | Path | None
+    simulator: str
     progress: bool
     language: LanguageSpec
 
@@ -108,6 +110,7 @@ def _run(
     csv: str | Path | None = None,
     assets: str | Path | None = None,
     houses: str | Path | None = None,
+    simulator: str = "builtin",
     progress: bool = True,
     language: LanguageSpec = (),
 ) -> Evaluation:
@@ -116,6 +119,7 @@ def _run(
     sheet = None if csv is None else output(csv, ".csv", data)
     loaded, split = load_agent(agent, use), split and split.strip().lower()
     limits_of(spawn)
+    simulator = open_simulator(simulator).name
     needed, blind = [split or "test"], isinstance(loaded, BlindAgent)
     if blind and study is not None:
         raise BindingError(f"{loaded.name} is blind: it runs no program, so no slot is to blame.")
@@ -127,14 +131,16 @@ def _run(
     if dataset.guessable is not None and any(each.split == "test" for each in dataset.questions):
         split = split or "test"
     sizes = limit, seed, batch, workers
-    options = Options(split or "all", spawn, *sizes, _path(out), overwrite, progress, _path(houses))
+    options = Options(
+        split or "all", spawn, *sizes, _path(out), overwrite, progress, _path(houses), simulator
+    )
     run = evaluate_dataset(dataset, loaded, language, options, study)
     if sheet:
         write_episodes_csv(run, sheet)
     if page:
         from mteqa.analysis.pages.run import run_page
 
-        write_text(page, run_page(run, dataset, options.out, language, progress))
+        write_text(page, run_page(run, dataset, loaded, options.out, language, progress))
     return run
 
 

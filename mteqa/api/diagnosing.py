@@ -88,8 +88,8 @@ def replay(
         origin = evolve(origin, use=(*origin.use, *later))
     else:
         origin = evolve(origin, agent=walker.name, use=tuple(map(str, walker.used)))
-    marked = Trace.marked(again, stored.truth, origin)
-    return marked.diagnosed(wiring) if diagnose else marked
+    marked = Trace.marked(again, stored.truth, evolve(origin, wiring=wiring))
+    return marked.diagnosed() if diagnose else marked
 
 
 def _stored_agent(origin: Origin, replaced: set[str]) -> Agent:

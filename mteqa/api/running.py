@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from mteqa.analysis.traces import Trace
 
 AgentSpec = str | Path | Agent | BlindAgent
-DEFAULT_AGENT = "oracle"
+DEFAULT_AGENT = "mapper"
 
 
 def load_agent(
@@ -70,6 +70,7 @@ def run(
     seed: int = 0,
     spawn: str | tuple[float, float, float] = "random",
     body: Body | None = None,
+    simulator: str = "builtin",
     diagnose: bool = False,
     language: LanguageSpec = (),
 ) -> Trace:
@@ -93,12 +94,12 @@ def run(
 
     # Refusals come before these slow imports.
     from mteqa.analysis.traces import Origin, Trace
-    from mteqa.worlds.builtin import BuiltinSimulator
+    from mteqa.tasks.simulators import open_simulator
 
-    simulator = BuiltinSimulator(body)
+    world = open_simulator(simulator, body)
     if isinstance(spawn, str):
         rng = Random(f"{seed}/spawn")
-        spawn = spawn_for(gold or checked, home, spawn, simulator.planner(home), language, rng)
+        spawn = spawn_for(gold or checked, home, spawn, world.planner(home), language, rng)
     episode = Episode(checked, home, Pose(*spawn).turned(0), str(seed), limits)
     _warn_of_namesakes(checked, reference_values(checked, home, episode.spawn, language))
     _warn_of_strangers(checked, home)
@@ -112,14 +113,14 @@ def run(
             f"The answer is only what was looked for. For what it is, use {fix}.", stacklevel=2
         )
     truth = gold and reference(gold, home, spawn=episode.spawn, language=language)
-    trace = alone(Interpreter(language, simulator).episode(episode, wiring))
+    trace = alone(Interpreter(language, world).episode(episode, wiring))
     if parser and parser.privileged:
         trace = evolve(trace, privileged=(PARSE, *trace.privileged))
     asked = checked.source if checked.source and not is_program(checked.source) else None
     asked, use = str(program) if parser else asked, tuple(map(str, walker.used))
-    origin = Origin(walker.name, use, asked, simulator, language, parser is not None)
+    origin = Origin(walker.name, use, asked, world, language, parser is not None, wiring)
     marked = Trace.marked(trace, truth, origin)
-    return marked.diagnosed(wiring) if diagnose else marked
+    return marked.diagnosed() if diagnose else marked
 
 
 def _parsed(

@@ -111,7 +111,9 @@ class Session:
         over = pinned(program, evolve(self._agent, own=()), language, start)
         use = (*before.use, *map(str, over))
         marked = Trace.marked(
-            trace, truth, Origin(self._agent.name, use, None, self._simulator, language)
+            trace,
+            truth,
+            Origin(self._agent.name, use, None, self._simulator, language, False, wiring),
         )
         self._past.append(_Moment(f"{self.source}{text}\n", wiring, use, state, marked))
         return start

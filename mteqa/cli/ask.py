@@ -16,6 +16,7 @@ _flags = options.together(
     options.seed,
     options.random_spawn,
     episode_options,
+    options.simulator,
     options.assets,
     options.language,
 )

@@ -16,7 +16,7 @@ house = click.option("--house", metavar="H", required=True, help=HOUSE_NAMES)
 agent = click.option(
     "--agent",
     metavar="A",
-    default="oracle",
+    default="mapper",
     help="A built-in agent, a YAML file of bindings, or a folder from train.",
 )
 use = click.option(
@@ -42,6 +42,12 @@ all_workers = click.option(
 )
 assets = click.option(
     "--assets", metavar="FILE", type=PATH, help="ProcTHOR's asset-database.json, if not found."
+)
+simulator = click.option(
+    "--simulator",
+    metavar="S",
+    default="builtin",
+    help="builtin, which takes options: builtin:depth_noise=0.01,odometry_noise=0.005.",
 )
 overwrite = click.option("--overwrite", is_flag=True, help="Replace the results already there.")
 language = click.option(

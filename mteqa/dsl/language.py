@@ -17,6 +17,8 @@ SEARCH = NAVIGATE, SELECT = ("navigate", "select")
 """An op with these slots is run by the controller."""
 PARSE = "parse"
 """The slot of the program generator, which belongs to no instruction."""
+PERCEIVE = "perceive"
+"""The slot of a memory's perceiver, which belongs to none either."""
 
 
 @frozen
@@ -49,6 +51,10 @@ class Op:
     def slot_name(self, slot: str) -> str:
         """How results name a slot: "query", but "nav_room.select"."""
         return slot if slot == self.name else f"{self.name}.{slot}"
+
+
+PERCEIVING = Op(PERCEIVE, (), lambda _: None)
+"""What a family is asked for, to fill that slot. No language has it."""
 
 
 def type_named(name: str | Type, own: Iterable[Type] = ()) -> Type:
@@ -103,7 +109,7 @@ class Language:
                 known, key = attributes, (addition.of, addition.name)
                 if addition.of not in (OBJECT, ROOM):
                     raise InputError(f'"{addition.name}" must be of an Object or of a Room.')
-            if key in known or addition.name in (PARSE, *SEARCH):
+            if key in known or addition.name in (PARSE, PERCEIVE, *SEARCH):
                 raise InputError(f'The language has "{addition.name}" already; use another name.')
             if not (is_variable(addition.name) or getattr(addition, "lenient", False)):
                 raise InputError(f'"{addition.name}" cannot be a name: use letters, digits and _.')

@@ -16,7 +16,7 @@ TIE = 1e-7
 NEAR = 0.2
 """Metres within which things are next to each other."""
 RELATIONS = ("on", "in", "above", "below", "next_to")
-_TOUCHING, _OVERLAP = 0.03, 1e-4
+TOUCHING, _OVERLAP = 0.03, 1e-4
 """Metres, and square metres."""
 
 PAPERS_ATTRIBUTES = (
@@ -96,12 +96,16 @@ def _containers(item: Item, house: House) -> list[Item]:
     ]
 
 
+def is_hollow(category: str) -> bool:
+    """Whether what it holds is in it, rather than on it."""
+    return holds(category) == "hollow" and category not in ("plate", "dog bed")
+
+
 def _sunk(item: Item, parent: Item) -> bool:
-    open_topped = holds(parent.category) == "hollow" and parent.category not in ("plate", "dog bed")
-    return item.enclosed or (open_topped and item.bottom < parent.top - TIE)
+    return item.enclosed or (is_hollow(parent.category) and item.bottom < parent.top - TIE)
 
 
 def _over(a: Item, b: Item) -> bool:
-    if a.bottom < b.top - _TOUCHING or a.center[1] <= b.center[1] + TIE:
+    if a.bottom < b.top - TOUCHING or a.center[1] <= b.center[1] + TIE:
         return False
     return bool(_shape(a.footprint).intersection(_shape(b.footprint)).area > _OVERLAP)

@@ -7,7 +7,7 @@ A key names instructions, and may add one slot after a dot. The strongest key wi
 3. a slot: `select`
 
 Of two keys of one kind, that with a slot wins, and else the later. Whatever the user binds beats
-whatever the agent does.
+whatever the agent does. The keys `parse` and `perceive` name slots of the whole episode.
 """
 
 from __future__ import annotations
@@ -20,11 +20,11 @@ from functools import lru_cache
 from attrs import evolve, frozen
 
 from mteqa.dsl.checker import check
-from mteqa.dsl.language import PARSE, Language, Op
+from mteqa.dsl.language import PARSE, PERCEIVE, PERCEIVING, Language, Op
 from mteqa.dsl.printer import print_instruction
 from mteqa.dsl.program import Program
 from mteqa.errors import BindingError, did_you_mean
-from mteqa.executor.context import Wiring
+from mteqa.executor.context import Wiring, perceiver_of, perceiving
 from mteqa.executor.module import Bound
 from mteqa.executor.registry import Source
 
@@ -68,7 +68,7 @@ def _keys(program: Program, language: Language) -> Iterator[tuple[int, Op, str, 
         occurrences[op.name] += 1
         own = [str(index), f"{op.name}#{occurrences[op.name]}"]
         variable = instruction.variable
-        if variable is not None and variable not in (*general, PARSE):
+        if variable is not None and variable not in (*general, PARSE, PERCEIVE):
             own.append(variable)
         for slot in op.slots:
             keys = {EVERYTHING: 0, slot: 1, op.name: 2, f"{op.name}.{slot}": 3}
@@ -112,7 +112,18 @@ def wire(program: Program, agent: Agent, language: Language) -> tuple[Wiring, di
             raise _lacking(program, agent, language)
         wiring[index][slot] = bound
         matched = dict.fromkeys(bindings, False) | matched | {bindings[-1]: True}
-    return tuple(wiring), matched
+    if perceiver_of(wired := tuple(wiring)) and (bindings := _perceivers(agent)):
+        matched |= dict.fromkeys(bindings, False) | {bindings[-1]: True}
+        if perceiver := bindings[-1].source.module_for(PERCEIVING, PERCEIVE):
+            wired = perceiving(wired, perceiver)
+    return wired, matched
+
+
+def _perceivers(agent: Agent) -> list[Binding]:
+    bindings = [each for each in (*agent.own, *agent.used) if each.key == PERCEIVE]
+    for each in (each for each in bindings if not each.source.module_for(PERCEIVING, PERCEIVE)):
+        raise BindingError(f"{each}: {each.source.name} has no module for {PERCEIVE}.")
+    return bindings
 
 
 def _lacking(program: Program, agent: Agent, language: Language) -> BindingError:
@@ -130,13 +141,15 @@ def _lacking(program: Program, agent: Agent, language: Language) -> BindingError
 
 def matching(program: Program, agent: Agent, language: Language) -> set[Binding]:
     """Those with a module for some slot, whether or not the agent fills every slot."""
-    return {each for *_, own in _fitting(program, agent, language) for each in own}
+    fitting = {each for *_, own in _fitting(program, agent, language) for each in own}
+    return fitting | set(_perceivers(agent))
 
 
 def pinned(program: Program, agent: Agent, language: Language, start: int) -> list[Binding]:
     """What an agent binds from the instruction `start` on, under keys that no other key beats."""
     places = _fitting(program, agent, language)
-    return [Binding(f"{at}.{s}", own[-1].source) for at, _, s, own in places if own and at >= start]
+    kept = [Binding(f"{at}.{s}", own[-1].source) for at, _, s, own in places if own and at >= start]
+    return [*kept, *_perceivers(agent)]
 
 
 def require_matches(
@@ -146,8 +159,13 @@ def require_matches(
     slot that these programs happen not to use."""
     matched = set(matched)
     for binding in (each for each in (*agent.own, *agent.used) if each not in matched):
-        if binding.key == PARSE:
+        if binding.key == PARSE or (binding.key == PERCEIVE and binding in agent.own):
             continue
+        if binding.key == PERCEIVE:
+            raise BindingError(
+                f"{binding} matches nothing: no module here has a memory that perceives, as "
+                "those of mapper have."
+            )
         named, fitting = _slots_named(binding.key, language), _slots_fitted(binding, language)
         if binding in agent.used or not named:
             raise BindingError(_unmatched(binding, programs, language))
@@ -183,7 +201,7 @@ def _unmatched(binding: Binding, programs: list[Program], language: Language) ->
     elif re.fullmatch(r"\w+#0(\.\w+)?", binding.key):
         hint = " Occurrences count from 1."
     else:
-        hint = did_you_mean(binding.key, sorted(known))
+        hint = did_you_mean(binding.key, [*sorted(known), PERCEIVE])
     if len(programs) != 1:
         general = ", ".join(key for key in general_keys(language) if key in known)
         return f"{binding} matches nothing in any program.{hint}\nKeys that match: {general}."

@@ -6,7 +6,7 @@ def navigate(call):
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from random import Random
 from typing import Any, cast
@@ -96,6 +96,8 @@ class Move:
     action: str
     state: Any = None
     key_pose: Pose | None = None
+    confidence: float = 1.0
+    """With the STOP that ends a search for a set: that no member was missed."""
 
 
 @frozen
@@ -104,6 +106,8 @@ class Decision:
 
     score: float
     state: Any = None
+    features: Mapping[str, Any] | None = None
+    """What it takes to be in view, by the name of their producer. The Selection keeps them."""
 
     @property
     def fires(self) -> bool:

@@ -8,13 +8,13 @@ from typing import Any, overload
 from attrs import evolve, frozen
 
 from mteqa.dsl.checker import check
-from mteqa.dsl.language import Language
+from mteqa.dsl.language import PERCEIVE, Language
 from mteqa.dsl.types import OBJECTS, ROOM
 from mteqa.errors import ModuleError
 from mteqa.executor.calls import Call, Steps, Truth
 from mteqa.executor.episode import Episode, EpisodeState, Status
 from mteqa.executor.module import Bound
-from mteqa.executor.replies import not_an_action
+from mteqa.executor.replies import as_percept, not_an_action
 from mteqa.executor.scheduler import Coroutine
 from mteqa.executor.values import Collection, Selection, Unknown, phrase_for
 from mteqa.worlds.body import Pose
@@ -30,7 +30,23 @@ MEMORY = "memory"
 def memories_of(wiring: Wiring) -> dict[object, Bound]:
     """Each memory that a module declares, by the key that it has in an EpisodeState."""
     declared = (bound.memory for slots in wiring for bound in slots.values())
-    return {memory.target: memory for memory in declared if memory is not None}
+    return {memory.key: memory for memory in declared if memory is not None}
+
+
+def perceiver_of(wiring: Wiring) -> Bound | None:
+    return next(filter(None, (each.perceiver for each in memories_of(wiring).values())), None)
+
+
+def perceiving(wiring: Wiring, perceiver: Bound) -> Wiring:
+    return tuple({slot: each.perceiving(perceiver) for slot, each in e.items()} for e in wiring)
+
+
+def names_of(slots: Mapping[str, Bound]) -> dict[str, str]:
+    """The modules of one instruction, as a trace has them."""
+    perceiver = perceiver_of((slots,))
+    return {slot: each.name for slot, each in slots.items()} | (
+        {} if perceiver is None else {PERCEIVE: perceiver.name}
+    )
 
 
 class Services:
@@ -105,6 +121,7 @@ class Context:
         self.scores: list[tuple[int, float]] = []
         self.found: list[Selection] = []
         """The members so far, in a search for a set."""
+        self.completeness = 1.0
         self.status = Status.DONE
         self.speaker: tuple[str, Bound] | None = None
         """The slot and module last asked, to which an error is put down."""
@@ -134,7 +151,9 @@ class Context:
                 yield from self.act(action)
                 seen.append((yield from self._observe(bound.sensors)))
 
-    def selection(self, start: int, fired: bool) -> Selection:
+    def selection(
+        self, start: int, fired: bool, features: Mapping[str, Any] | None = None
+    ) -> Selection:
         """What is in view now, at the end of the leg that began after `start` actions."""
         kind = self.signature.result
         return Selection(
@@ -142,6 +161,7 @@ class Context:
             *(tuple(self.actions[start:]), self.args, kind == ROOM),
             *((self._index, len(self.found)), tuple(self.states[start:])),
             earlier=tuple(each.states[-1] for each in self.found) if kind == OBJECTS else None,
+            features=features or {},
         )
 
     def act(self, action: str) -> Coroutine[None]:
@@ -157,7 +177,11 @@ class Context:
         """Show the present observation to every memory of the episode."""
         for key, bound in self._remembering.items():
             number, kept = len(self.actions), self.memories.get(key)
-            self.memories[key] = yield from self._call(bound, MEMORY, number, (), kept, (), None)
+            args: tuple[Any, ...] = ()
+            if perceiver := bound.perceiver:
+                reply = yield from self._call(perceiver, PERCEIVE, number, (), None, (), None)
+                args = (as_percept(reply),)
+            self.memories[key] = yield from self._call(bound, MEMORY, number, args, kept, (), None)
         self.speaker = None
 
     def _call(
@@ -182,9 +206,9 @@ class Context:
             self.steps_left,
             self.actions[-1] if self.actions else None,
             kept,
-            self.memories.get(bound.memory.target) if bound.memory else None,
+            self.memories.get(bound.memory.key) if bound.memory else None,
             seen,
-            () if slot == MEMORY else self._found_for(bound, slot),
+            () if slot in (MEMORY, PERCEIVE) else self._found_for(bound, slot),
             (episode.key, self._index, slot, number),
             Truth(episode.house, self.states[-1], self.simulator, self._services.language, key_pose)
             if bound.privileged

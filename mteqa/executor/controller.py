@@ -49,7 +49,8 @@ def _leg(context: Context) -> Coroutine[Selection | Unknown]:
                 continue  # `select` moved the body, so the proposal is stale.
         context.status = transition(decision.fires, move.action, context.steps_left)
         if context.status is not Status.SEARCHING:
-            return context.selection(start, decision.fires)
+            context.completeness = move.confidence
+            return context.selection(start, decision.fires, decision.features)
         yield from context.act(move.action)
         decision = None
 
@@ -64,6 +65,6 @@ def _gather(context: Context) -> Coroutine[Collection | Unknown]:
             return Unknown(f"the steps ran out before every {member.phrase} was found")
         if context.status is Status.STOPPED:
             context.status = Status.DONE
-            return Collection(member.phrase, tuple(context.found))
+            return Collection(member.phrase, tuple(context.found), context.completeness)
         context.found.append(member)
     return Unknown(f"SELECT fired more than {MOST_MEMBERS} times for one set")

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from attrs import evolve
 
 from mteqa.dsl.checker import check
 from mteqa.dsl.constants import operands
-from mteqa.dsl.language import Language
+from mteqa.dsl.language import PERCEIVE, Language
 from mteqa.errors import BindingError, MteqaError, did_you_mean
 from mteqa.executor.context import MEMORY, Context, Services, Wiring, memories_of
 from mteqa.executor.controller import search
@@ -90,13 +91,19 @@ class Interpreter:
         return _after(state, context, value)
 
     def witness(
-        self, episode: Episode, wiring: Wiring, state: EpisodeState, actions: Iterable[str]
+        self,
+        episode: Episode,
+        wiring: Wiring,
+        state: EpisodeState,
+        actions: Iterable[str],
+        watch: Callable[[Mapping[object, Any]], None] = lambda _: None,
     ) -> Coroutine[EpisodeState]:
         """The next instruction's actions, without its modules, so that the memories see them."""
         context = Context(self._services, episode, wiring, state)
         try:
             for action in actions:
                 yield from context.act(action)
+                watch(context.memories)
         except FAULTS as error:
             failure = self._failure(episode, len(state.records), context, error)
             return _after(state, context, failure)
@@ -112,7 +119,8 @@ class Interpreter:
     def allow(self, wiring: Wiring) -> None:
         """Refuse a module that declares a sensor which it cannot have."""
         modules = {bound for slots in wiring for bound in slots.values()} - self._allowed
-        for bound in [*modules, *(each.memory for each in modules if each.memory)]:
+        parts = (part for each in modules for part in (each, each.memory, each.perceives_by))
+        for bound in filter(None, parts):
             for name in sorted(bound.sensors.names):
                 known = self.simulator.sensors
                 if name not in known:
@@ -135,7 +143,7 @@ class Interpreter:
         where = f"instruction {index} ({op.name})"
         if context.speaker is not None:
             slot, bound = context.speaker
-            slot = slot if slot == MEMORY else op.slot_name(slot)
+            slot = slot if slot in (MEMORY, PERCEIVE) else op.slot_name(slot)
             where = f"instruction {index} ({slot}, bound to {bound.name})"
         return Unknown(f"{where} failed: {describe(error)}")
 

@@ -119,7 +119,8 @@ def _content(value: Any) -> Hashable:
     if isinstance(value, Collection):
         return value.phrase, value.confidence, *map(_content, value)
     if isinstance(value, Selection):
-        parts = value.origin, value.fired, value.confidence, value.states[0], value.actions
+        marks = tuple((k, v if type(v) in (int, str) else id(v)) for k, v in value.features.items())
+        parts = value.origin, value.fired, value.confidence, value.states[0], value.actions, marks
         if value.origin[1]:  # Or a large set would repeat its operands for every member.
             return *parts, value.earlier, id(value.operands)
         return *parts, *map(_content, value.operands)

@@ -9,6 +9,9 @@ A module is a function of one Call, or an object with a `batch` method. Either m
 - `signatures`: if it takes only some of an op's, those, such as "(Object, color) -> Color"
 - `memory`: another module, called at the spawn and after every action of the episode. What it
   returns is `call.state` in its next call, and `call.memory` for the modules that declare it.
+
+A memory may declare `perceive`: the module in that slot, unless another is bound there. It is
+called first, and its reply is the memory's `call.args[0]`.
 """
 
 from __future__ import annotations
@@ -76,6 +79,30 @@ class Bound:
     slots: tuple[str, ...] | None
     memory: Bound | None
     signatures: frozenset[str] | None = None
+    perceiver: Bound | None = None
+    """A memory's."""
+    _variants: dict[Bound, Bound] = field(factory=dict, init=False, repr=False)
+
+    @property
+    def key(self) -> object:
+        """Of a memory, in an EpisodeState."""
+        return self.target if self.perceiver is None else (self.target, self.perceiver.target)
+
+    @property
+    def perceives_by(self) -> Bound | None:
+        return self.memory and self.memory.perceiver
+
+    def perceiving(self, perceiver: Bound) -> Bound:
+        """With another module in the slot `perceive`, whose privilege it inherits."""
+        if (self.perceiver or self.perceives_by or perceiver) is perceiver:
+            return self
+        if perceiver not in self._variants:
+            memory = self.memory and self.memory.perceiving(perceiver)
+            privileged = _is_privileged(self.target, memory or perceiver)
+            own = self.perceiver and perceiver
+            changed = evolve(self, memory=memory, perceiver=own, privileged=privileged)
+            self._variants[perceiver] = changed
+        return self._variants[perceiver]
 
     def takes(self, signature: Signature) -> bool:
         return self.signatures is None or str(signature) in self.signatures
@@ -104,8 +131,30 @@ class Bound:
             return Fault(error)
 
 
-def prepare(target: Any, name: str) -> Bound:
-    """Read and check what a module declares."""
+def prepare(target: Any, name: str, known: dict[int, Bound] | None = None) -> Bound:
+    """Read and check what a module declares. What is `known` already is not prepared twice, so
+    that the calls to it are batched together."""
+    known = {} if known is None else known
+    if id(target) not in known:
+        known[id(target)] = _prepare(target, name, known)
+    return known[id(target)]
+
+
+def _is_privileged(target: Any, source: Bound | None) -> bool:
+    return bool(getattr(target, "privileged", False) or (source and source.privileged))
+
+
+def _memory(target: Any, name: str, known: dict[int, Bound]) -> Bound:
+    if id(target) not in known:
+        memory = _prepare(target, f"the memory of {name}", known)
+        if (default := getattr(target, "perceive", None)) is not None:
+            own = prepare(default, name, known)
+            memory = evolve(memory, perceiver=own, privileged=_is_privileged(target, own))
+        known[id(target)] = memory
+    return known[id(target)]
+
+
+def _prepare(target: Any, name: str, known: dict[int, Bound]) -> Bound:
     if not (callable(target) or hasattr(target, "batch")):
         raise BindingError(
             f"{name} is of the type {type(target).__name__}. A module is a function of one "
@@ -116,12 +165,11 @@ def prepare(target: Any, name: str) -> Bound:
     if len(sides) != 2 or not all(isinstance(s, int) and 0 < s <= _MAX_SIDE for s in sides):
         raise BindingError(f"{name}: resolution is 1 to {_MAX_SIDE} pixels, not {resolution!r}.")
     remembers = getattr(target, "memory", None)
-    memory = None if remembers is None else prepare(remembers, f"the memory of {name}")
-    privileged = bool(getattr(target, "privileged", False) or (memory and memory.privileged))
+    memory = None if remembers is None else _memory(remembers, name, known)
     sensors = Sensors(frozenset(_names(target, "sensors", name) or ()), *sides)
     slots, signatures = (_names(target, each, name) for each in ("slots", "signatures"))
     taken = None if signatures is None else frozenset(" ".join(e.split()) for e in signatures)
-    return Bound(name, target, sensors, privileged, slots, memory, taken)
+    return Bound(name, target, sensors, _is_privileged(target, memory), slots, memory, taken)
 
 
 def _names(target: Any, attribute: str, name: str) -> tuple[str, ...] | None:

@@ -35,13 +35,14 @@ class Source:
     live: bool = False
     """Whether it was given as an object, of which there is no digest."""
     _prepared: dict[object, Bound | None] = field(factory=dict, init=False, repr=False)
+    _known: dict[int, Bound] = field(factory=dict, init=False, repr=False)
 
     def module_for(self, op: Op, slot: str) -> Bound | None:
         family = hasattr(self.target, "module_for")
         key = (op.name, slot) if family else None
         if key not in self._prepared:
             found = self.target.module_for(op, slot) if family else self.target
-            self._prepared[key] = None if found is None else prepare(found, self.name)
+            self._prepared[key] = None if found is None else prepare(found, self.name, self._known)
         bound = self._prepared[key]
         return bound if bound is not None and bound.fits(op, slot) else None
 
@@ -63,19 +64,18 @@ class Registry:
         """`spec` is text, or a module itself. A relative file is looked for in `folder`."""
         if not isinstance(spec, str):
             name = getattr(spec, "__name__", type(spec).__name__)
-            return Source(name, _built(spec, {}, name), live=True)
+            return Source(name, built(spec, {}, name), live=True)
         spec, files = spec.strip(), []
         if found := _FROM_FILE.fullmatch(spec):
             path = folder / Path(found["file"]).expanduser()
             target, files = from_file(path, (found["name"] or "").strip()), sources_of(path)
+            options = _options(found["options"], spec)
         else:
-            found = _BY_NAME.fullmatch(spec)
-            assert found is not None
-            target = self._by_name(found["name"].strip(), folder)
-        options = _options(found["options"], spec)
-        built = _built(target, options, spec)
+            name, options = split_spec(spec)
+            target = self._by_name(name, folder)
+        made = built(target, options, spec)
         files += [Path(each) for each in options.values() if isinstance(each, str) and each]
-        return Source(spec, built, str(getattr(built, "digest", "")) + digest_of(files))
+        return Source(spec, made, str(getattr(made, "digest", "")) + digest_of(files))
 
     def _by_name(self, name: str, folder: Path) -> Any:
         for spelling in name, name.lower().replace("_", "-"):
@@ -106,6 +106,12 @@ def names_a_path(name: str, folder: Path = Path()) -> bool:
     )
 
 
+def split_spec(spec: str) -> tuple[str, dict[str, Any]]:
+    found = _BY_NAME.fullmatch(spec)
+    assert found is not None
+    return found["name"].strip(), _options(found["options"], spec)
+
+
 def _options(text: str | None, spec: str) -> dict[str, Any]:
     options = {}
     # A comma starts an option only before a name, so a value may be a list: sizes=[1,2].
@@ -123,7 +129,7 @@ def _options(text: str | None, spec: str) -> dict[str, Any]:
     return options
 
 
-def _built(target: Any, options: dict[str, Any], spec: str) -> Any:
+def built(target: Any, options: dict[str, Any], spec: str) -> Any:
     is_class = inspect.isclass(target)
     if (
         "retries" in options
@@ -131,10 +137,10 @@ def _built(target: Any, options: dict[str, Any], spec: str) -> Any:
         and "retries" not in inspect.signature(target).parameters
     ):
         # A parser's own option, which the executor reads.
-        built = _built(target, {k: v for k, v in options.items() if k != "retries"}, spec)
-        built = update_wrapper(partial(target), target) if built is target else built
-        vars(built)["retries"] = options["retries"]
-        return built
+        made = built(target, {k: v for k, v in options.items() if k != "retries"}, spec)
+        made = update_wrapper(partial(target), target) if made is target else made
+        vars(made)["retries"] = options["retries"]
+        return made
     if options:
         takes = list(inspect.signature(target).parameters.values()) if callable(target) else []
         known = [each.name for each in takes[0 if is_class else 1 :]]

@@ -32,6 +32,8 @@ def as_move(reply: Any, actions: Sequence[str]) -> Move:
     move = reply if isinstance(reply, Move) else Move(reply)
     if not (isinstance(move.action, str) and (move.action in actions or move.action == STOP)):
         raise not_an_action(move.action, [*actions, STOP])
+    if not (isinstance(move.confidence, float | int) and 0 <= move.confidence <= 1):
+        raise ModuleError(f"its confidence is {_brief(move.confidence)}, and must be from 0 to 1")
     return move
 
 
@@ -48,7 +50,17 @@ def as_decision(reply: Any) -> Decision:
     score = _plain(score)
     if not (isinstance(score, Real) and 0 <= float(score) <= 1):
         raise ModuleError(f"it replied {_brief(score)}; select gives a bool or a score from 0 to 1")
-    return Decision(float(score), decision.state)
+    return evolve(decision, score=float(score))
+
+
+def as_percept(reply: Any) -> object:
+    from mteqa.executor.percept import Percept  # needs numpy, which parsing does without
+
+    if isinstance(reply, list | tuple):
+        return Percept.of(reply)
+    if not isinstance(reply, Percept):
+        raise ModuleError(f"it replied {_brief(reply)}; perceive gives a Percept, or Detections")
+    return reply
 
 
 def as_value(reply: Any, kind: Type, operands: Sequence[Any]) -> Value:

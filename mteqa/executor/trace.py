@@ -7,9 +7,9 @@ from typing import Any
 
 from attrs import field, frozen
 
-from mteqa.dsl.language import Language
+from mteqa.dsl.language import PERCEIVE, Language
 from mteqa.dsl.printer import instruction_data
-from mteqa.executor.context import Wiring
+from mteqa.executor.context import Wiring, names_of, perceiver_of
 from mteqa.executor.episode import Episode, Record, Status
 from mteqa.executor.values import Collection, Selection, Unknown, as_answer
 
@@ -32,13 +32,15 @@ class Trace:
     def of(
         cls, episode: Episode, wiring: Wiring, records: tuple[Record, ...], language: Language
     ) -> Trace:
-        names = tuple({slot: each.name for slot, each in slots.items()} for slots in wiring)
+        names = tuple(map(names_of, wiring))
         privileged = {
             language.ops[instruction.op].slot_name(slot)
             for instruction, slots in zip(episode.program.instructions, wiring, strict=True)
             for slot, bound in slots.items()
             if bound.privileged
         }
+        if (perceiver := perceiver_of(wiring)) and perceiver.privileged:
+            privileged.add(PERCEIVE)
         return cls(episode, names, records, tuple(sorted(privileged)))
 
     @property
@@ -52,6 +54,13 @@ class Trace:
     def answer(self) -> Any:
         """ "yes" or "no", a name, a number or a list; None if it is unknown."""
         return None if self.error else as_answer(self.records[self.episode.program.result].value)
+
+    @property
+    def confidence(self) -> float | None:
+        """The probability that its modules give to the answer."""
+        if self.answer is None:
+            return None
+        return getattr(self.records[self.episode.program.result].value, "confidence", None)
 
     @property
     def reason(self) -> str | None:
@@ -74,6 +83,7 @@ class Trace:
             "version": VERSION,
             "answer": self.answer,
             "truth": self.truth,
+            "confidence": self.confidence,
             "reason": self.reason,
             "failed": self.error is not None,
             "steps": self.steps,

@@ -51,6 +51,8 @@ class Selection:
     earlier: tuple[Any, ...] | None = field(default=None, repr=False)
     """For a member of a set, the state in which each one before it was selected. Privileged."""
     confidence: float = 1.0
+    features: Mapping[str, Any] = field(factory=dict, repr=False)
+    """Those of the last Decision."""
 
     @property
     def within(self) -> Selection | None:

@@ -72,10 +72,14 @@ class State:
     spawn: Pose
     collided: bool = False
     """Whether the action that led here was blocked."""
+    reckoned: Pose | None = None
+    """What odometry reads, if it has drifted."""
 
     @property
     def odometry(self) -> Pose:
         """The pose in the spawn's frame."""
+        if self.reckoned is not None:
+            return self.reckoned
         [(x, z)] = self.spawn.locate(((self.pose.x, self.pose.z),))
         return Pose(x, z, self.pose.yaw).turned(-self.spawn.yaw)
 

@@ -7,13 +7,14 @@ import weakref
 from collections.abc import Sequence
 from functools import cached_property
 
-from attrs import evolve
+from attrs import asdict, evolve
 
 from mteqa.errors import HouseError, InputError, did_you_mean
 from mteqa.worlds.body import ACTIONS, FORWARD, LEFT, RIGHT, Body, Pose, State
 from mteqa.worlds.build import house_mesh
 from mteqa.worlds.floor import Floor
 from mteqa.worlds.house import House
+from mteqa.worlds.noise import Noise
 from mteqa.worlds.planner import GridPlanner
 from mteqa.worlds.render import PICTURES, Camera, Scene, render
 from mteqa.worlds.simulator import Observation, Sensors
@@ -48,9 +49,15 @@ class BuiltinSimulator:
     sensors = (*PICTURES, "odometry", "collision")
     privileged_sensors = ("instances",)
 
-    def __init__(self, body: Body | None = None) -> None:
-        self.body = body or Body()
+    def __init__(self, body: Body | None = None, noise: Noise | None = None) -> None:
+        self.body, self.noise = body or Body(), noise or Noise()
         self._sites: dict[int, _Site] = {}
+
+    @property
+    def name(self) -> str:
+        """As --simulator takes it."""
+        options = ",".join(f"{key}={value:g}" for key, value in asdict(self.noise).items() if value)
+        return f"builtin:{options}" if options else "builtin"
 
     def reset(self, places: Sequence[House], spawns: Sequence[Pose]) -> list[State]:
         states = []
@@ -84,6 +91,8 @@ class BuiltinSimulator:
                 for observation, frame in zip(observations, getattr(frames, kind), strict=True):
                     observation[kind] = frame.copy()
         for observation, state in zip(observations, states, strict=True):
+            if self.noise.depth_noise and "depth" in sensors.names:
+                self.noise.blur(observation["depth"], state)
             if "odometry" in sensors.names:
                 observation["odometry"] = state.odometry
             if "collision" in sensors.names:
@@ -99,11 +108,12 @@ class BuiltinSimulator:
     def _step(self, state: State, action: str) -> State:
         if action == FORWARD:
             pose = self._site(state.house).floor.stepped(state.pose, self.body.step)
-            return State(state.house, pose or state.pose, state.spawn, pose is None)
-        if action not in (LEFT, RIGHT):
+        elif action in (LEFT, RIGHT):
+            pose = state.pose.turned(self.body.turn if action == LEFT else -self.body.turn)
+        else:
             raise InputError(f'"{action}" is not an action: those are {", ".join(ACTIONS)}.')
-        turn = self.body.turn if action == LEFT else -self.body.turn
-        return State(state.house, state.pose.turned(turn), state.spawn)
+        reckoned = self.noise.reckon(state, pose or state.pose, self.body)
+        return State(state.house, pose or state.pose, state.spawn, pose is None, reckoned)
 
     def _site(self, house: House) -> _Site:
         """A site lasts as long as its house does, and so holds only a copy of it."""

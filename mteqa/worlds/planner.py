@@ -33,7 +33,7 @@ Goals = NDArray[np.uint16]
 """For each square, a bit for each sector of headings at which it is a goal."""
 
 _SAMPLES = 100
-_LAST_RESORT = 1500
+_MORE_SAMPLES = 1500
 """How many places in any room are tried, for an object that the samples did not show."""
 _GOOD = 0.7
 """The IoU ratio of an object's key pose, wherever steps can reach so good a view."""
@@ -215,7 +215,9 @@ class GridPlanner:
             views = self._viewer.views(item, self._samples(item))
             if not len(views.ious):
                 wider = _near(self._places, item, 2 * viewing_range(item))
-                views = self._viewer.views(item, wider[:_LAST_RESORT])
+                views = self._viewer.views(item, wider[:_MORE_SAMPLES])
+            if not (len(views.ious) or item.enclosed):
+                views = self._viewer.glimpses(item, np.concatenate([self._places, self._spawns]))
             self._views[item.id] = views
         return self._views[item.id]
 

@@ -76,6 +76,13 @@ class Viewer:
             np.concatenate([counts, self._counts(item, again, turned)]),
         )
 
+    def glimpses(self, item: Item, places: Floats) -> Views:
+        """Three headings at every place, since a thing is largest at the edge of a frame."""
+        facing = self.facing(places, item.center[0], item.center[2])
+        sectors = np.add.outer(facing, [-1, 0, 1]).ravel() % self.sectors
+        places = np.repeat(places, 3, axis=0)
+        return _ranked(places, sectors, self._counts(item, places, sectors))
+
     def _counts(self, item: Item, places: Floats, sectors: NDArray[np.int64]) -> NDArray[np.int64]:
         eyes = np.empty((len(places), 4))
         eyes[:, ::2], eyes[:, 1], eyes[:, 3] = places, self._height, sectors * 360 / self.sectors

@@ -81,11 +81,29 @@ class Recipe:
         return plain
 
 
+@frozen
+class MapperRecipe:
+    name: str
+    data: str
+    seed: int
+    grouping: tuple[int, float]
+    """Rounds, and the learning rate."""
+    naming: tuple[int, float]
+    variety: float
+    """The share of houses that are reshaped and repainted before frames are drawn in them."""
+    calibration: Mapping[str, int]
+    """How many questions of each dataset's train split are answered, to fit confidences."""
+
+    def to_json(self) -> dict[str, Any]:
+        plain: dict[str, Any] = json.loads(json.dumps(asdict(self)))
+        return plain
+
+
 def _short(path: Path) -> str:
     return PAPER if path == WEIGHTS else str(path)
 
 
-def read_recipe(spec: str | Path) -> Recipe:
+def read_recipe(spec: str | Path) -> Recipe | MapperRecipe:
     """A built-in recipe's name, or a YAML file. Paths in a file are from its own folder."""
     name = str(spec).strip()
     path = BUILT_IN.get(name.lower(), Path(name).expanduser())
@@ -103,8 +121,11 @@ def read_recipe(spec: str | Path) -> Recipe:
         "stages",
         "validation",
         "replay",
+        "mapper",
     ]
     top, folder = read_fields(read_yaml(path), path, "the recipe", keys), path.parent
+    if "mapper" in top:
+        return _mapper(top, name, folder)
     models = tuple(
         _model(top, each, at, folder) for at, each in enumerate(top.entries("models"), 1)
     )
@@ -131,6 +152,28 @@ def read_recipe(spec: str | Path) -> Recipe:
         stages,
         _count(top, "validation", 300),
         _count(top, "replay", 6000),
+    )
+
+
+def _mapper(top: Fields, name: str, folder: Path) -> MapperRecipe:
+    for key in ("others", "use", "vision", "models", "stages", "validation", "replay"):
+        if key in top:
+            raise top.error(
+                f'a recipe with "mapper" trains nothing else, so "{key}" has no use.', key
+            )
+    keys = ["grouping", "naming", "variety", "calibration"]
+    fields, data = top.nested(top.get("mapper"), "the mapper", keys), top.text("data", "standard")
+    plans = []
+    for key, rounds, rate in ("grouping", 60, 6e-3), ("naming", 120, 4e-3):
+        plan = fields.nested(fields.get(key, {}), f"the {key}", ["rounds", "learning_rate"])
+        plans.append((_count(plan, "rounds", rounds), _share(plan, "learning_rate", rate)))
+    asked = fields.get("calibration", {})
+    if not isinstance(asked, Mapping) or not all(type(n) is int and n > 0 for n in asked.values()):
+        raise fields.wrong("calibration", 'lines of "dataset: questions", such as "standard: 900"')
+    return MapperRecipe(
+        *(name, _beside(data, folder), top.integer("seed", 0), plans[0], plans[1]),
+        _share(fields, "variety", 0.55),
+        {_beside(str(key), folder): count for key, count in asked.items()},
     )
 
 

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from attrs import asdict, frozen
+from attrs import asdict
 from torch import nn
 
 from mteqa.agents.loading import embodied, find_agent, with_use
-from mteqa.agents.registry import REGISTRY
+from mteqa.agents.registry import MAPPER, REGISTRY
 from mteqa.agents.stored import (
     AGENT,
     VISION,
@@ -25,78 +25,76 @@ from mteqa.agents.stored import (
     write_agent,
     write_vision,
 )
+from mteqa.agents.training import mapping
+from mteqa.agents.training.course import CHECKPOINTS, Course
 from mteqa.agents.training.frames import untrained_vision
 from mteqa.agents.training.grounds import Grounds
-from mteqa.agents.training.loop import Log, Stage, fit
+from mteqa.agents.training.loop import Log, Stage
 from mteqa.agents.training.pretraining import UPDATES_A_ROUND, pretraining_round
-from mteqa.agents.training.recipe import Recipe, VisionPlan
+from mteqa.agents.training.recipe import MapperRecipe, Recipe, VisionPlan
 from mteqa.agents.training.stages import School
 from mteqa.errors import FileError, InputError, did_you_mean
+from mteqa.executor.bindings import Agent
 from mteqa.executor.core import LANGUAGE
 from mteqa.files.atomic import replacing, write_text
 from mteqa.files.locks import locked
-from mteqa.files.versioned import versioned
 from mteqa.modules.learned.family import SLOTS
 from mteqa.modules.paper.percepts import Percepts
 from mteqa.tasks.eqa.opening import open_dataset
-from mteqa.version import __version__
 
-CARD, CHECKPOINTS = "card.json", "checkpoints"
+CARD = "card.json"
 _VISION_STAGE = "vision"
 
 
-@frozen
-class _Run:
-    recipe: Recipe
-    out: Path
-    device: torch.device
-    grounds: Grounds
-    log: Log
-    show: bool
-
-    @property
-    def basis(self) -> dict[str, Any]:
-        return {"seed": self.recipe.seed, "data": self.grounds.dataset.identity}
-
-    def fit(self, model: nn.Module, stage: Stage) -> dict[str, Any]:
-        return fit(model, stage, self.out / CHECKPOINTS, self.log, self.show)
-
-
 def train_recipe(
-    recipe: Recipe, out: Path, device: str, until: str | None, overwrite: bool, show: bool
+    recipe: Recipe | MapperRecipe,
+    out: Path,
+    device: str,
+    until: str | None,
+    overwrite: bool,
+    show: bool,
 ) -> dict[str, Any]:
     """Returns the card. Each stage leaves its own weights, and the last also AGENT."""
-    names = [_VISION_STAGE] * (recipe.vision is not None) + [each.name for each in recipe.stages]
+    if isinstance(recipe, MapperRecipe):
+        names, learn = list(mapping.STAGES), partial(mapping.train_mapper, recipe)
+    else:
+        names = [_VISION_STAGE] * (recipe.vision is not None) + [e.name for e in recipe.stages]
+        others = embodied(with_use(find_agent(recipe.others, REGISTRY), recipe.use, REGISTRY))
+        learn = partial(_train_slots, recipe, others)
     if until is not None and until not in names:
         hint = did_you_mean(until, names)
         raise InputError(f'The recipe has no stage "{until}", only {", ".join(names)}.{hint}')
     place = device_named(device)
-    others = embodied(with_use(find_agent(recipe.others, REGISTRY), recipe.use, REGISTRY))
     dataset = open_dataset(recipe.data, ["train", "val"], LANGUAGE, show)
     dataset.in_split("val")
     grounds = Grounds(dataset, "train")
     with locked(out, wait=False), torch.random.fork_rng(devices=[]), torch.enable_grad():
         _claim(out, names, overwrite)
         with closing(Log(out)) as log:
-            run, stages, senses = _Run(recipe, out, place, grounds, log, show), [], None
-            if recipe.vision is not None:
-                _see(run, recipe.vision)
-                vision, line = read_vision(out)
-                stages, senses = [line], Percepts(vision.to(place))
-            if until != _VISION_STAGE:
-                torch.manual_seed(recipe.seed % 2**63)
-                models = nn.ModuleList(build_model(each, senses) for each in recipe.models).to(
-                    place
-                )
-                school = School(recipe, models, networks_of(recipe.models, models), others, grounds)
-                _learn(run, models, school, stages, until)
-        card = _card(run, stages)
+            run = Course(recipe, out, place, grounds, log, show)
+            card = run.card(learn(run, until))
         write_text(out / CARD, json.dumps(card, indent=2) + "\n")
     return card
 
 
+def _train_slots(
+    recipe: Recipe, others: Agent, run: Course, until: str | None
+) -> list[dict[str, Any]]:
+    stages, senses = [], None
+    if recipe.vision is not None:
+        _see(run, recipe.vision)
+        vision, line = read_vision(run.out)
+        stages, senses = [line], Percepts(vision.to(run.device))
+    if until != _VISION_STAGE:
+        torch.manual_seed(recipe.seed % 2**63)
+        models = nn.ModuleList(build_model(each, senses) for each in recipe.models).to(run.device)
+        school = School(recipe, models, networks_of(recipe.models, models), others, run.grounds)
+        _learn(recipe, run, models, school, stages, until)
+    return stages
+
+
 def _claim(out: Path, stages: list[str], overwrite: bool) -> None:
-    own = [CARD, AGENT, "log.jsonl", *(f"{name}.safetensors" for name in stages)]
+    own = [CARD, AGENT, MAPPER, "log.jsonl", *(f"{name}.safetensors" for name in stages)]
     if overwrite:
         for name in own:
             (out / name).unlink(missing_ok=True)
@@ -109,7 +107,7 @@ def _claim(out: Path, stages: list[str], overwrite: bool) -> None:
         (out / CHECKPOINTS).mkdir()
 
 
-def _see(run: _Run, plan: VisionPlan) -> None:
+def _see(run: Course, plan: VisionPlan) -> None:
     """Leaves the CNN in the run's folder."""
     if plan.source is not None:
         read_vision(plan.source)
@@ -133,9 +131,14 @@ def _see(run: _Run, plan: VisionPlan) -> None:
 
 
 def _learn(
-    run: _Run, models: nn.ModuleList, school: School, lines: list[dict[str, Any]], until: str | None
+    recipe: Recipe,
+    run: Course,
+    models: nn.ModuleList,
+    school: School,
+    lines: list[dict[str, Any]],
+    until: str | None,
 ) -> None:
-    recipe, described = run.recipe, run.recipe.to_json()
+    described = recipe.to_json()
     shared = {key: described[key] for key in ("models", "others", "use", "vision", "replay")}
     whole = len(recipe.slots) == len(SLOTS)
     about = {"others": None if whole else recipe.others, "use": dict(recipe.use)}
@@ -150,22 +153,6 @@ def _learn(
             )
         )
         for name in f"{plan.name}.safetensors", AGENT:
-            write_agent(run.out / name, recipe.models, models, about | {"card": _card(run, lines)})
+            write_agent(run.out / name, recipe.models, models, about | {"card": run.card(lines)})
         if plan.name == until:
             return
-
-
-def _card(run: _Run, stages: list[dict[str, Any]]) -> dict[str, Any]:
-    content = {
-        "recipe": run.recipe.to_json(),
-        "seed": run.recipe.seed,
-        "dataset": run.grounds.dataset.identity,
-        "seconds": sum(each["seconds"] for each in stages),
-        "validation": stages[-1]["validation"],
-        "stages": stages,
-        "device": run.device.type,
-        "threads": torch.get_num_threads(),
-        "mteqa": __version__,
-        "torch": str(torch.__version__),
-    }
-    return versioned("mteqa-training", 1, content)

@@ -38,9 +38,10 @@ def framed(page: str) -> str:
     return f'<iframe sandbox="allow-scripts" style="{look}" srcdoc="{html.escape(page)}"></iframe>'
 
 
-def inline(picture: Image.Image, quality: int) -> str:
+def inline(picture: Image.Image, quality: int | None) -> str:
+    """Without a quality, nothing is lost."""
     stream = io.BytesIO()
-    picture.save(stream, "WEBP", quality=quality)
+    picture.save(stream, "WEBP", quality=quality or 80, lossless=quality is None)
     return f"data:image/webp;base64,{base64.b64encode(stream.getvalue()).decode()}"
 
 

@@ -7,17 +7,18 @@ const MILLISECONDS_A_STEP = 220;
 // without its own keeps the last one, and is stale.
 function momentsOf(episode) {
   const moments = [];
-  let frame = 0;
+  let frame = 0, steps = 0;
   episode.instructions.forEach((row, index) =>
     (row.poses || []).forEach((number, step) => {
       const [x, y, yaw, own] = episode.poses[number];
       if (own >= 0) frame = own;
       const action = ACTIONS[row.actions[step - 1]];
-      moments.push({ index, step, x, y, yaw, frame, stale: own < 0, action, score: row.scores[step] });
+      steps += step > 0;
+      moments.push({ index, step, steps, x, y, yaw, frame, stale: own < 0, action, score: row.scores[step] });
     }));
   if (moments.length) return moments;
   const [x, y, yaw] = episode.poses[0];
-  return [{ index: 0, step: 0, x, y, yaw, frame: 0, stale: false, score: -1 }];
+  return [{ index: 0, step: 0, steps: 0, x, y, yaw, frame: 0, stale: false, score: -1 }];
 }
 
 function frameView(sheet, image, label, box) {
@@ -36,7 +37,22 @@ function frameView(sheet, image, label, box) {
   return { node, show(frame) { shown = frame; paint(); return node; } };
 }
 
-function planView(episode, plan, moments) {
+// The agent's own map, over a faint plan: the last one that was drawn by each moment.
+function mapLayer(maps, unit) {
+  const node = svg("g");
+  const mark = ([label, color, ...points]) => points.length > 2
+    ? svg("polygon", { points: points.join(" "), fill: color, "fill-opacity": 0.45, stroke: "#22252c", "stroke-width": 0.7 }, svg("title", {}, label))
+    : svg("text", { x: points[0], y: points[1], "font-size": 1.6 * unit, class: "mark" }, label);
+  let shown = null;
+  return { node, show(steps) {
+    const map = maps.findLast((each) => each.steps <= steps);
+    if (map === shown) return;
+    const [width, height] = (shown = map).size;
+    node.replaceChildren(svg("image", { href: map.image, width, height, transform: `matrix(${map.matrix.join(" ")})`, class: "map" }), ...map.marks.map(mark));
+  } };
+}
+
+function planView(episode, plan, moments, mapped) {
   const [width, height] = plan.size, unit = Math.max(width, height) / 60;
   const color = (index) => episode.instructions[index].color || "#22252c";
   const line = (index, part, look) => svg("polyline", {
@@ -46,18 +62,21 @@ function planView(episode, plan, moments) {
   const walking = [...new Set(moments.map((m) => m.index))];
   const walked = svg("g");
   const body = svg("polygon", { points: "0,-1.4 0.9,0.9 0,0.4 -0.9,0.9", stroke: "#fff", "stroke-width": 1.5, class: "body" });
-  const node = svg("svg", { class: "plan", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "The floor plan, with the path" },
-    svg("image", { href: plan.image, width, height, opacity: 0.8 }),
+  const layer = mapped && mapLayer(episode.maps, unit);
+  const node = svg("svg", { class: mapped ? "plan mapped" : "plan", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${mapped ? "The agent's map" : "The floor plan"}, with the path` },
+    svg("image", { href: plan.image, width, height, opacity: mapped ? 0.12 : 0.8 }),
+    layer && layer.node,
     episode.searches.map((each) => svg("polygon", {
       points: each.outline.join(" "), fill: "none", stroke: color(each.instruction),
       "stroke-width": each.room ? 2 : 4, "stroke-dasharray": each.room && "6 4", "stroke-linejoin": "round",
     })),
-    walking.map((index) => line(index, moments, { "stroke-width": 3, opacity: 0.5 })),
+    !mapped && walking.map((index) => line(index, moments, { "stroke-width": 3, opacity: 0.5 })),
     walked,
     svg("circle", { cx: moments[0].x, cy: moments[0].y, r: unit / 2, fill: "#fff", stroke: "#22252c", "stroke-width": 2 }),
     body);
   return { node, show(at) {
-    const { x, y, yaw, index } = moments[at];
+    const { x, y, yaw, index, steps } = moments[at];
+    if (layer) layer.show(steps);
     walked.replaceChildren(...walking.map((each) => line(each, moments.slice(0, at + 1), { "stroke-width": 4 })));
     body.setAttribute("transform", `translate(${x} ${y}) rotate(${-yaw}) scale(${unit})`);
     body.setAttribute("fill", color(index));
@@ -121,6 +140,7 @@ function episodeView(episode, plan, hint) {
   let now = 0, timer = null;
   const view = frameView(episode.sheet, image, "What the agent sees");
   const parts = [planView(episode, plan, moments), scoreChart(episode, moments, go), programTable(episode, moments, go)];
+  if (episode.maps.length) parts.push(planView(episode, plan, moments, true));
   const slider = el("input", { class: "scrubber", type: "range", min: 0, max: moments.length - 1, "aria-label": "Step", input: () => go(+slider.value) });
   const caption = el("output"), play = el("button", { click: toggle }, "Play");
 
@@ -157,7 +177,9 @@ function episodeView(episode, plan, hint) {
       el("div", {}, view.node, parts[1].node, slider, el("div", { class: "controls" }, play, caption),
         el("p", { class: "faint" }, "Bars are SELECT scores, which fire above the line. Keys: ← and → a step, [ and ] an instruction."),
         moments.some((m) => m.stale) && hint),
-      el("div", {}, parts[0].node, el("p", { class: "faint" }, "The path and each true target have their instruction's colour. The ring is the spawn."))),
+      el("div", {},
+        parts[3] && [parts[3].node, el("p", { class: "faint" }, "The agent's map so far. Point at an object for what the agent takes it to be.")],
+        parts[0].node, el("p", { class: "faint" }, "The path and each true target have their instruction's colour. The ring is the spawn."))),
     el("h2", {}, "The program"), parts[2].node,
     episode.searches.length > 0 && [el("h2", {}, "What was selected, beside the truth"), selections(episode, image)]);
   node.key = (event) => {

@@ -9,6 +9,7 @@ from PIL import Image
 
 from mteqa.analysis import scenes
 from mteqa.analysis.pages.document import document, inline
+from mteqa.analysis.pages.memories import maps_of
 from mteqa.dsl.printer import print_instruction
 from mteqa.executor.values import shown
 from mteqa.worlds.body import Pose
@@ -25,9 +26,10 @@ class Detail(NamedTuple):
     quality: int
     frames: int
     """At most, apart from those that are selected."""
+    maps: int = 0
 
 
-_FULL = Detail(256, 2, 80, 1000)
+_FULL = Detail(256, 2, 80, 1000, 120)
 
 
 def episode_page(trace: Trace) -> str:
@@ -85,6 +87,7 @@ def episode_data(trace: Trace, plan: FloorPlan, detail: Detail) -> dict[str, Any
             }
             for each in searches
         ],
+        "maps": maps_of(trace, plan, detail.maps),
         "sheet": _sheet(scenes.frames(trace, list(frames), detail.side, detail.smooth), detail),
     }
 

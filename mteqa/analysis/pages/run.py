@@ -9,18 +9,20 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from attrs import evolve
+
 from mteqa.analysis import tables
 from mteqa.analysis.pages.document import as_json, document
 from mteqa.analysis.pages.episode import Detail, episode_data, plan_data
 from mteqa.analysis.runs import outcome
-from mteqa.analysis.stored import trace_of
+from mteqa.analysis.stored import simulator_of, trace_of
 from mteqa.dsl.language import Language
+from mteqa.executor.bindings import Agent, wire
 from mteqa.executor.values import shown
 from mteqa.tasks.eqa.dataset import Dataset
 from mteqa.tasks.eqa.evaluation import Evaluation
 from mteqa.tasks.eqa.metrics import Result
 from mteqa.tasks.progress import tracked
-from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.floorplan import floor_plan
 
 BUDGET = 14_000_000
@@ -28,12 +30,20 @@ _LEAST, _PLAN = 6_500, 18_000
 """About what an episode with only its selected frames takes, and a house's plan."""
 _SMALL, _LARGE = Detail(64, 1, 60, 0), Detail(128, 1, 70, 0)
 _LARGE_FRAME = 1_100
+_MAPS, _MAP, _MAPPED = 4, 6_000, 100
+"""Of a wrong episode: how many maps are drawn, and the bytes of one. Each episode has to be
+perceived again, so only so many get them."""
 _LUCKY = 0.1
 """How much of the spare room a lucky episode gets, beside a wrong one."""
 
 
 def run_page(
-    run: Evaluation, dataset: Dataset, folder: Path | None, language: Language, show: bool
+    run: Evaluation,
+    dataset: Dataset,
+    agent: object,
+    folder: Path | None,
+    language: Language,
+    show: bool,
 ) -> str:
     summary = run.summary
     listed = [each for each in run.episodes() if outcome(each) != "right"]
@@ -54,7 +64,7 @@ def run_page(
     }
     room = max(BUDGET - len(as_json(data)), BUDGET // 2)
     walked = _affordable([each for each in listed if each["spawn"] is not None], room)
-    data |= _episodes(walked, run, dataset, language, room, show)
+    data |= _episodes(walked, run, dataset, agent, language, room, show)
     return document(data["title"], data, ["episode", "run"])
 
 
@@ -83,17 +93,18 @@ def _episodes(
     results: Sequence[Result],
     run: Evaluation,
     dataset: Dataset,
+    agent: object,
     language: Language,
     room: int,
     show: bool,
 ) -> dict[str, Any]:
     """Whatever room is spare goes to more of each episode's frames."""
-    simulator, episodes, plans = BuiltinSimulator(), {}, {}
+    simulator, episodes, plans = simulator_of(run), {}, {}
     left, houses = len(results), len({each["house"] for each in results})
     weight, frame = sum(_LUCKY if each["correct"] else 1 for each in results), 500.0
     whole = sum(_LARGE_FRAME * each["steps"] + 3 * _LEAST for each in results) + houses * _PLAN
     least, detail = float(_LEAST), _LARGE if whole < room else _SMALL
-    wrong = sum(not each["correct"] for each in results)
+    wrong, mapped = sum(not each["correct"] for each in results), 0
     ordered = sorted(results, key=lambda each: each["house"])
     going = tracked(ordered, "Drawing episodes", len(ordered), show)
     for name, own in groupby(going, lambda each: each["house"]):
@@ -107,7 +118,14 @@ def _episodes(
             claim, spare = _LUCKY if result["correct"] else 1, room - left * least - houses * _PLAN
             frames = max(0, int(spare * claim / weight / frame))
             trace = trace_of(result, run, house, simulator, language)
-            data = episode_data(trace, plan, detail._replace(frames=frames))
+            maps = _MAPS * (
+                not result["correct"] and frames * frame > _MAPS * _MAP and mapped < _MAPPED
+            )
+            if maps and isinstance(agent, Agent):
+                wiring = wire(trace.episode.program, agent, language)[0]
+                trace = evolve(trace, origin=evolve(trace.origin, wiring=wiring))
+            data = episode_data(trace, plan, detail._replace(frames=frames, maps=maps))
+            mapped += bool(data["maps"])
             size, sheet = len(as_json({result["id"]: data})), data["sheet"]
             wrong -= not result["correct"]
             kept = result["correct"] * (wrong * least * 1.1 + houses * _PLAN)

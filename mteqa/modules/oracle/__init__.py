@@ -19,6 +19,7 @@ from mteqa.modules.parsers import gold
 _BY_SLOT: dict[str, Callable[..., Any]] = {
     "navigate": navigate,
     "select": select,
+    "perceive": readings.perceive,
     "query": readings.query,
     "equal_color": readings.equal,
     "equal": readings.equal,

@@ -1,4 +1,4 @@
-"""The oracle query and comparators. The comparators work from their operands, and need no truth."""
+"""The oracle perceiver, query and comparators. The comparators need only their operands."""
 
 from __future__ import annotations
 
@@ -6,9 +6,18 @@ from typing import Any
 
 from mteqa.executor.attributes import TIE, alike, attribute, gap
 from mteqa.executor.calls import Call
+from mteqa.executor.module import module
 from mteqa.executor.values import Reading
 from mteqa.modules.oracle.sets import seeing
 from mteqa.modules.oracle.targets import Thing, errs
+
+
+@module(sensors=["depth", "instances"], resolution=128, privileged=True)
+def perceive(call: Call, noise: float) -> Any:
+    """It does not say which object is which from one frame to the next."""
+    from mteqa.modules.oracle.percepts import true_percept  # needs numba, which is slow to import
+
+    return true_percept(call, noise)
 
 
 @seeing

@@ -31,6 +31,7 @@ from mteqa.tasks.eqa.failures import Cause, Failure, first_failure
 from mteqa.tasks.eqa.metrics import Result, difficulty, measure_legs
 from mteqa.tasks.eqa.own_questions import same_answer
 from mteqa.tasks.eqa.protocols import limits_of, spawn_for, spawn_in
+from mteqa.tasks.simulators import open_simulator
 from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.house import House
 
@@ -84,6 +85,7 @@ def marked(question: Question, answer: Any, dataset: Dataset, choices: Mapping[s
         "truth": question.answer,
         "correct": same_answer(answer, question.answer),
         "forced": forced(question, answer, choices),
+        "confidence": None,
         "lucky": False,
         "failure": None,
         "reason": None,
@@ -113,6 +115,7 @@ class Trial:
     batch: int
     choices: Mapping[str, int]
     study: Study | None = None
+    simulator: str = "builtin"
 
     @cached_property
     def _parser(self) -> Parser | None:
@@ -123,7 +126,7 @@ class Trial:
         limits_of(self.protocol)
         if self._parser and not any(each.text for each in questions):
             raise BindingError(f"{self._parser.binding} has no question to read, only programs.")
-        interpreter = Interpreter(self.language, BuiltinSimulator())
+        interpreter = Interpreter(self.language, open_simulator(self.simulator))
         matched, programs = set[Binding](), list[Program]()
         wanted = {each for each in (*self.agent.own, *self.agent.used) if each.key != PARSE}
         shapes, symbols = set[tuple[str, ...]](), self.language.symbols
@@ -144,7 +147,7 @@ class Trial:
 
     def results(self, questions: Iterable[Question]) -> Iterator[Result]:
         """As they finish. A house is loaded when its turn comes, and dropped after it."""
-        simulator = BuiltinSimulator()
+        simulator = open_simulator(self.simulator)
         interpreter = Interpreter(self.language, simulator)
 
         def episodes() -> Iterator[Coroutine[Result]]:
@@ -196,6 +199,7 @@ class Trial:
         values = reference_values(trace.episode.program, house, spawn, language)
         return result | {
             "forced": score(trace),
+            "confidence": trace.confidence,
             "lucky": result["correct"] and failure is not None,
             "failure": failure and failure.to_json(),
             "reason": trace.reason,

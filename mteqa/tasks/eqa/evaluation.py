@@ -42,6 +42,7 @@ class Options:
     overwrite: bool = False
     show: bool = False
     houses: Path | None = None
+    simulator: str = "builtin"
 
 
 @frozen(eq=False)
@@ -90,7 +91,15 @@ def evaluate_dataset(
         results, bindings = partial(_blind_results, dataset, agent, options, choices), {}
     else:
         trial = Trial(
-            dataset, agent, language, options.spawn, options.seed, options.batch, choices, study
+            dataset,
+            agent,
+            language,
+            options.spawn,
+            options.seed,
+            options.batch,
+            choices,
+            study,
+            options.simulator,
         )
         trial.vet(dataset.in_split(options.split))
         given = [*agent.own, *agent.used]
@@ -98,6 +107,7 @@ def evaluate_dataset(
         results = partial(_embodied_results, trial, options.workers)
         bindings = {"agent_bindings": _described(agent.own), "use": _described(agent.used)}
     shared = {"split": options.split, "spawn": options.spawn, "seed": options.seed}
+    shared["simulator"] = options.simulator
     settings = {"dataset": dataset.identity, "agent": agent.name, **bindings, **shared}
     settings |= {"limit": options.limit, "limits": asdict(limits), "body": asdict(Body())}
     settings["language"] = [f"{name} (content {digest})" for name, digest in language.sources]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from mteqa.dsl.language import NAVIGATE
@@ -29,7 +29,8 @@ NAVIGATION = (
     "spl",
     "navigation_spl",
 )
-_MEANS = ("accuracy", "forced_accuracy", "validity", "program_match", *NAVIGATION)
+_RANGES = 15
+_MEANS = ("accuracy", "forced_accuracy", "confidence", "validity", "program_match", *NAVIGATION)
 
 Group = tuple[str, str | None]
 """The results that have some value in some field."""
@@ -66,6 +67,7 @@ def _scores(result: Result) -> Iterator[tuple[str, float | None]]:
     correct = float(result["correct"])
     yield "accuracy", correct
     yield "forced_accuracy", result["forced"]
+    yield "confidence", result["confidence"]
     if parse := result["parse"]:
         yield from (("validity", parse["valid"]), ("program_match", parse["match"]))
     if result["steps"] is None:
@@ -88,11 +90,20 @@ def _scores(result: Result) -> Iterator[tuple[str, float | None]]:
         yield from (("spl", correct * efficiency), ("navigation_spl", reached * efficiency))
 
 
+def calibration_error(answers: Sequence[tuple[float, bool]]) -> float | None:
+    """ECE: within each of 15 equal ranges of confidence, how far it is from the accuracy."""
+    excess = [0.0] * _RANGES
+    for confidence, right in answers:
+        excess[min(int(confidence * _RANGES), _RANGES - 1)] += confidence - right
+    return sum(map(abs, excess)) / len(answers) if answers else None
+
+
 def summarise(results: Iterable[Result]) -> dict[str, Any]:
     """The same order gives the same last digits."""
     causes: dict[str, dict[str, int]] = defaultdict(lambda: {"not_right": 0, "lucky": 0})
     tally, counts = Tally(), Counter[tuple[Group, str]]()
     privileged, bindings, errors = set[str](), Counter[str](), Counter[str]()
+    answers: dict[Group, list[tuple[float, bool]]] = defaultdict(list)
     for result in results:
         scores = list(_scores(result))
         for group in _ALL, ("type", result["type"]), ("difficulty", result["difficulty"]):
@@ -100,6 +111,8 @@ def summarise(results: Iterable[Result]) -> dict[str, Any]:
             counts[group, "failed"] += result["failed"]
             counts[group, "lucky"] += result["lucky"]
             counts[group, "abstained"] += result["answer"] is None and result["forced"] > 0
+            if result["confidence"] is not None:
+                answers[group].append((result["confidence"], result["correct"]))
             for name, value in scores:
                 tally.add((group, name), result["house"], value)
         privileged.update(result["privileged"])
@@ -111,7 +124,8 @@ def summarise(results: Iterable[Result]) -> dict[str, Any]:
 
     def table(group: Group) -> dict[str, Any]:
         counted = {name: counts[group, name] for name in ("n", "abstained", "failed", "lucky")}
-        return counted | tally.table({name: (group, name) for name in _MEANS})
+        means = tally.table({name: (group, name) for name in _MEANS})
+        return {**counted, "calibration_error": calibration_error(answers[group]), **means}
 
     def tables(field: str, names: Iterable[str]) -> dict[str, Any]:
         return {name: table((field, name)) for name in names if counts[(field, name), "n"]}

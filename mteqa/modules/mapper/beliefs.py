@@ -1,0 +1,184 @@
+"""What a phrase, or something that was selected, most likely is on the map.
+
+A Selection that the mapper's own `select` made names its instance. Any other is matched to what
+the map saw from the selected pose, so that the mapper's slots mix with everyone else's.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mteqa.executor.values import Collection, Selection
+from mteqa.modules.mapper.atlas import Map
+from mteqa.modules.mapper.instances import PAINTS, REAL
+from mteqa.modules.mapper.merging import Ints, Singles
+from mteqa.modules.mapper.relations import neighbours, related
+from mteqa.worlds.body import Pose
+from mteqa.worlds.compiled import compiled
+from mteqa.worlds.floor import Floats
+
+_CONTEXT = 0.6
+"""The power to which a room's lift of a category is raised."""
+_ASTRAY = 0.02
+"""The chance that an object is in a room although the map has it in another."""
+
+
+class Belief(NamedTuple):
+    """An instance, or a room, and the probability that it is the one meant. -1 is none."""
+
+    index: int
+    trust: float
+
+
+def pose_of(selection: Selection) -> Pose:
+    pose: Pose = selection.view["odometry"]
+    return pose
+
+
+def type_chances(own: Map, phrase: str) -> Floats:
+    """For each room, and last for none, the probability that a phrase names its type."""
+    known = own.survey.thoughts
+    if ("type", phrase) not in known:
+        known["type", phrase] = (
+            own.survey.holds[:, own.room_names.columns(phrase)].sum(axis=1).clip(max=1)
+        )
+    chances: Floats = known["type", phrase]
+    return chances
+
+
+def room_weights(own: Map, room: Selection) -> Floats:
+    """For each room, and last for none, the probability that it is a part of the one selected."""
+    if (key := ("weights", room.origin)) not in own.survey.thoughts:
+        own.survey.thoughts[key] = _room_weights(own, room)
+    weights: Floats = own.survey.thoughts[key]
+    return weights
+
+
+def _room_weights(own: Map, room: Selection) -> Floats:
+    here, weights = own.room_at(pose_of(room)), np.zeros(len(own.survey.types))
+    if room.op == "nav_room":
+        # What has been seen since may show that the search ended in the wrong room.
+        chances = type_chances(own, room.phrase)
+        odds = (chances + 1e-4) / (1.02 - chances)
+        odds[here] *= 1 + (3 if own.producer in room.features else 100 * room.fired + 10) * (
+            here >= 0
+        )
+        odds[-1] = 1e-9
+        weights = odds / odds.max()
+        weights[weights < 1] *= 0.5
+    else:
+        weights[here] = 1
+    weights[-1] = 0.3 if here >= 0 else 1
+    return weights.clip(_ASTRAY)
+
+
+def which_room(own: Map, room: Selection) -> Belief:
+    weights = room_weights(own, room)[:-1]
+    if not len(weights):
+        return Belief(-1, 0.0)
+    best = int(weights.argmax())
+    named = type_chances(own, room.phrase)[best] if room.op == "nav_room" else 1.0
+    rivals = weights[weights > _ASTRAY].sum()
+    return Belief(best, float(weights[best] / max(rivals, weights[best]) * (0.5 + 0.5 * named)))
+
+
+def category_chances(own: Map, columns: NDArray[np.int64]) -> Floats:
+    """For each instance, that it is real and of one of some categories, given its room's type."""
+    types, lifts = own.survey.types[:, : own.room_names.known], own.priors.lifts
+    if "context" not in own.survey.thoughts:
+        own.survey.thoughts["context"] = (
+            types @ lifts + (1 - types.sum(axis=1, keepdims=True))
+        ) ** _CONTEXT
+    context = own.survey.thoughts["context"]
+    return _chances(own.instances.chances, own.table, own.homes, context, columns)
+
+
+@compiled
+def _chances(
+    chances: Singles, table: Floats, homes: Ints, context: Floats, columns: NDArray[np.int64]
+) -> Floats:
+    found, known = np.zeros(len(table)), context.shape[1]
+    for instance in range(len(table)):
+        own, lifts, meant, total = chances[instance], context[homes[instance]], 0.0, 0.0
+        for at in columns:
+            meant += own[PAINTS + at] * (lifts[at] if at < known else 1.0)
+        for at in range(len(own) - PAINTS if meant > 1e-3 else 0):
+            total += own[PAINTS + at] * (lifts[at] if at < known else 1.0)
+        found[instance] = table[instance, REAL] * (meant / total if total else meant)
+    return found
+
+
+def members_of(value: Selection | Collection) -> Sequence[Selection]:
+    return value if isinstance(value, Collection) else [value]
+
+
+def fits(own: Map, operands: Sequence[Any]) -> Floats:
+    """For each instance, the probability that it is what a search with these operands is for."""
+    phrase, *where = operands
+    key = (
+        phrase,
+        *(
+            each if isinstance(each, str) else tuple(e.origin for e in members_of(each))
+            for each in where
+        ),
+    )
+    if key not in own.thoughts:
+        chances = category_chances(own, own.categories.columns(phrase))
+        if len(where) == 1:
+            chances *= room_weights(own, where[0])[own.homes]
+        elif where:
+            chances *= _related_to(own, chances, where[0], anchors(own, where[1]))
+        own.thoughts[key] = chances
+    found: Floats = own.thoughts[key]
+    return found
+
+
+def anchors(own: Map, value: Selection | Collection) -> list[int]:
+    return [each.index for each in identified(own, members_of(value)) if each.index >= 0]
+
+
+def _related_to(own: Map, chances: Floats, relation: str, others: Sequence[int]) -> Floats:
+    found = np.zeros(len(chances))
+    for anchor in others:
+        for each in (each for each in neighbours(own, anchor) if chances[each] > 0.03):
+            found[each] = max(found[each], related(own, each, relation, anchor))
+    return found
+
+
+def share_of(chances: Floats, instance: int) -> float:
+    """The probability that an instance is the one, where there is exactly one."""
+    odds = chances / (1.02 - chances)
+    return float(odds[instance] / (odds.sum() + 0.05))
+
+
+def identified(own: Map, selections: Sequence[Selection]) -> list[Belief]:
+    """No two are given the same instance, unless the mapper's own `select` said so."""
+    found: list[Belief] = []
+    for each in selections:
+        found.append(identify(own, each, [taken.index for taken in found]))
+    return found
+
+
+def identify(own: Map, selection: Selection, taken: Sequence[int] = ()) -> Belief:
+    known = selection.op in ("nav_object", "find_all")
+    chances = fits(own, selection.operands) if known else own.table[:, REAL]
+    if not len(chances):
+        return Belief(-1, 0.0)
+    if (marked := selection.features.get(own.producer)) is not None:
+        instance = own.instances.current(marked)
+        if selection.op == "find_all":
+            return Belief(instance, float(chances[instance]))
+        return Belief(instance, share_of(chances, instance))
+    shown = np.full(len(chances), 0.01)
+    for instance, (_, iou) in own.sighted(pose_of(selection)).items():
+        shown[instance] = 0.2 + iou**0.5
+    scores = (chances + 0.003 * own.table[:, REAL]) * shown
+    scores[[each for each in taken if each >= 0]] = 0
+    best = int(scores.argmax())
+    if selection.op == "find_all":
+        return Belief(best if scores[best] else -1, 1.0)
+    return Belief(best, max(share_of(chances, best), scores[best] / (scores.sum() + 0.01)))

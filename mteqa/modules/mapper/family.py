@@ -1,0 +1,89 @@
+"""The mapper's modules, as one family."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from attrs import evolve
+
+from mteqa.dsl.language import PERCEIVE, Op
+from mteqa.executor.calls import Call
+from mteqa.executor.core import LANGUAGE
+from mteqa.executor.values import Reading
+from mteqa.modules.mapper import atlas, readings, searching, sets
+from mteqa.modules.mapper.perception.networks import Eyes
+from mteqa.modules.mapper.perception.perceiver import Perceiver
+from mteqa.modules.mapper.priors import Priors
+from mteqa.worlds.body import Body
+
+Calibration = Mapping[str, tuple[float, float]]
+"""For each `kind_of` reading, the slope and the intercept that correct its confidence's logit."""
+
+_BY_SLOT: dict[str, Callable[[Call], Any]] = {
+    "nav_room.navigate": searching.navigate_to_room,
+    "nav_room.select": searching.select_room,
+    "nav_object.navigate": searching.navigate_to_object,
+    "nav_object.select": searching.select_object,
+    "room_of.navigate": searching.navigate_to_home,
+    "room_of.select": searching.select_home,
+    "find_all.navigate": searching.navigate_to_members,
+    "find_all.select": searching.select_member,
+    "query": readings.query,
+    "compare": readings.compare,
+    "distance": readings.distance,
+    "count": sets.count,
+    "exists": sets.exists,
+    "categories": sets.categories,
+    "unique": sets.unique,
+    "relate": sets.relate,
+    **dict.fromkeys(("equal", "equal_color"), readings.equal),
+    **dict.fromkeys(("filter", "all", "any"), sets.test),
+    **dict.fromkeys(("biggest", "smallest", "nearest", "farthest"), sets.superlative),
+}
+_ANY_TYPE = ("compare", "equal")
+"""These work on the values of a user's types too. The rest know only the built-in attributes."""
+
+
+def kind_of(op: str, signature: object) -> str:
+    return f"{op}{signature}"
+
+
+def logit(chance: float) -> float:
+    return math.log((chance + 1e-3) / (1 - chance + 1e-3))
+
+
+class _Module:
+    sensors = ("odometry",)
+
+    def __init__(self, op: Op, slot: str, memory: atlas.Mapping, calibration: Calibration) -> None:
+        self._function, self.memory = _BY_SLOT[op.slot_name(slot)], memory
+        self._calibration = calibration
+        if op.name not in _ANY_TYPE:
+            self.signatures = [str(each) for each in LANGUAGE.ops[op.name].signatures]
+
+    def __call__(self, call: Call) -> Any:
+        reply = self._function(call)
+        if isinstance(reply, Reading) and (
+            line := self._calibration.get(kind_of(call.op, call.signature))
+        ):
+            sure = 1 / (1 + math.exp(-line[0] * logit(reply.confidence) - line[1]))
+            return evolve(reply, confidence=sure)
+        return reply
+
+
+class Mapper:
+    def __init__(
+        self, eyes: Eyes, priors: Priors, calibration: Calibration, body: Body, digest: str
+    ) -> None:
+        self.digest, self._calibration = digest, calibration
+        self.perceiver = Perceiver(eyes, body)
+        self.memory = atlas.Mapping(self.perceiver, priors, body, f"mapper {digest}")
+
+    def module_for(self, op: Op, slot: str) -> Any:
+        if slot == PERCEIVE:
+            return self.perceiver
+        if op.slot_name(slot) not in _BY_SLOT:
+            return None
+        return _Module(op, slot, self.memory, self._calibration)

@@ -1,0 +1,133 @@
+"""The perceiver's networks: one groups the patches of a frame, and one names each group."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import layer_norm, relu
+
+from mteqa.modules.mapper.perception.crops import CHANNELS, MEASURES, SIDE
+from mteqa.modules.mapper.perception.graph import BORDER_FEATURES, PATCH_FEATURES
+from mteqa.worlds.colors import COLORS
+
+_PATCH, _BORDER, _ROUNDS = 48, 32, 3
+_WIDTH = 256
+
+
+class Grouping(NamedTuple):
+    solid: Tensor
+    """(patches,) the logit of being a part of an object."""
+    links: Tensor
+    """(borders, 2) the logits of lying within one object, and within one room."""
+    features: Tensor
+
+
+class Naming(NamedTuple):
+    """For each group. A side is given as how far it lies beyond what shows: see `box_of`."""
+
+    category: Tensor
+    """Logits; the last is for what is no object."""
+    color: Tensor
+    whole: Tensor
+    """The logit of its IoU with the object that it is mostly a part of."""
+    crosswise: Tensor
+    beyond: Tensor
+    log_side_spreads: Tensor
+    log_sizes: Tensor
+    log_size_spreads: Tensor
+
+
+class Grouper(nn.Module):
+    """A graph network, in which patches and their borders update each other in turn."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.patch, self.border = (
+            nn.Linear(PATCH_FEATURES, _PATCH),
+            nn.Linear(BORDER_FEATURES, _BORDER),
+        )
+        self.ends = nn.ModuleList(nn.Linear(_PATCH, 2 * _BORDER, False) for _ in range(_ROUNDS + 1))
+        self.along = nn.ModuleList(nn.Linear(_BORDER, _BORDER) for _ in range(_ROUNDS + 1))
+        self.gather = nn.ModuleList(nn.Linear(2 * _BORDER + _PATCH, _PATCH) for _ in range(_ROUNDS))
+        self.solid, self.links = nn.Linear(_PATCH, 1), nn.Linear(_BORDER, 2)
+
+    def inner_weights(self) -> list[Any]:
+        inner = self.patch, self.border, *self.ends, *self.along, *self.gather
+        return [each.weight for each in inner]
+
+    def forward(self, patches: Tensor, pairs: Tensor, borders: Tensor) -> Grouping:
+        # Each patch has two rows: for the borders where it is the larger, and the smaller.
+        first, second = 2 * pairs[:, 0], 2 * pairs[:, 1] + 1
+        counts = torch.bincount(torch.cat([first, second]), minlength=2 * len(patches))
+        share = (counts + 1.0).pow(-0.75)[:, None]
+        nodes, edges = relu(self.patch(patches)), relu(self.border(borders))
+        for number in range(_ROUNDS + 1):
+            ends = self.ends[number](nodes).view(-1, _BORDER)
+            update = self.along[number](edges).add_(ends.index_select(0, first))
+            update = update.add_(ends.index_select(0, second)).relu_()
+            edges = edges + update
+            if number < _ROUNDS:
+                heard = torch.zeros_like(ends)
+                for end in first, second:
+                    heard.scatter_add_(0, end[:, None].expand_as(update), update)
+                heard = torch.cat([(heard * share).view(len(nodes), -1), nodes], dim=1)
+                nodes = nodes + self.gather[number](heard).relu_()
+        return Grouping(self.solid(nodes)[:, 0], self.links(edges), nodes)
+
+
+class Namer(nn.Module):
+    """A small CNN on a group's crop, then an MLP that also takes its measures."""
+
+    def __init__(self, categories: int, rooms: int) -> None:
+        super().__init__()
+        self.fine, self.coarse = nn.Conv2d(CHANNELS, 32, 3, 2, 1), nn.Conv2d(32, 48, 3, 2, 1)
+        self.seen = nn.Linear(48 * (SIDE // 4) ** 2, _WIDTH)
+        self.measured = nn.Linear(MEASURES, _WIDTH)
+        self.up = nn.ModuleList(nn.Linear(_WIDTH, _WIDTH) for _ in range(3))
+        self.down = nn.ModuleList(nn.Linear(_WIDTH, _WIDTH) for _ in range(3))
+        self.widths = [categories + 1, len(COLORS), 1, 1, 6, 6, 3, 3]
+        self.heads = nn.Linear(_WIDTH, sum(self.widths))
+        self.room = nn.Sequential(
+            nn.Linear(categories + 1 + _PATCH + 1, 96), nn.ReLU(), nn.Linear(96, rooms)
+        )
+        with torch.no_grad():
+            self.heads.weight.mul_(0.1)
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def inner_weights(self) -> list[Any]:
+        inner = self.fine, self.coarse, self.seen, self.measured, *self.up, *self.down
+        return [each.weight for each in inner]
+
+    def forward(self, crops: Tensor, measures: Tensor) -> Naming:
+        picture = self.coarse(self.fine(crops.permute(0, 3, 1, 2)).relu_()).relu_()
+        state = self.seen(picture.permute(0, 2, 3, 1).flatten(1)) + self.measured(measures)
+        for up, down in zip(self.up, self.down, strict=True):
+            state = state + down(up(layer_norm(state, [_WIDTH])).relu_())
+        return Naming(*torch.split(self.heads(layer_norm(state, [_WIDTH])), self.widths, dim=1))
+
+
+def box_of(naming: Naming, extents: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """The sides and log sizes of `Boxes`, each with its spread: the scale of a Laplace."""
+    shown = extents[..., 1] - extents[..., 0]
+    unit = 0.1 * (0.1 + shown.amax(dim=1))[:, None, None]
+    outward = torch.tensor([-1.0, 1.0], device=extents.device)
+    return (
+        extents + outward * unit * naming.beyond.view(-1, 3, 2).clamp(-6, 6).sinh(),
+        0.002 + unit * naming.log_side_spreads.view(-1, 3, 2).clamp(max=6).exp(),
+        (shown + 0.03).log() + 0.5 * naming.log_sizes,
+        0.01 + 0.3 * naming.log_size_spreads.clamp(max=3).exp(),
+    )
+
+
+class Eyes(nn.Module):
+    def __init__(self, categories: Sequence[str], rooms: Sequence[str]) -> None:
+        super().__init__()
+        self.categories, self.rooms = tuple(categories), tuple(rooms)
+        self.grouper, self.namer = Grouper(), Namer(len(categories), len(rooms))
+
+    @property
+    def device(self) -> torch.device:
+        return self.namer.heads.weight.device

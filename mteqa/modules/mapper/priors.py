@@ -1,0 +1,73 @@
+"""What the training houses say of where things are, and how large."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+from attrs import frozen
+
+from mteqa.worlds.floor import Floats
+from mteqa.worlds.house import House, Opening, Room
+
+
+@frozen(eq=False)
+class Priors:
+    categories: tuple[str, ...]
+    rooms: tuple[str, ...]
+    commonness: Floats
+    """(rooms,) the share of rooms of each type."""
+    log_areas: Floats
+    """(rooms,)"""
+    neighbours: Floats
+    """(rooms, rooms): of the ways out of the first type, the share that lead into the second."""
+    presence: Floats
+    """(rooms, categories): the share of rooms of a type that hold a category."""
+    log_sizes: Floats
+    """(categories, 3) of width, height and depth."""
+    bottoms: Floats
+    """(categories,) the median height of the base."""
+
+    @cached_property
+    def lifts(self) -> Floats:
+        """(rooms, categories): how many times likelier a category is in a type of room."""
+        return np.asarray(self.presence / (self.commonness @ self.presence))
+
+    def arrays(self) -> dict[str, Floats]:
+        return {each.name: getattr(self, each.name) for each in self.__attrs_attrs__[2:]}
+
+
+_UNSEEN = 0.02
+"""Added to every share, since other people's houses hold what ours never do."""
+
+
+def count_priors(
+    houses: Iterable[House], categories: Sequence[str], rooms: Sequence[str]
+) -> Priors:
+    counts, log_areas = np.full(len(rooms), 1e-3), np.zeros(len(rooms))
+    ways, held = np.ones((len(rooms), len(rooms))), np.zeros((len(rooms), len(categories)))
+    shapes: list[list[tuple[float, ...]]] = [[] for _ in categories]
+    for house in houses:
+        types = [rooms.index(room.type) for room in house.rooms]
+        np.add.at(counts, types, 1)
+        np.add.at(log_areas, types, np.log([room.area for room in house.rooms]))
+        for room, name in {(item.room, item.category) for item in house.objects}:
+            held[types[room], categories.index(name)] += 1
+        for item in house.objects:
+            shapes[categories.index(item.category)].append((*item.size, item.bottom))
+        for a, b in (_sides(house, each) for each in house.openings if each.passable):
+            if a and b:
+                np.add.at(ways, ([types[a.id], types[b.id]], [types[b.id], types[a.id]]), 1)
+    usual = np.array([np.median(each or [(0.3, 0.3, 0.3, 0.5)], axis=0) for each in shapes])
+    return Priors(
+        *(tuple(categories), tuple(rooms), counts / counts.sum(), log_areas / counts),
+        *(ways / ways.sum(axis=1, keepdims=True), held / counts[:, None] + _UNSEEN),
+        *(np.log(usual[:, :3]), usual[:, 3]),
+    )
+
+
+def _sides(house: House, opening: Opening) -> tuple[Room | None, Room | None]:
+    (x0, z0), (x1, z1) = opening.start, opening.end
+    x, z, across, along = (x0 + x1) / 2, (z0 + z1) / 2, (z1 - z0) / 50, (x0 - x1) / 50
+    return house.room_at(x + across, z + along), house.room_at(x - across, z - along)

@@ -1,0 +1,182 @@
+"""The mapper's `navigate` and `select`: for a room, an object, or every member of a set.
+
+SELECT fires on a confirmed view. If a search can confirm nothing, the navigator goes to its best
+guess and stops there.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mteqa.executor.calls import STOP, Call, Decision, Move
+from mteqa.modules.mapper.atlas import Map
+from mteqa.modules.mapper.beliefs import fits, identified, identify, share_of, type_chances
+from mteqa.modules.mapper.instances import PIXELS, VIEWS
+from mteqa.modules.mapper.interests import for_objects, for_room_type
+from mteqa.modules.mapper.walking import Walk
+from mteqa.worlds.floor import Floats
+
+CONFIRMED, LIKELY, POSSIBLE = 0.8, 0.5, 0.12
+_CLEAR_PIXELS = 50
+_MOST_LOOKS = 2
+_SETTLING = 9
+"""The phase of a Walk that has given up exploring."""
+
+
+def _move(walk: Walk, action: str | None, confidence: float = 1.0) -> Move:
+    return Move(action or STOP, walk, confidence=confidence)
+
+
+def _confirmed_rooms(own: Map, phrase: str) -> Floats:
+    """A few things can make a room look like another, so most of it must have been seen."""
+    if (key := ("confirmed", phrase)) not in own.survey.thoughts:
+        chances, measures = type_chances(own, phrase), own.survey.layout.measures.tolist()
+        needed = [1 if area < 3 else 0.85 if known > 0.75 else 0.98 for area, known, *_ in measures]
+        own.survey.thoughts[key] = chances * (chances > [*needed, 1])
+    confirmed: Floats = own.survey.thoughts[key]
+    return confirmed
+
+
+def navigate_to_room(call: Call) -> Move:
+    walk, own = Walk.of(call), call.memory
+    confirmed = _confirmed_rooms(own, call.phrase)
+    if confirmed.any():
+        if confirmed[own.room_at(own.pose)] and walk.is_inside(own.room_at(own.pose)):
+            return _move(walk, None)
+        room = int(confirmed.argmax())
+        if (action := walk.enter(room)) or own.room_at(own.pose) == room:
+            return _move(walk, action)
+    chances = type_chances(own, call.phrase)[:-1]
+    while walk.phase < 2 and call.step < walk.patience(0.6):
+        if action := walk.explore(lambda: for_room_type(own, call.phrase, walk.phase)):
+            return _move(walk, action)
+        walk.phase += 1 if chances.max(initial=0) < LIKELY else _SETTLING
+    return _move(walk, walk.enter(int(chances.argmax())) if len(chances) else None)
+
+
+def select_room(call: Call) -> Decision:
+    own = call.memory
+    room = own.room_at(own.pose)
+    if room < 0:
+        return Decision(0.0, features={own.producer: 0})
+    chance = float(type_chances(own, call.phrase)[room])
+    fires = _confirmed_rooms(own, call.phrase)[room] and Walk.of(call).is_inside(room)
+    return Decision(min(1.0, chance if fires else chance / 2), features={own.producer: 0})
+
+
+def _home_of(call: Call) -> int:
+    instance = identify(call.memory, call.args[0]).index
+    return int(call.memory.homes[instance]) if instance >= 0 else -1
+
+
+def navigate_to_home(call: Call) -> Move:
+    walk, room = Walk.of(call), _home_of(call)
+    return _move(walk, walk.enter(room) if room >= 0 else None)
+
+
+def select_home(call: Call) -> Decision:
+    room = _home_of(call)
+    return Decision(float(room >= 0 and Walk.of(call).is_inside(room)))
+
+
+def _is_confirmed(own: Map, chances: Floats, instance: int, least: float = CONFIRMED) -> bool:
+    row = own.table[instance]
+    return bool(chances[instance] > least and row[VIEWS] > 1 and row[PIXELS] > _CLEAR_PIXELS)
+
+
+def _the_one(own: Map, operands: Sequence[Any]) -> tuple[Floats, int, bool]:
+    chances = fits(own, operands)
+    if not len(chances):
+        return chances, -1, False
+    best = int(chances.argmax())
+    return chances, best, _is_confirmed(own, chances, best)
+
+
+def _inspect(walk: Walk, chances: Floats, doubtful: Sequence[int]) -> str | None:
+    """A closer look at whichever may be it. The one that is being walked to keeps its turn."""
+    own, plan = walk.map, walk.plan
+    if not doubtful:
+        return None
+    away = np.hypot(own.table[:, 0] - own.pose.x, own.table[:, 2] - own.pose.z)
+    going = plan.purpose[1] if plan and plan.purpose[0] == "view" else None
+    for instance in sorted(doubtful, key=lambda e: (e != going, (2 + away[e]) / chances[e])):
+        while (looks := len(walk.looks.get(instance, ()))) < 1 + (chances[instance] > 0.3):
+            if action := walk.view(instance, fresh=looks > 0):
+                return action
+    return None
+
+
+def navigate_to_object(call: Call) -> Move:
+    walk, own = Walk.of(call), call.memory
+    chances, best, confirmed = _the_one(own, call.args)
+    patience = walk.patience(0.35 if call.args[1:] else 0.8)
+    while not confirmed and walk.phase < 3 and call.step < patience:
+        action = _inspect(walk, chances, np.flatnonzero(chances > POSSIBLE).tolist())
+        if action := action or walk.explore(lambda: for_objects(own, call.args, walk.phase)):
+            return _move(walk, action)
+        enough = best >= 0 and chances[best] > (0.2, 0.05, 0)[walk.phase]
+        walk.phase += _SETTLING if enough else 1
+    if not confirmed and walk.phase < 2 * _SETTLING:
+        walk.phase, walk.looks = 2 * _SETTLING, {}
+    while best >= 0 and len(walk.looks.get(best, ())) <= _MOST_LOOKS + confirmed:
+        if action := walk.view(best):
+            return _move(walk, action)
+        if best in own.sighted(own.pose):
+            break
+    return _move(walk, None)
+
+
+def select_object(call: Call) -> Decision:
+    own = call.memory
+    chances, best, confirmed = _the_one(own, call.args)
+    pixels, _ = (
+        own.sighted(own.pose).get(best, (0, 0)) if best >= 0 and chances[best] > 0.02 else (0, 0)
+    )
+    if not pixels:
+        return Decision(0.0)
+    fires = confirmed and pixels > _CLEAR_PIXELS and Walk.of(call).frames_well(best)
+    trust = share_of(chances, best)
+    score = 0.51 + 0.49 * trust if fires else trust / 2
+    return Decision(score, features={own.producer: best} if fires else None)
+
+
+def _left(call: Call) -> Floats:
+    """As `fits`, without the members that have been selected."""
+    chances = fits(call.memory, call.args).copy()
+    chances[[each.index for each in identified(call.memory, call.found) if each.index >= 0]] = 0
+    return chances
+
+
+def navigate_to_members(call: Call) -> Move:
+    walk, own, chances = Walk.of(call), call.memory, _left(call)
+    likely = np.flatnonzero(chances > LIKELY).tolist()
+    patience = min(walk.patience(0.3 if call.args[1:] else 0.9), walk.allowance - 10 * len(likely))
+    if walk.phase == 0 and call.step < patience:
+        near = np.hypot(own.table[:, 0] - own.pose.x, own.table[:, 2] - own.pose.z) < 3.5
+        doubtful = np.flatnonzero((chances > 1.5 * POSSIBLE) & near).tolist()
+        action = _inspect(walk, chances, doubtful) or walk.explore(
+            lambda: for_objects(own, call.args, 0)
+        )
+        if action := action or _inspect(walk, chances, np.flatnonzero(chances > POSSIBLE).tolist()):
+            return _move(walk, action)
+        walk.phase, walk.looks = 1, {}
+    if call.steps_left and (action := _inspect(walk, chances, likely)):
+        return _move(walk, action)
+    thorough = 0.97 if walk.phase else 0.8
+    return _move(walk, None, thorough * float(np.prod(1 - chances[chances > 0.02].clip(0, 0.6))))
+
+
+def select_member(call: Call) -> Decision:
+    own, chances = call.memory, _left(call)
+    seen = own.sighted(own.pose)
+    best = max(seen, key=lambda each: chances[each] * (seen[each][0] > 25), default=None)
+    if best is None:
+        return Decision(0.0)
+    # What is likely is taken. The ops that read a set weigh each member again, by later views too.
+    if seen[best][0] > 25 and chances[best] > LIKELY and own.table[best, PIXELS] > _CLEAR_PIXELS:
+        if _is_confirmed(own, chances, best, 0.9) or Walk.of(call).frames_well(best):
+            return Decision(float(chances[best]), features={own.producer: best})
+    return Decision(float(chances[best]) / 2)

@@ -1,0 +1,84 @@
+"""What one frame's Percept says of each object and room, placed in the map's frame."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mteqa.modules.mapper.boxes import BOX
+from mteqa.modules.mapper.merging import Ints, Singles
+from mteqa.worlds.compiled import compiled
+from mteqa.worlds.floor import Floats
+
+SAMPLES = 3
+RECTANGLE = 0.25, 0.75, 0.25, 0.85
+"""The left, right, top and bottom of the part of a frame that a good view fills."""
+
+
+class Lens(NamedTuple):
+    """A camera in the map. Its yaw is in radians."""
+
+    x: float
+    z: float
+    yaw: float
+    eye: float
+    focal: float
+
+
+@compiled
+def sample(labels: Ints, count: int, depth: Singles, lens: Lens) -> tuple[Floats, Floats]:
+    """Each label's pixels and its IoU with RECTANGLE; and SAMPLES of its points, in the map."""
+    (height, width), shown = labels.shape, np.zeros((count, 2))
+    left, right = int(RECTANGLE[0] * width), int(RECTANGLE[1] * width)
+    top, bottom = int(RECTANGLE[2] * height), int(RECTANGLE[3] * height)
+    runs, found = np.empty((height * width, 4), np.int16), 0
+    for row in range(height):
+        end = 0
+        while end < width:
+            start, label = end, labels[row, end]
+            while end < width and labels[row, end] == label:
+                end += 1
+            if 0 <= label < count:
+                shown[label, 0] += end - start
+                shown[label, 1] += (top <= row < bottom) * max(
+                    0, min(end, right) - max(start, left)
+                )
+                runs[found, 0], runs[found, 1], runs[found, 2], runs[found, 3] = (
+                    label,
+                    row,
+                    start,
+                    end,
+                )
+                found += 1
+    points, passed = np.zeros((count, SAMPLES, 3)), np.zeros(count)
+    sin, cos = math.sin(lens.yaw), math.cos(lens.yaw)
+    for run in range(found):
+        label, row, start, end = runs[run, 0], runs[run, 1], runs[run, 2], runs[run, 3]
+        for number in range(SAMPLES):
+            if 0 <= shown[label, 0] * (number + 0.5) / SAMPLES - passed[label] < end - start:
+                at = start + (end - start) * (2 * number + 1) // (2 * SAMPLES)
+                ahead, across = depth[row, at], (at + 0.5 - width / 2) / lens.focal
+                points[label, number, 0] = lens.x + ahead * (across * cos - sin)
+                points[label, number, 1] = lens.eye + ahead * (height / 2 - row - 0.5) / lens.focal
+                points[label, number, 2] = lens.z - ahead * (across * sin + cos)
+        passed[label] += end - start
+    for label in range(count):
+        shown[label, 1] /= (right - left) * (bottom - top) + shown[label, 0] - shown[label, 1]
+    return shown, points
+
+
+@compiled
+def placed(yaws: Floats, sides: Floats, lens: Lens) -> Floats:
+    """A Percept's boxes as the map's."""
+    boxes = np.empty((len(yaws), BOX))
+    for at in range(len(yaws)):
+        own, yaw = sides[at], yaws[at] + lens.yaw
+        u, v = (own[0, 0] + own[0, 1]) / 2, (own[2, 0] + own[2, 1]) / 2
+        boxes[at, 0] = lens.x + u * math.cos(yaw) + v * math.sin(yaw)
+        boxes[at, 2] = lens.z - u * math.sin(yaw) + v * math.cos(yaw)
+        boxes[at, 1], boxes[at, 6] = (own[1, 0] + own[1, 1]) / 2, yaw
+        for axis in range(3):
+            boxes[at, 3 + axis] = max(0.002, (own[axis, 1] - own[axis, 0]) / 2)
+    return boxes

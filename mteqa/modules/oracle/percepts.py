@@ -1,0 +1,103 @@
+"""All that one frame truly shows, for the oracle `perceive` and for a perceiver in training."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mteqa.executor.calls import Call
+from mteqa.executor.percept import Boxes, Percept
+from mteqa.modules.oracle.targets import errs
+from mteqa.worlds.body import Pose
+from mteqa.worlds.colors import COLORS
+from mteqa.worlds.compiled import compiled
+from mteqa.worlds.floor import CELLS_A_METRE, Floats, Floor
+from mteqa.worlds.house import House, Item
+from mteqa.worlds.mesh import FIRST_OBJECT
+from mteqa.worlds.render import Camera
+from mteqa.worlds.simulator import VISIBLE_PIXELS
+
+_SPREAD = 0.005
+
+
+def true_percept(call: Call, noise: float) -> Percept:
+    house, pose, simulator = call.truth.house, call.truth.pose, call.truth.simulator
+    depth, ids = call.observation["depth"], call.observation["instances"]
+    pixels = np.bincount(ids.ravel(), minlength=FIRST_OBJECT)
+    shown = np.flatnonzero(pixels[FIRST_OBJECT:] >= 3 * VISIBLE_PIXELS)
+    items, numbers = [house.objects[each] for each in shown], np.full(len(pixels), -1, np.int32)
+    numbers[FIRST_OBJECT + shown] = np.arange(len(shown))
+    world: Any = simulator
+    focal = Camera(*depth.shape, world.body.fov).lens[2]
+    rooms = rooms_shown(house, world.floor(house), pose, depth, ids, focal)
+    # A noisy oracle errs on each object and room by itself, and anew in each frame.
+    named = [call.rng.choice(house.objects) if errs(call, noise) else each for each in items]
+    types = [call.rng.choice(house.rooms) if errs(call, noise) else each for each in house.rooms]
+    names, categories = _one_hot([each.category for each in named])
+    yaws = np.radians([each.yaw - pose.yaw for each in items])
+    return Percept(
+        *(numbers.take(ids), names, categories),
+        _one_hot([each.color for each in named], tuple(COLORS))[1],
+        np.ones(len(items), np.float32),
+        *(rooms, *_one_hot([each.type for each in types])),
+        true_boxes(items, pose, yaws),
+    )
+
+
+def _one_hot(
+    labels: Sequence[str], names: tuple[str, ...] = ()
+) -> tuple[tuple[str, ...], NDArray[np.float32]]:
+    names = names or tuple(sorted(set(labels)))
+    return names, np.eye(len(names), dtype=np.float32)[[names.index(each) for each in labels]]
+
+
+def true_boxes(items: Sequence[Item], pose: Pose, yaws: Floats) -> Boxes:
+    """Each box is turned to the nearest right angle with its frame, about its own centre."""
+    rows = np.array([(*each.center, *each.size, each.yaw) for each in items]).reshape(-1, 7)
+    angle = yaws + math.radians(pose.yaw)
+    x, z, sin, cos = rows[:, 0] - pose.x, rows[:, 2] - pose.z, np.sin(angle), np.cos(angle)
+    centers = np.stack([x * cos - z * sin, rows[:, 1], x * sin + z * cos], axis=1)
+    crosswise = np.cos(2 * (np.radians(rows[:, 6]) - angle)) > 0
+    sizes = np.where(crosswise[:, None], rows[:, 3:6], rows[:, 5:2:-1]).clip(1e-4)
+    sides = centers[..., None] + sizes[..., None] * (-0.5, 0.5)
+    spreads = np.full_like(sides, _SPREAD), np.full_like(sizes, _SPREAD)
+    return Boxes(yaws, sides, spreads[0], np.log(sizes), spreads[1], crosswise.astype(np.float64))
+
+
+def rooms_shown(
+    house: House, floor: Floor, pose: Pose, depth: Any, ids: Any, focal: float
+) -> NDArray[np.int32]:
+    """The room of which each pixel shows a part, or -1."""
+    owners = np.array([-1] * FIRST_OBJECT + [each.room for each in house.objects], np.int32)
+    x, z = pose.x - floor.corner[0], pose.z - floor.corner[1]
+    return _rooms(floor.rooms, owners, depth, ids, x, z, math.radians(pose.yaw), focal)
+
+
+@compiled
+def _rooms(
+    grid: NDArray[np.int16],
+    owners: NDArray[np.int32],
+    depth: NDArray[np.float32],
+    ids: NDArray[np.int32],
+    x: float,
+    z: float,
+    yaw: float,
+    focal: float,
+) -> NDArray[np.int32]:
+    (height, width), rooms = depth.shape, np.empty(depth.shape, np.int32)
+    sin, cos = math.sin(yaw) * CELLS_A_METRE, math.cos(yaw) * CELLS_A_METRE
+    for row in range(height):
+        for at in range(width):
+            rooms[row, at] = owners[ids[row, at]]
+            if rooms[row, at] < 0:
+                # A little short of the surface, so that a wall belongs to the room that it faces.
+                ahead, u = max(depth[row, at] - 0.07, 0.0), (at + 0.5 - width / 2) / focal
+                column = int(x * CELLS_A_METRE + ahead * (u * cos - sin))
+                line = int(z * CELLS_A_METRE - ahead * (u * sin + cos))
+                if 0 <= line < grid.shape[0] and 0 <= column < grid.shape[1]:
+                    rooms[row, at] = grid[line, column]
+    return rooms
