@@ -14,6 +14,7 @@ import time
 from tempfile import TemporaryDirectory
 from typing import Any
 
+AGENTS = "--agent=oracle", "--agent=mapper"
 QUESTION = "Is the bed in the bedroom bigger than the fridge in the kitchen?"
 
 
@@ -31,14 +32,14 @@ def measure(*arguments: str) -> tuple[float, float, Any]:
 
 
 def main() -> None:
-    for arguments in ("parse", QUESTION), ("ask", QUESTION, "--house", "seed:7"):
+    for arguments in ("parse", QUESTION), *(("ask", QUESTION, "--house=seed:7", a) for a in AGENTS):
         seconds = [measure(*arguments)[0] for _ in range(8)][1:]
         print(f"{arguments[0]}: {statistics.median(seconds):.2f} s")
     with TemporaryDirectory() as scratch:
         for houses in 60, 600:
             data = f"{scratch}/{houses}"
             making = ("generate", "--houses", f"seed:0..{houses - 1}", "--splits", "0,0,1")
-            for arguments in (*making, "--out", data), ("eval", data):
+            for arguments in (*making, "--out", data), ("eval", data, "--agent=oracle"):
                 seconds, megabytes, printed = measure(*arguments)
                 count = printed.get("n") or printed["questions"]
                 print(f"{arguments[0]}: {count} questions, {seconds:.1f} s, {megabytes:.0f} MB")

@@ -37,8 +37,10 @@ if TYPE_CHECKING:
         ReferentError,
     )
     from mteqa.executor.calls import STOP, Call, Decision, Move, Steps
+    from mteqa.executor.drawing import Drawing, Mark
     from mteqa.executor.extensions import load_language
     from mteqa.executor.module import Module, module
+    from mteqa.executor.percept import Detection, Percept
     from mteqa.executor.values import Collection, Reading, Selection, Unknown
     from mteqa.tasks.eqa.evaluation import Evaluation
     from mteqa.worlds.body import Body, Pose
@@ -61,8 +63,10 @@ _HOMES = {
     "errors": "BindingError CheckError FileError HouseError HouseWarning InputError MteqaError "
     "ParseError ReferentError",
     "executor.calls": "STOP Call Decision Move Steps",
+    "executor.drawing": "Drawing Mark",
     "executor.extensions": "load_language",
     "executor.module": "Module module",
+    "executor.percept": "Detection Percept",
     "executor.values": "Collection Reading Selection Unknown",
     "tasks.eqa.evaluation": "Evaluation",
     "worlds.body": "Body Pose",
@@ -72,11 +76,12 @@ _HOMES = {
 
 __all__ = [
     "STOP", "Attribute", "BindingError", "Body", "Call", "CheckError", "Collection", "Decision",
-    "Diagnosis", "Evaluation", "FileError", "House", "HouseError", "HouseWarning", "InputError",
-    "Module", "Move", "MteqaError", "ParseError", "Pose", "Program", "QuestionForm", "Reading",
-    "ReferentError", "Selection", "Steps", "Trace", "Type", "Unknown", "compare", "demonstrations",
-    "diagnose", "evaluate", "generate", "load_agent", "load_house", "load_language", "load_program",
-    "load_trace", "module", "op", "parse", "reference", "replay", "run", "train",
+    "Detection", "Diagnosis", "Drawing", "Evaluation", "FileError", "House", "HouseError",
+    "HouseWarning", "InputError", "Mark", "Module", "Move", "MteqaError", "ParseError", "Percept",
+    "Pose", "Program", "QuestionForm", "Reading", "ReferentError", "Selection", "Steps", "Trace",
+    "Type", "Unknown", "compare", "demonstrations", "diagnose", "evaluate", "generate",
+    "load_agent", "load_house", "load_language", "load_program", "load_trace", "module", "op",
+    "parse", "reference", "replay", "run", "train",
 ]  # fmt: skip
 
 

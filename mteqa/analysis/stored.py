@@ -15,6 +15,7 @@ from mteqa.dsl.language import Language
 from mteqa.errors import FileError, HouseError, InputError, did_you_mean
 from mteqa.executor import trace as bare
 from mteqa.executor.episode import Episode, Limits, Status
+from mteqa.executor.extensions import made_with
 from mteqa.executor.restoring import restore
 from mteqa.files.versioned import read_versioned
 from mteqa.grammars.program import parse_program
@@ -51,7 +52,8 @@ def read_trace(
         origin = Origin(
             data["agent"], tuple(data["use"]), data["question"], simulator, language, data["parsed"]
         )
-        return _restored(data, _same(house, data), origin)
+        with made_with(data["language"], language):
+            return _restored(data, _same(house, data), origin)
 
 
 def trace_of(
@@ -80,7 +82,8 @@ def _from_run(
     result = results[episode]
     if result["spawn"] is None:
         raise InputError(f"No program was run in {episode}, so it left no trace to replay.")
-    with _damage_named(folder):
+    recorded = [e.rpartition(" (content")[0] for e in run.config["settings"].get("language", ())]
+    with _damage_named(folder), made_with(recorded, language):
         if house is None:
             with _moved(f"the house {result['house']}"):
                 split, data = run.config["settings"]["split"], run.config["data_path"]

@@ -41,7 +41,7 @@ class Swaps:
     def trace(self, places: Iterable[Place] = ()) -> Coroutine[Trace]:
         swapped = frozenset(places)
         if swapped not in self._traces:
-            wiring = tuple(
+            wiring: Wiring = tuple(
                 {
                     slot: self._oracles[index][slot] if (index, slot) in swapped else bound
                     for slot, bound in slots.items()

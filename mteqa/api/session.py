@@ -10,7 +10,7 @@ from mteqa.agents.loading import Use, embodied, with_use
 from mteqa.agents.registry import REGISTRY
 from mteqa.analysis.traces import Origin, Trace
 from mteqa.dsl.checker import check
-from mteqa.dsl.language import PARSE, Language
+from mteqa.dsl.language import PARSE, PERCEIVE, Language
 from mteqa.dsl.program import Program
 from mteqa.errors import BindingError, InputError, RunError, SourceError, Span
 from mteqa.executor import trace as bare
@@ -121,7 +121,7 @@ class Session:
     def _put_over(self, agent: Agent) -> None:
         """Only ops and slots can be bound, since the instructions to come have no names yet."""
         for binding in agent.used:
-            if binding.key == PARSE or binding.key not in general_keys(self._language):
+            if binding.key == PARSE or binding.key not in (*general_keys(self._language), PERCEIVE):
                 raise BindingError(f"{binding}: here a key is an op or a slot, such as select.")
         require_matches(Agent("", agent.used), (), [], self._language)
         self._agent = self._agent.using(agent.used)

@@ -52,7 +52,8 @@ def verify(
             failure.save(out)
             lines.append(f"\nWritten to {out}.")
             if failure.program:
-                lines.append(f"mteqa run {out / 'counterexample.eqa'} --house {out / 'house.yaml'}")
+                files = f"{out / 'counterexample.eqa'} --house {out / 'house.yaml'}"
+                lines.append(f"mteqa run {files} --agent oracle")
         result = {"kind": kind, "ok": False, "passed": failure.passed, "failure": data}
         return Output(result, "\n".join(lines), "")
     text = "\n".join([*(f"ok  {each}" for each in passed), f"The {kind} passes every check."])

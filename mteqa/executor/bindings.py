@@ -112,7 +112,8 @@ def wire(program: Program, agent: Agent, language: Language) -> tuple[Wiring, di
             raise _lacking(program, agent, language)
         wiring[index][slot] = bound
         matched = dict.fromkeys(bindings, False) | matched | {bindings[-1]: True}
-    if perceiver_of(wired := tuple(wiring)) and (bindings := _perceivers(agent)):
+    wired: Wiring = tuple(wiring)
+    if perceiver_of(wired) and (bindings := _perceivers(agent)):
         matched |= dict.fromkeys(bindings, False) | {bindings[-1]: True}
         if perceiver := bindings[-1].source.module_for(PERCEIVING, PERCEIVE):
             wired = perceiving(wired, perceiver)

@@ -178,11 +178,17 @@ class Context:
         for key, bound in self._remembering.items():
             number, kept = len(self.actions), self.memories.get(key)
             args: tuple[Any, ...] = ()
-            if perceiver := bound.perceiver:
+            if (perceiver := bound.perceiver) and (yield from self._attends(bound, kept)):
                 reply = yield from self._call(perceiver, PERCEIVE, number, (), None, (), None)
                 args = (as_percept(reply),)
             self.memories[key] = yield from self._call(bound, MEMORY, number, args, kept, (), None)
         self.speaker = None
+
+    def _attends(self, memory: Bound, content: Any) -> Coroutine[bool]:
+        if content is None or not hasattr(memory.target, "attends"):
+            return True
+        self.speaker = MEMORY, memory
+        return bool(memory.target.attends(content, (yield from self._observe(memory.sensors))))
 
     def _call(
         self,

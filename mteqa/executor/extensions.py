@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -10,7 +12,7 @@ from typing import Any
 from attrs import evolve
 
 from mteqa.dsl.language import Addition, Language
-from mteqa.errors import InputError, did_you_mean
+from mteqa.errors import InputError, SourceError, did_you_mean
 from mteqa.executor.core import LANGUAGE
 from mteqa.executor.scheduler import FAULTS
 from mteqa.executor.scripts import digest_of, script, sources_of
@@ -59,3 +61,16 @@ def _loaded(name: str) -> tuple[Any, str]:
         return plugins[name].load(), getattr(plugins[name].dist, "version", "")
     except FAULTS as error:
         raise InputError(f'The plugin "{name}" cannot be loaded: {error!r}') from error
+
+
+@contextmanager
+def made_with(recorded: Sequence[str], language: Language) -> Iterator[None]:
+    """Around the reading of stored programs: an error names the extensions that they need."""
+    try:
+        yield
+    except SourceError as error:
+        if len(recorded) <= len(language.sources):
+            raise
+        flags = " ".join(f"--language {shlex.quote(each)}" for each in recorded)
+        message = f"{error.message}\nIt was made with {flags}; give that here too."
+        raise type(error)(message, error.text, error.span, error.file) from None

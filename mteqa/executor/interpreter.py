@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from attrs import evolve
@@ -12,7 +10,7 @@ from attrs import evolve
 from mteqa.dsl.checker import check
 from mteqa.dsl.constants import operands
 from mteqa.dsl.language import PERCEIVE, Language
-from mteqa.errors import BindingError, MteqaError, did_you_mean
+from mteqa.errors import BindingError, describe, did_you_mean
 from mteqa.executor.context import MEMORY, Context, Services, Wiring, memories_of
 from mteqa.executor.controller import search
 from mteqa.executor.episode import Episode, EpisodeState, Record, Status
@@ -21,6 +19,7 @@ from mteqa.executor.replies import as_value
 from mteqa.executor.scheduler import FAULTS, Coroutine, run_together
 from mteqa.executor.trace import Trace
 from mteqa.executor.values import Reading, Unknown, Value
+from mteqa.worlds.body import Body
 from mteqa.worlds.simulator import Simulator
 
 
@@ -121,6 +120,7 @@ class Interpreter:
         modules = {bound for slots in wiring for bound in slots.values()} - self._allowed
         parts = (part for each in modules for part in (each, each.memory, each.perceives_by))
         for bound in filter(None, parts):
+            self._allow_body(bound)
             for name in sorted(bound.sensors.names):
                 known = self.simulator.sensors
                 if name not in known:
@@ -134,6 +134,16 @@ class Interpreter:
                         "Drop it, or declare privileged = True."
                     )
         self._allowed |= modules
+
+    def _allow_body(self, bound: Bound) -> None:
+        assumed, real = (getattr(each, "body", None) for each in (bound.target, self.simulator))
+        if isinstance(assumed, Body) and isinstance(real, Body):
+            parts = ("step", "turn", "eye_height", "fov")
+            if odd := [each for each in parts if getattr(assumed, each) != getattr(real, each)]:
+                options = ",".join(f"{each}={getattr(real, each):g}" for each in odd)
+                raise BindingError(
+                    f"{bound.name} is set for another body. Give its module the options {options}."
+                )
 
     def _failure(
         self, episode: Episode, index: int, context: Context, error: BaseException
@@ -156,13 +166,3 @@ def _after(state: EpisodeState, context: Context, value: Value) -> EpisodeState:
     steps = tuple(context.actions), tuple(context.states), tuple(context.scores)
     record = Record(value, context.status, *steps)
     return EpisodeState(context.states[-1], (*state.records, record), context.memories)
-
-
-def describe(error: BaseException) -> str:
-    """With the line of the module's own code from which the error came."""
-    text = str(error) if isinstance(error, MteqaError) else f"{type(error).__name__}: {error}"
-    package = Path(__file__).parents[1]
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not Path(frame.filename).is_relative_to(package)]
-    own = [frame for frame in theirs if frame.filename == theirs[0].filename]
-    return f"{text} ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else text

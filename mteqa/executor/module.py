@@ -11,7 +11,8 @@ A module is a function of one Call, or an object with a `batch` method. Either m
   returns is `call.state` in its next call, and `call.memory` for the modules that declare it.
 
 A memory may declare `perceive`: the module in that slot, unless another is bound there. It is
-called first, and its reply is the memory's `call.args[0]`.
+called first, and its reply is the memory's `call.args[0]`. If the memory has a method
+`attends(content, observation)`, only the frames for which that is true are perceived.
 """
 
 from __future__ import annotations

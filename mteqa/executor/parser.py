@@ -16,9 +16,8 @@ from mteqa.dsl.checker import errors
 from mteqa.dsl.language import PARSE, Language
 from mteqa.dsl.printer import outline
 from mteqa.dsl.program import Program
-from mteqa.errors import BindingError, ModuleError, SourceError
+from mteqa.errors import BindingError, ModuleError, SourceError, describe
 from mteqa.executor.bindings import Agent, Binding
-from mteqa.executor.interpreter import describe
 from mteqa.executor.scheduler import FAULTS, Coroutine
 from mteqa.files.text import unfenced
 from mteqa.grammars.program import parse_program

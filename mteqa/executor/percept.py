@@ -66,6 +66,13 @@ class Percept:
     boxes: Boxes | None = None
     """Without them, the map measures each mask in the depth frame."""
 
+    def __attrs_post_init__(self) -> None:
+        count = len(self.confidences)
+        found = self.categories.shape, self.colors.shape, self.room_types.shape[1:]
+        wanted = (count, len(self.names)), (count, len(COLORS)), (len(self.room_names),)
+        if found != wanted or any(len(each) != count for each in self.boxes or ()):
+            raise ModuleError("the parts of its Percept do not fit together; use Percept.of")
+
     @classmethod
     def of(cls, detections: Iterable[Detection], room: Guess | None = None) -> Percept:
         """`room` is the type of the room that the frame mostly shows."""

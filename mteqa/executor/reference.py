@@ -15,7 +15,7 @@ from mteqa.dsl.constants import operands
 from mteqa.dsl.language import Language
 from mteqa.dsl.program import Instruction, Name, Program, Ref
 from mteqa.dsl.types import Signature
-from mteqa.errors import InputError, MteqaError
+from mteqa.errors import InputError, MteqaError, describe
 from mteqa.executor.attributes import NEAR, attribute
 from mteqa.executor.values import as_answer, phrase_for
 from mteqa.worlds.body import Pose
@@ -63,7 +63,7 @@ def next_value(
     except MteqaError:
         raise
     except Exception as error:
-        cause = f"{type(error).__name__}: {error}"
+        cause = describe(error)
         raise InputError(f"The reference semantics of {op.name} failed: {cause}") from error
     value = value.tolist() if hasattr(value, "tolist") else value
     return tuple(value) if isinstance(value, list) else value

@@ -231,6 +231,8 @@ class _Scope:
             message = f'Expected a call such as nav_room("kitchen"), found "{words.text[:60]}".'
             if words.text in self.variables:
                 message += " A variable can stand alone only on the last line, as the answer."
+            elif words.text in ("yes", "no"):
+                message += " A constant can be an argument or an operand, but not a statement."
             raise ParseError(message, span=words.span)
 
 

@@ -1,7 +1,7 @@
 """Property tests for executors, modules and simulators: yours, and this package's own.
 
 from mteqa.testing import check_executor
-check_executor(lambda program, house: mteqa.run(program, house).answer)
+check_executor(lambda program, house: mteqa.run(program, house, "oracle").answer)
 """
 
 from mteqa.testing.controller import ControllerMachine, check_controller

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from mteqa.dsl.language import Language
 from mteqa.dsl.program import Program, Symbol
+from mteqa.errors import describe
 from mteqa.executor.attributes import alike
 from mteqa.executor.extensions import LanguageSpec, load_language
-from mteqa.executor.interpreter import describe
 from mteqa.executor.reference import answer_of, reference_values
 from mteqa.executor.scheduler import FAULTS
 from mteqa.executor.values import as_answer, shown

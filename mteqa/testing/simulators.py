@@ -13,7 +13,7 @@ import numpy as np
 from attrs import evolve, frozen
 from hypothesis import strategies as st
 
-from mteqa.executor.interpreter import describe
+from mteqa.errors import describe
 from mteqa.executor.scheduler import FAULTS
 from mteqa.testing.counterexamples import Flaw, Hunt
 from mteqa.testing.sketches import Sketch

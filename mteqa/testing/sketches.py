@@ -93,10 +93,13 @@ class Sketch:
         return {"rooms": rooms, "objects": objects} if objects else {"rooms": rooms}
 
 
-def draw_sketch(choose: Choose) -> Sketch:
-    rooms = tuple((name, choose((4.0, 5.0, 6.0))) for name in ROOMS[: choose((1, 2, 3))])
+def draw_sketch(choose: Choose, crowded: bool = False) -> Sketch:
+    """A `crowded` one is a room in which most things have a neighbour on each side."""
+    count = 1 if crowded else choose((1, 2, 3))
+    rooms = tuple((name, choose((4.0, 5.0, 6.0))) for name in ROOMS[:count])
     pieces, free = [], [(name, spot) for name, _ in rooms for spot in range(_SPOTS)]
-    for number in range(choose(range(2, 5 + 2 * len(rooms)))):
+    free = free[: _SPOTS // 2] if crowded else free
+    for number in range(len(free) if crowded else choose(range(2, 5 + 2 * len(rooms)))):
         room, spot = choose(free)
         free.remove((room, spot))
         # Counted on from a different one each time, so that the simplest house has no two alike.

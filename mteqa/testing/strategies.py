@@ -106,7 +106,7 @@ def even_cases(
 
     def drawn(seed: int) -> Case | None:
         choose = Random(seed).choice
-        sketch = draw_sketch(choose)
+        sketch = draw_sketch(choose, spatial)
         situation = Situation(sketch.house, Pose(0, 0), language)
         program = draw_program(choose, ops, language, situation, using, wanted)
         return None if program is None else Case(sketch, program)

@@ -122,7 +122,7 @@ def test_select_scores_in_use_are_those_of_training(senses, flat):
     model, simulator = PaperModel(senses, hidden=16).eval(), BuiltinSimulator()
     model.select[1].classify.bias.data -= 2
     use = {"select": Learned(networks_of(model), "mine")}
-    trace = mteqa.run('nav_object("oven")', flat, use=use)
+    trace = mteqa.run('nav_object("oven")', flat, "oracle", use=use)
     [leg] = lesson_from(trace, simulator).legs
     batch = padded(encoded([leg], senses, simulator), leg.op)
     together = Network.of(model, "nav_object.select").unroll(batch, 1).sigmoid()[:, 0]
@@ -147,7 +147,7 @@ def test_reinforce_makes_the_rewarded_action_likelier(flat):
     networks = {"nav_room.navigate": Network.of(coin, "nav_room.navigate")}
     use = {"navigate": Learned(networks, "coin"), "select": lambda call: call.step == 1}
     traces = [
-        mteqa.run('nav_room("kitchen")', flat, use=use, spawn=(4.4, 2.4, 90), seed=seed)
+        mteqa.run('nav_room("kitchen")', flat, "oracle", use=use, spawn=(4.4, 2.4, 90), seed=seed)
         for seed in range(12)
     ]
     lessons = [lesson_from(trace, simulator) for trace in traces]

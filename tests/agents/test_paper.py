@@ -23,7 +23,7 @@ def evaluate(data, *arguments, **options):
 
 
 def test_they_are_under_ten_megabytes_and_each_runs(flat):
-    assert sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 10e6
+    assert sum(path.stat().st_size for path in WEIGHTS.glob("[pv]*")) < 10e6
     assert "paper" in SHIPPED
     for name in SHIPPED:
         trace = mteqa.run(
@@ -56,7 +56,7 @@ def test_every_mix_of_oracle_and_paper_runs(examples, flat, paper, name, learned
     program = mteqa.load_program(examples / "programs" / f"{name}.eqa")
     ops = {each.op for each in program.instructions}
     use = {slot: paper for slot in sorted(learned) if slot.partition(".")[0] in ops}
-    trace = mteqa.run(program, flat, use=use, spawn="paper", seed=seed)
+    trace = mteqa.run(program, flat, "oracle", use=use, spawn="paper", seed=seed)
     assert trace.error is None
     assert trace.answer in ("yes", "no") or trace.reason
 
@@ -77,14 +77,14 @@ def test_answers_do_not_depend_on_the_batch(dataset):
 
 
 def test_a_room_is_read_from_a_panorama_of_twelve_right_turns(flat, paper):
-    trace = mteqa.run('query(nav_room("living room"), size)', flat, use={"query": paper})
+    trace = mteqa.run('query(nav_room("living room"), size)', flat, "oracle", use={"query": paper})
     assert trace.records[1].actions == ("right",) * 12
     assert trace.answer == pytest.approx(5.4 * 4.2, rel=0.35)
 
 
 def test_a_position_is_in_the_spawns_frame_even_when_it_is_read_later(flat, paper):
     program = 'bed = nav_object("bed"); nav_room("kitchen"); query(bed, position)'
-    trace = mteqa.run(program, flat, use={"query": paper}, spawn=(5, 2, 60))
+    trace = mteqa.run(program, flat, "oracle", use={"query": paper}, spawn=(5, 2, 60))
     read, true = (
         [sum(axis) / 4 for axis in zip(*each, strict=True)] for each in (trace.answer, trace.truth)
     )

@@ -87,7 +87,7 @@ def test_the_papers_agent_trains_through_every_stage(recipe, flat, tmp_path, mon
     assert changed == {"navigate"}
     trace = mteqa.run(QUESTION, flat, out, spawn="paper")
     assert (trace.error, trace.privileged) == (None, ())
-    assert mteqa.run(QUESTION, flat, use=f"query={out}").modules[2] == {"query": str(out)}
+    assert mteqa.run(QUESTION, flat, "oracle", use=f"query={out}").modules[2] == {"query": str(out)}
 
 
 def test_a_users_network_trains_in_any_slot(recipe, flat, tmp_path):
@@ -108,7 +108,7 @@ def test_the_example_navigator_trains_and_binds_to_one_instruction(
     model = f"{{model: '{examples}/training/navigator.py:Navigator', slots: nav_room.navigate}}"
     stages = ", ".join(STAGE.replace("imitation", each) for each in ("dagger", "reinforce"))
     train(recipe(model, stages), tmp_path / "out")
-    trace = mteqa.run(QUESTION, flat, use=f"3.navigate={tmp_path / 'out'}", spawn="paper")
+    trace = mteqa.run(QUESTION, flat, "oracle", use=f"3.navigate={tmp_path / 'out'}", spawn="paper")
     assert trace.error is None
     assert [each.get("navigate") for each in trace.modules][::3] == [
         "oracle",

@@ -21,7 +21,7 @@ SLOTS = [
 
 
 def diagnose(dataset, use, **flags):
-    return mteqa.diagnose(dataset, use=use, progress=False, **{"limit": 36, **flags})
+    return mteqa.diagnose(dataset, "oracle", use=use, progress=False, **{"limit": 36, **flags})
 
 
 @pytest.mark.parametrize("slot", SLOTS)
@@ -49,7 +49,7 @@ def test_the_figures_are_those_of_separate_evaluations(dataset):
     flags = {"limit": 18, "spawn": "random"}
     worth = {
         frozenset(repaired): mteqa.evaluate(
-            dataset, use={k: v for k, v in faults.items() if k not in repaired}, **flags
+            dataset, "oracle", use={k: v for k, v in faults.items() if k not in repaired}, **flags
         ).forced_accuracy
         for size in range(4)
         for repaired in combinations(faults, size)
@@ -124,15 +124,17 @@ def test_workers_and_a_resumed_run_give_the_same_diagnosis(dataset, tmp_path):
 
 
 def test_an_evaluation_is_not_resumed_as_a_diagnosis(dataset, tmp_path):
-    mteqa.evaluate(dataset, limit=2, out=tmp_path)
+    mteqa.evaluate(dataset, "oracle", limit=2, out=tmp_path)
     with pytest.raises(mteqa.FileError, match="diagnosis was null"):
         diagnose(dataset, {}, limit=2, out=tmp_path)
 
 
 def test_the_command_ends_with_the_sentence(cli, dataset):
-    ran = cli("diagnose", dataset, "--use", "equal_color=oracle:noise=1", "--limit", 12)
+    ran = cli(
+        "diagnose", "--agent=oracle", dataset, "--use", "equal_color=oracle:noise=1", "--limit", 12
+    )
     assert ran.out.splitlines()[-1].startswith("equal_color costs 33 points")
-    assert cli("diagnose", dataset, "--limit", 3).out.endswith("gains nothing.\n")
+    assert cli("diagnose", "--agent=oracle", dataset, "--limit", 3).out.endswith("gains nothing.\n")
     refused = cli("diagnose", dataset, "--agent", "always-no")
     assert (refused.status, "blind" in refused.err) == (2, True)
 

@@ -10,7 +10,7 @@ def runs(dataset, tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs")
     for name, slot, limit in ("a", "equal_color", 30), ("b", "compare", 36):
         use = {slot: "oracle:noise=1"}
-        mteqa.evaluate(dataset, use=use, limit=limit, out=folder / name, progress=False)
+        mteqa.evaluate(dataset, "oracle", use=use, limit=limit, out=folder / name, progress=False)
     return folder / "a", folder / "b"
 
 
@@ -33,7 +33,7 @@ def test_a_run_beside_itself_has_no_difference(cli, runs):
 def test_runs_with_nothing_in_common_and_folders_that_are_no_runs_are_refused(
     cli, runs, examples, tmp_path
 ):
-    other = mteqa.evaluate(examples / "questions" / "flat.csv")
+    other = mteqa.evaluate(examples / "questions" / "flat.csv", "oracle")
     with pytest.raises(mteqa.InputError, match="no episode in common"):
         mteqa.compare(runs[0], other)
     assert "is not a run" in cli("compare", runs[0], tmp_path).err
@@ -47,11 +47,13 @@ def test_rows_pair_by_content_and_formulas_stay_text(tmp_path, examples):
     runs = []
     for name, order, use in ("a", rows, {}), ("b", rows[::-1], {"compare": lambda call: True}):
         (tmp_path / f"{name}.csv").write_text("question,house,type\n" + "".join(order))
-        runs.append(mteqa.evaluate(tmp_path / f"{name}.csv", use=use, csv=tmp_path / "rows.csv"))
+        runs.append(
+            mteqa.evaluate(tmp_path / f"{name}.csv", "oracle", use=use, csv=tmp_path / "rows.csv")
+        )
     [flip] = mteqa.compare(*runs, csv=tmp_path / "flips.csv")["flipped"]
     assert flip["question"] == "Is the toilet bigger than the bed?"
     for name in "rows.csv", "flips.csv":
         with (tmp_path / name).open(encoding="utf-8-sig", newline="") as stream:
             assert {row["type"] for row in csv.DictReader(stream)} == {"'=1+1"}
     with pytest.raises(mteqa.FileError, match="what is being read"):
-        mteqa.evaluate(tmp_path / "a.csv", csv=tmp_path / "a.csv")
+        mteqa.evaluate(tmp_path / "a.csv", "oracle", csv=tmp_path / "a.csv")

@@ -15,7 +15,7 @@ def house():
 
 
 def run(house, use, **flags):
-    return mteqa.run(QUESTION, house, use=use, **flags)
+    return mteqa.run(QUESTION, house, "oracle", use=use, **flags)
 
 
 def spins(call):
@@ -72,7 +72,7 @@ def test_the_first_failure_is_the_planted_one_and_its_swap_repairs_it(
 
 
 def test_the_oracle_has_no_failure(dataset):
-    summary = mteqa.evaluate(dataset, progress=False).summary
+    summary = mteqa.evaluate(dataset, "oracle", progress=False).summary
     assert (summary["causes"], summary["lucky"]) == ({}, 0)
 
 
@@ -90,8 +90,8 @@ def test_a_small_error_is_a_failure_only_if_it_turns_the_comparison(house_from):
         "doors:\n- {between: [kitchen, bedroom]}\n"
     )
     question = "Is the kitchen bigger than the bedroom?"
-    assert mteqa.run(question, house, use={"1": lambda call: 15.0}).failure is None
-    failure = mteqa.run(question, house, use={"1": lambda call: 13.0}).failure
+    assert mteqa.run(question, house, "oracle", use={"1": lambda call: 15.0}).failure is None
+    failure = mteqa.run(question, house, "oracle", use={"1": lambda call: 13.0}).failure
     assert (failure.instruction, failure.cause) == (1, "attribute misread")
 
 
@@ -109,7 +109,7 @@ def test_two_faults_need_two_swaps_and_a_bystander_needs_none(house, monkeypatch
 
 def test_a_label_that_the_house_disputes_is_named_and_has_no_repair(tmp_path):
     (tmp_path / "q.csv").write_text(f"question,house,answer\n{QUESTION},seed:7,no\n")
-    [result] = mteqa.evaluate(tmp_path / "q.csv", out=tmp_path / "run").episodes()
+    [result] = mteqa.evaluate(tmp_path / "q.csv", "oracle", out=tmp_path / "run").episodes()
     assert result["failure"]["cause"] == "label disputed"
     trace = mteqa.replay(mteqa.load_trace(tmp_path / "run", result["id"]), diagnose=True)
     assert trace.repair.instructions is None

@@ -50,7 +50,9 @@ def visit(browser):
 
 @pytest.fixture(scope="module")
 def episode(tmp_path_factory):
-    trace = mteqa.run(QUESTION, "seed:7", use={"4.select": "oracle:noise=1"}, diagnose=True)
+    trace = mteqa.run(
+        QUESTION, "seed:7", "oracle", use={"4.select": "oracle:noise=1"}, diagnose=True
+    )
     path = tmp_path_factory.mktemp("pages") / "episode.html"
     trace.report(path)
     return trace, path
@@ -59,7 +61,9 @@ def episode(tmp_path_factory):
 @pytest.fixture(scope="module")
 def run(dataset, tmp_path_factory):
     path = tmp_path_factory.mktemp("pages") / "run.html"
-    return mteqa.diagnose(dataset, use=FAULTS, limit=24, report=path, progress=False), path
+    return mteqa.diagnose(
+        dataset, "oracle", use=FAULTS, limit=24, report=path, progress=False
+    ), path
 
 
 def picture(page):
@@ -132,13 +136,15 @@ def test_users_text_stays_text(visit, cli, tmp_path, examples):
     program = str(mteqa.parse("Is the bed bigger than the toilet?"))
     row = {"question": HOSTILE, "program": program, "house": f"{examples}/houses/flat.yaml"}
     (tmp_path / "q.jsonl").write_text(json.dumps(row | {"type": f"\x1b[2J{HOSTILE}"}))
-    mteqa.diagnose(tmp_path / "q.jsonl", use={"query": unsure}, report=tmp_path / "r.html")
+    mteqa.diagnose(
+        tmp_path / "q.jsonl", "oracle", use={"query": unsure}, report=tmp_path / "r.html"
+    )
     page = visit(tmp_path / "r.html")
     page.get_by_role("button", name=HOSTILE).click()
     assert page.locator("article h1").inner_text() == HOSTILE
     assert HOSTILE in page.locator("article .finding").inner_text()
     assert page.locator("img").count() == 0
-    assert "\x1b" not in cli("eval", tmp_path / "q.jsonl").out
+    assert "\x1b" not in cli("eval", "--agent=oracle", tmp_path / "q.jsonl").out
 
 
 def test_a_notebook_shows_a_trace_in_a_frame_of_its_own(visit, episode, tmp_path):
@@ -165,7 +171,9 @@ def test_a_report_keeps_to_its_budget_and_says_what_it_left_out(
 def test_pages_are_drawn_for_a_blind_agent_and_for_a_module_that_raises(visit, dataset, tmp_path):
     mteqa.evaluate(dataset, "always-no", limit=6, report=tmp_path / "blind.html", progress=False)
     assert visit(tmp_path / "blind.html").locator(".failures tbody tr").count() > 0
-    mteqa.run(QUESTION, "seed:7", use={"navigate": lambda call: 1 / 0}).report(tmp_path / "e.html")
+    mteqa.run(QUESTION, "seed:7", "oracle", use={"navigate": lambda call: 1 / 0}).report(
+        tmp_path / "e.html"
+    )
     assert "ZeroDivisionError" in visit(tmp_path / "e.html").locator(".finding").inner_text()
 
 
@@ -174,3 +182,15 @@ def test_a_video_lasts_as_long_as_its_steps(episode, tmp_path):
     trace.video(tmp_path / "e.gif")
     with Image.open(tmp_path / "e.gif") as video:
         assert trace.steps < video.n_frames <= trace.steps + len(trace.records)
+
+
+def test_the_map_grows_as_the_episode_is_scrubbed(visit, tmp_path):
+    trace = mteqa.run(QUESTION, "seed:7")
+    trace.report(tmp_path / "mapper.html")
+    page = visit(tmp_path / "mapper.html")
+    objects = page.locator(".mapped polygon title")
+    at_the_end = objects.all_text_contents()
+    assert any(each.startswith("fridge ") for each in at_the_end)
+    assert any(e.startswith("bedroom ") for e in page.locator(".mapped text").all_text_contents())
+    page.locator(".scrubber").fill("0")
+    assert objects.count() < len(at_the_end) / 3

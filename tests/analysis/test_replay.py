@@ -33,7 +33,17 @@ def here(tmp_path, monkeypatch, examples):
 
 
 def ask(cli, *flags):
-    return cli("ask", QUESTION, "--house", "flat.yaml", "--save", "t.json", "--json", *flags)
+    return cli(
+        "ask",
+        "--agent=oracle",
+        QUESTION,
+        "--house",
+        "flat.yaml",
+        "--save",
+        "t.json",
+        "--json",
+        *flags,
+    )
 
 
 def test_a_saved_trace_loads_whole_and_replays_without_its_house(cli, here):
@@ -117,7 +127,7 @@ def test_a_trace_that_lacks_any_part_is_refused_or_still_read(cli, here):
 
 def test_every_episode_of_a_run_replays_as_it_was(cli, dataset, tmp_path):
     use = {"select": "oracle:noise=0.2", "equal_color": "oracle:noise=0.5"}
-    run = mteqa.evaluate(dataset, use=use, limit=8, out=tmp_path, progress=False)
+    run = mteqa.evaluate(dataset, "oracle", use=use, limit=8, out=tmp_path, progress=False)
     for result in run.episodes():
         again = cli("replay", tmp_path, "--episode", result["id"], "--json").json
         assert again["same"]
@@ -127,6 +137,6 @@ def test_every_episode_of_a_run_replays_as_it_was(cli, dataset, tmp_path):
 
 def test_a_run_of_a_file_named_by_a_relative_path_replays_from_elsewhere(cli, here, monkeypatch):
     (here / "q.csv").write_text(f"question,house\n{QUESTION},flat.yaml\n")
-    cli("eval", "q.csv", "--out", "run")
+    cli("eval", "--agent=oracle", "q.csv", "--out", "run")
     monkeypatch.chdir(here / "run")
     assert cli("replay", ".", "--episode", "row-00001").status == 0

@@ -24,7 +24,16 @@ def test_ask_prints_the_program_each_instruction_and_the_answer(cli, data):
 
 
 def test_ask_as_json(cli, home):
-    said = cli("ask", QUESTION, "--house", home, "--use", "4.select=oracle:noise=0", "--json").json
+    said = cli(
+        "ask",
+        "--agent=oracle",
+        QUESTION,
+        "--house",
+        home,
+        "--use",
+        "4.select=oracle:noise=0",
+        "--json",
+    ).json
     assert (said["answer"], said["truth"]) == ("yes", "yes")
     assert [each["op"] for each in said["instructions"]] == OPS
     assert said["steps"] == sum(each["steps"] for each in said["instructions"]) > 0
@@ -38,14 +47,17 @@ def test_what_parse_prints_is_a_program_that_checks_and_runs(cli, home, tmp_path
     assert said["instructions"][1]["args"] == ["bed", "bedroom"]
     (tmp_path / "q.eqa").write_text(cli("parse", *QUESTION.split()).out)
     assert cli("check", tmp_path / "q.eqa", "--json")[:2] == (0, '{"errors": []}\n')
-    assert cli("run", tmp_path / "q.eqa", "--house", home, "--json").json["answer"] == "yes"
+    assert (
+        cli("run", "--agent=oracle", tmp_path / "q.eqa", "--house", home, "--json").json["answer"]
+        == "yes"
+    )
 
 
 def test_every_example_program_runs(cli, examples, home):
     programs = list((examples / "programs").glob("*.eqa"))
     assert len(programs) >= 6
     for program in programs:
-        said = cli("run", program, "--house", home, "--json").json
+        said = cli("run", "--agent=oracle", program, "--house", home, "--json").json
         assert said["truth"] is not None
         assert said["answer"] == (None if program.stem == "containment" else said["truth"])
 
@@ -69,7 +81,9 @@ def test_house_lists_and_draws(cli, home, tmp_path):
 def test_generate_then_eval(cli, tmp_path):
     made = cli("generate", "--houses", "seed:0..2", "--out", tmp_path, "--per-house", 6, "--json")
     assert made.json["questions"] == sum(made.json["by_type"].values()) > 0
-    said = cli("eval", tmp_path, "--split", "all", "--spawn", "random", "--json").json
+    said = cli(
+        "eval", "--agent=oracle", tmp_path, "--split", "all", "--spawn", "random", "--json"
+    ).json
     assert (said["n"], said["accuracy"], said["failed"]) == (made.json["questions"], 1, 0)
     assert "query" in said["privileged"]
     text = cli("eval", tmp_path, "--agent", "forward-only").out
@@ -118,7 +132,14 @@ def test_bad_input_gets_status_2_and_the_cause(cli, tmp_path, monkeypatch, argum
 def test_a_module_that_prints_and_raises_leaves_the_json_clean(cli, home, tmp_path):
     (tmp_path / "loud.py").write_text("def query(call):\n    print('hello')\n    raise KeyError(3)")
     ran = cli(
-        "ask", QUESTION, "--house", home, "--use", f"query={tmp_path}/loud.py:query", "--json"
+        "ask",
+        "--agent=oracle",
+        QUESTION,
+        "--house",
+        home,
+        "--use",
+        f"query={tmp_path}/loud.py:query",
+        "--json",
     )
     assert (ran.status, ran.json["answer"], ran.json["failed"]) == (1, None, True)
     assert "instruction 2" in ran.err
@@ -127,7 +148,7 @@ def test_a_module_that_prints_and_raises_leaves_the_json_clean(cli, home, tmp_pa
 
 def test_users_text_stays_text_in_the_terminal(cli, tmp_path):
     (tmp_path / "q.eqa").write_text('nav_object("[red]\\u001b[2Jbed")')
-    ran = cli("run", tmp_path / "q.eqa", "--house", "seed:7")
+    ran = cli("run", "--agent=oracle", tmp_path / "q.eqa", "--house", "seed:7")
     assert "[red]\\x1b[2Jbed" in ran.err
     assert "\x1b" not in ran.err
 
@@ -136,6 +157,16 @@ def test_what_a_modules_subprocess_prints_stays_out_of_the_json(home, tmp_path):
     (tmp_path / "m.py").write_text(
         "import os\ndef yes(call):\n    return os.system('echo hi') == 0"
     )
-    command = [sys.executable, "-m", "mteqa", "ask", QUESTION, "--house", home, "--json"]
+    command = [
+        sys.executable,
+        "-m",
+        "mteqa",
+        "ask",
+        QUESTION,
+        "--agent=oracle",
+        "--house",
+        home,
+        "--json",
+    ]
     ran = subprocess.run([*command, "--use", f"compare={tmp_path}/m.py:yes"], capture_output=True)
     assert (json.loads(ran.stdout)["answer"], ran.stderr) == ("yes", b"hi\n")

@@ -14,7 +14,10 @@ def shell(examples, tmp_path, monkeypatch):
     def run(script, *flags):
         house = str(examples / "houses" / "flat.yaml")
         return CliRunner().invoke(
-            app, ["shell", "--house", house, *flags], script, catch_exceptions=False
+            app,
+            ["shell", "--agent=oracle", "--house", house, *flags],
+            script,
+            catch_exceptions=False,
         )
 
     return run
@@ -28,7 +31,7 @@ def test_each_statement_runs_at_once_from_where_the_last_ended(shell, flat):
     assert ran.exit_code == 0
     values = [line.split()[-1] for line in ran.stdout.splitlines() if line[0].isdigit()]
     assert values == ["bedroom", "blue", "room", "blue", "yes", "found", "2"]
-    whole = mteqa.run("all.eqa", flat)
+    whole = mteqa.run("all.eqa", flat, "oracle")
     assert [r.actions for r in mteqa.load_trace("all.json").records] == [
         r.actions for r in whole.records
     ]

@@ -87,7 +87,7 @@ def test_a_module_takes_only_the_slots_that_it_fits():
 )
 def test_a_bad_binding_is_refused_before_the_run(flat, use, says):
     with pytest.raises(mteqa.BindingError) as caught:
-        mteqa.run(QUESTION, flat, use=use)
+        mteqa.run(QUESTION, flat, "oracle", use=use)
     assert says in str(caught.value)
 
 
@@ -119,7 +119,7 @@ def test_a_module_comes_from_a_file_with_typed_options(tmp_path):
 def test_a_bad_file_of_modules_is_refused_with_the_cause(flat, tmp_path, code, spec, says):
     (tmp_path / "mine.py").write_text(code)
     with pytest.raises(mteqa.InputError) as caught:
-        mteqa.run(QUESTION, flat, use=f"navigate={tmp_path / spec}")
+        mteqa.run(QUESTION, flat, "oracle", use=f"navigate={tmp_path / spec}")
     assert says in str(caught.value)
 
 
@@ -129,5 +129,5 @@ def test_a_plugin_is_found_by_its_entry_point(flat, tmp_path, monkeypatch):
     (info / "METADATA").write_text("Name: a-plugin\nVersion: 1\n")
     (info / "entry_points.txt").write_text("[mteqa.modules]\nnaysayer = a_plugin:agree\n")
     monkeypatch.syspath_prepend(tmp_path)
-    trace = mteqa.run(QUESTION, flat, use="compare=naysayer")
+    trace = mteqa.run(QUESTION, flat, "oracle", use="compare=naysayer")
     assert (trace.answer, trace.truth) == ("no", "yes")

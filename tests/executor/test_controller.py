@@ -7,7 +7,9 @@ KITCHEN, HERE = 'nav_room("kitchen")', (5, 2, 0)
 
 
 def search(flat, navigate, select, program=KITCHEN):
-    trace = mteqa.run(program, flat, use={"navigate": navigate, "select": select}, spawn=HERE)
+    trace = mteqa.run(
+        program, flat, "oracle", use={"navigate": navigate, "select": select}, spawn=HERE
+    )
     assert trace.error is None
     return trace.records[-1]
 
@@ -35,7 +37,7 @@ def test_a_stop_yields_the_last_view(flat):
 def test_each_protocol_has_its_limits(flat, spawn, steps):
     program = 'k = nav_room("kitchen"); nav_object("oven", k); nav_object("fridge", k)'
     use = {"navigate": lambda call: "left", "select": lambda call: False}
-    trace = mteqa.run(program, flat, use=use, spawn=spawn)
+    trace = mteqa.run(program, flat, "oracle", use=use, spawn=spawn)
     assert [len(record.actions) for record in trace.records] == steps
     assert {record.status for record in trace.records} == {"timed out"}
 
@@ -76,11 +78,13 @@ def test_a_panorama_is_charged_to_the_query_that_asks_for_it(flat):
     def query(call):
         return len(call.seen) if call.seen else Steps(["right"] * 12)
 
-    trace = mteqa.run(f"query({KITCHEN}, size)", flat, use={"query": query})
+    trace = mteqa.run(f"query({KITCHEN}, size)", flat, "oracle", use={"query": query})
     assert (trace.answer, len(trace.records[1].actions)) == (12, 12)
 
 
 def test_a_module_that_never_stops_asking_for_steps_runs_out(flat):
-    trace = mteqa.run(f"query({KITCHEN}, size)", flat, use={"query": lambda call: Steps("left")})
+    trace = mteqa.run(
+        f"query({KITCHEN}, size)", flat, "oracle", use={"query": lambda call: Steps("left")}
+    )
     assert (trace.answer, trace.steps, trace.error) == (None, 500, None)
     assert "none were left" in trace.reason

@@ -22,16 +22,21 @@ def test_they_are_unknown_without_their_file_and_checked_with_it(cli, fits, tmp_
 
 
 def test_they_run_with_an_oracle_that_repairs_nothing(flat, fits):
-    assert mteqa.run(QUESTION, flat, language=fits).answer == "yes"
+    assert mteqa.run(QUESTION, flat, "oracle", language=fits).answer == "yes"
     assert (
-        mteqa.run(QUESTION, flat, use={"fits_inside": "oracle:noise=1"}, language=fits).answer
+        mteqa.run(
+            QUESTION, flat, "oracle", use={"fits_inside": "oracle:noise=1"}, language=fits
+        ).answer
         == "no"
     )
     assert (
-        mteqa.run(QUESTION, flat, use={"0.select": "oracle:noise=1"}, language=fits).answer is None
+        mteqa.run(
+            QUESTION, flat, "oracle", use={"0.select": "oracle:noise=1"}, language=fits
+        ).answer
+        is None
     )
     deepest = 'query(biggest(find_all("sink"), depth), depth)'
-    assert mteqa.run(deepest, flat, language=fits).answer == 0.6
+    assert mteqa.run(deepest, flat, "oracle", language=fits).answer == 0.6
 
 
 def test_they_are_generated_diagnosed_and_replayed(cli, fits, examples, tmp_path):
@@ -41,10 +46,20 @@ def test_they_are_generated_diagnosed_and_replayed(cli, fits, examples, tmp_path
     assert (
         cli("generate", *flags, "--template", template, "--out", data, *own).json["questions"] >= 8
     )
-    found = cli("diagnose", data, "--use", "fits_inside=oracle:noise=1", "--out", run, *own).json
+    found = cli(
+        "diagnose",
+        "--agent=oracle",
+        data,
+        "--use",
+        "fits_inside=oracle:noise=1",
+        "--out",
+        run,
+        *own,
+    ).json
     assert found["blame"]["fits_inside"] == found["gap"] == 1
     assert cli("replay", run, "--episode", "test-00000", *own).json["same"]
-    assert "--language" in cli("eval", data).err
+    for bare in ("eval", "--agent=oracle", data), ("replay", run, "--episode", "test-00000"):
+        assert f"made with --language {fits}" in cli(*bare).err
 
 
 def test_an_op_may_search_and_a_type_may_be_new(flat):
@@ -64,7 +79,7 @@ def test_an_op_may_search_and_a_type_may_be_new(flat):
         ("categories(painted(red))", ["chair", "kettle"]),
         ('compare(query(nav_object("bed"), weight), 300, bigger)', "yes"),
     ]:
-        assert mteqa.run(program, flat, language=own).answer == answer
+        assert mteqa.run(program, flat, "oracle", language=own).answer == answer
 
 
 @pytest.mark.parametrize(
@@ -80,7 +95,9 @@ def test_an_op_may_search_and_a_type_may_be_new(flat):
 )
 def test_a_faulty_extension_is_refused_with_its_cause(cli, tmp_path, code, words):
     (tmp_path / "mine.py").write_text(f"import mteqa\n{code}\n")
-    ran = cli("ask", "f()", "--house", "seed:7", "--language", tmp_path / "mine.py")
+    ran = cli(
+        "ask", "--agent=oracle", "f()", "--house", "seed:7", "--language", tmp_path / "mine.py"
+    )
     assert (ran.status, words in ran.err) == (2, True), ran.err
 
 
@@ -91,3 +108,15 @@ def test_a_plugin_is_found_by_its_entry_point(fits, tmp_path, monkeypatch):
     (info / "entry_points.txt").write_text("[mteqa.language]\nfitting = fitting\n")
     monkeypatch.syspath_prepend(tmp_path)
     assert "fits_inside" in json.dumps(str(mteqa.parse(QUESTION, "fitting")))
+
+
+def test_an_error_in_a_users_op_names_its_line(flat, tmp_path):
+    lines = (
+        "import mteqa",
+        '@mteqa.op("(Object) -> Bool")',
+        "def odd(_, item):",
+        "    return item.sise",
+    )
+    (tmp_path / "mine.py").write_text("\n".join(lines))
+    with pytest.raises(mteqa.InputError, match=r"sise.*\(mine.py, line 4\)"):
+        mteqa.reference('odd(nav_object("bed"))', flat, language=tmp_path / "mine.py")

@@ -170,7 +170,7 @@ def test_a_module_that_raises_fails_only_its_episode(flat):
     ],
 )
 def test_a_reply_of_the_wrong_kind_names_the_slot(flat, slot, reply, says):
-    trace = mteqa.run(QUESTION, flat, use={slot: lambda call: reply})
+    trace = mteqa.run(QUESTION, flat, "oracle", use={slot: lambda call: reply})
     assert trace.answer is None
     assert says in trace.error
     assert f"{slot}, bound to" in trace.error
@@ -178,11 +178,15 @@ def test_a_reply_of_the_wrong_kind_names_the_slot(flat, slot, reply, says):
 
 def test_numpy_values_are_accepted(flat):
     use = {"select": lambda call: np.bool_(True), "query": lambda call: np.float32([[1, 2]])}
-    assert mteqa.run('query(nav_object("bed"), position)', flat, use=use).answer == [[1, 2]]
+    assert mteqa.run('query(nav_object("bed"), position)', flat, "oracle", use=use).answer == [
+        [1, 2]
+    ]
 
 
 def test_an_unknown_operand_gives_unknown_without_calling_the_module(flat):
-    trace = mteqa.run("Is the egg bigger than the bed?", flat, use={"compare": lambda call: 1 / 0})
+    trace = mteqa.run(
+        "Is the egg bigger than the bed?", flat, "oracle", use={"compare": lambda call: 1 / 0}
+    )
     assert (trace.answer, trace.truth, trace.error) == (None, "no", None)
     assert trace.reason == "the egg cannot be seen: it is inside the fridge"
 
@@ -192,7 +196,7 @@ def test_a_guarded_instruction_is_skipped_and_takes_no_step(flat):
         c = compare(query(nav_object("oven"), size), query(nav_object("fridge"), size), bigger)
         nav_room("bathroom") when c
     """
-    last = mteqa.run(program, flat).records[-1]
+    last = mteqa.run(program, flat, "oracle").records[-1]
     assert (last.status, last.actions) == ("skipped", ())
 
 
@@ -207,7 +211,7 @@ def test_a_guarded_instruction_is_skipped_and_takes_no_step(flat):
     ],
 )
 def test_a_module_gets_only_what_it_declares(flat, peek, says):
-    assert says in mteqa.run(QUESTION, flat, use={"query": peek}).error
+    assert says in mteqa.run(QUESTION, flat, "oracle", use={"query": peek}).error
 
 
 def test_results_say_which_slots_were_privileged(flat):
@@ -215,10 +219,12 @@ def test_results_say_which_slots_were_privileged(flat):
         return len(call.args[0].view["instances"])
 
     with pytest.raises(mteqa.BindingError, match="ground truth"):
-        mteqa.run(QUESTION, flat, use={"query": mteqa.module(sensors=["instances"])(query)})
+        mteqa.run(
+            QUESTION, flat, "oracle", use={"query": mteqa.module(sensors=["instances"])(query)}
+        )
     use = {"navigate": "random-walk", "select": lambda call: True}
     use["query"] = mteqa.module(sensors=["instances"], privileged=True)(query)
-    trace = mteqa.run(QUESTION, flat, use=use)
+    trace = mteqa.run(QUESTION, flat, "oracle", use=use)
     assert (trace.error, trace.privileged) == (None, ("query",))
 
 
@@ -235,7 +241,12 @@ def test_a_query_sees_the_frames_of_the_leg_whoever_walked_it(flat):
         later.extend(seen["rgb"] for seen in call.args[0].observations)
         return "red"
 
-    mteqa.run('query(nav_object("bathtub"), color)', flat, use={"select": select, "query": query})
+    mteqa.run(
+        'query(nav_object("bathtub"), color)',
+        flat,
+        "oracle",
+        use={"select": select, "query": query},
+    )
     assert np.shape(live) == (5, 16, 24, 3)
     assert np.array_equal(live, later)
     assert not np.array_equal(live[0], live[-1])
@@ -254,7 +265,7 @@ def count_the_trail(call):
 
 
 def test_a_memory_receives_every_observation_whoever_moved_the_body(flat):
-    trace = mteqa.run(QUESTION, flat, use={"query": count_the_trail})
+    trace = mteqa.run(QUESTION, flat, "oracle", use={"query": count_the_trail})
     assert trace.records[5].value.value == trace.steps + 1 > 10
 
 
@@ -276,10 +287,10 @@ def test_a_new_op_runs_like_a_built_in_and_never_falls_back_to_an_oracle(flat, t
     with pytest.raises(mteqa.BindingError, match="no module for is_blue"):
         mteqa.run(program, flat, tmp_path / "a.yaml", language=language)
     use = {"is_blue": lambda call: call.args[0].value == "blue"}
-    trace = mteqa.run(program, flat, use=use, language=language)
+    trace = mteqa.run(program, flat, "oracle", use=use, language=language)
     assert (trace.answer, trace.truth) == ("yes", "yes")
 
 
 def test_a_colour_is_read_in_any_spelling(flat):
     question = "Is the kitchen sink the same color as the mirror?"
-    assert mteqa.run(question, flat, use={"query#1": lambda call: "Grey"}).answer == "yes"
+    assert mteqa.run(question, flat, "oracle", use={"query#1": lambda call: "Grey"}).answer == "yes"

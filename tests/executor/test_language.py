@@ -51,12 +51,12 @@ KITCHEN = (2.4, 2.0, 0)
     ],
 )
 def test_the_reference_and_the_oracle_give_the_answer(flat, question, answer):
-    trace = mteqa.run(question, flat, spawn=KITCHEN)
+    trace = mteqa.run(question, flat, "oracle", spawn=KITCHEN)
     assert (trace.answer, trace.truth, trace.failure) == (answer, answer, None)
 
 
 def test_what_is_shut_in_counts_in_the_reference_and_is_unknown_to_the_oracle(flat):
-    trace = mteqa.run("How many eggs are in the kitchen?", flat)
+    trace = mteqa.run("How many eggs are in the kitchen?", flat, "oracle")
     assert (trace.truth, trace.answer) == (1, None)
     assert trace.reason == "the egg cannot be seen: it is inside the fridge"
 
@@ -73,17 +73,17 @@ def test_what_is_shut_in_counts_in_the_reference_and_is_unknown_to_the_oracle(fl
 )
 def test_what_needs_one_thing_is_refused_before_the_run(flat, program, words):
     with pytest.raises(mteqa.ReferentError, match=words):
-        mteqa.run(program, flat)
+        mteqa.run(program, flat, "oracle")
 
 
 def test_a_guard_keeps_an_empty_set_from_being_refused(flat):
     program = 's = find_all("piano")\nif exists(s) then query(biggest(s), color) else black'
-    assert mteqa.run(program, flat).answer == "black"
+    assert mteqa.run(program, flat, "oracle").answer == "black"
 
 
 def test_a_misspelt_name_in_a_set_gets_a_warning(flat):
     with pytest.warns(UserWarning, match='Did you mean "sink"'):
-        assert mteqa.run("How many snik are there?", flat).answer == 0
+        assert mteqa.run("How many snik are there?", flat, "oracle").answer == 0
 
 
 SIDES = {
@@ -97,7 +97,7 @@ SIDES = {
 @pytest.mark.parametrize("b", SIDES)
 @pytest.mark.parametrize(("word", "decisive", "other"), [("and", "no", "yes"), ("or", "yes", "no")])
 def test_and_and_or_are_three_valued_and_short_circuit(flat, a, b, word, decisive, other):
-    trace = mteqa.run(f"{SIDES[a]} {word} {SIDES[b]}", flat)
+    trace = mteqa.run(f"{SIDES[a]} {word} {SIDES[b]}", flat, "oracle")
     assert trace.answer == (decisive if decisive in (a, b) else None if None in (a, b) else other)
     assert (trace.records[3].status == "skipped") == (a == decisive)
 
@@ -105,7 +105,7 @@ def test_and_and_or_are_three_valued_and_short_circuit(flat, a, b, word, decisiv
 def test_only_the_branch_that_is_taken_is_walked(flat):
     branches = 'query(nav_object("bed"), color) else query(nav_object("oven"), color)'
     for condition, answer, walked in ("yes", "blue", 1), ("no", "black", 1), (None, None, 0):
-        trace = mteqa.run(f"if {SIDES[condition]} then {branches}", flat)
+        trace = mteqa.run(f"if {SIDES[condition]} then {branches}", flat, "oracle")
         ops = [each.op for each in trace.episode.program.instructions]
         searches = [r for op, r in zip(ops, trace.records, strict=True) if op == "nav_object"]
         assert (trace.answer, sum(r.status == "selected" for r in searches)) == (answer, walked)
@@ -113,11 +113,11 @@ def test_only_the_branch_that_is_taken_is_walked(flat):
 
 def test_an_outer_guard_holds_for_a_branch_on_an_earlier_variable(flat):
     program = f"a = {SIDES['yes']}\nb = {SIDES['no']}\nb and (if a then {SIDES['yes']} else a)"
-    assert sum(bool(each.actions) for each in mteqa.run(program, flat).records) == 1
+    assert sum(bool(each.actions) for each in mteqa.run(program, flat, "oracle").records) == 1
 
 
 def test_a_set_is_one_instruction_with_a_leg_for_each_member(flat):
-    record = mteqa.run("How many sinks are there?", flat, spawn=KITCHEN).records[0]
+    record = mteqa.run("How many sinks are there?", flat, "oracle", spawn=KITCHEN).records[0]
     assert [each.origin for each in record.value] == [(0, 0), (0, 1)]
     assert sum((member.actions for member in record.value), ()) == record.actions
 
@@ -133,7 +133,7 @@ def test_a_set_is_one_instruction_with_a_leg_for_each_member(flat):
     ],
 )
 def test_a_count_is_of_what_was_really_selected(flat, use, answer, cause):
-    trace = mteqa.run("How many sinks are there?", flat, use=use, spawn=KITCHEN)
+    trace = mteqa.run("How many sinks are there?", flat, "oracle", use=use, spawn=KITCHEN)
     assert (trace.answer, trace.failure.cause) == (answer, cause)
 
 
@@ -145,8 +145,13 @@ def test_a_users_filter_sees_members_through_its_own_sensors_and_no_truth(flat):
         )
         return call.args[0][:1]
 
-    assert mteqa.run("How many red sinks are there?", flat, use={"filter": first}).answer == 1
-    trace = mteqa.run("How many red sinks are there?", flat, use={"filter": lambda call: [1]})
+    assert (
+        mteqa.run("How many red sinks are there?", flat, "oracle", use={"filter": first}).answer
+        == 1
+    )
+    trace = mteqa.run(
+        "How many red sinks are there?", flat, "oracle", use={"filter": lambda call: [1]}
+    )
     assert "Selections in its operands" in trace.error
 
 
@@ -164,14 +169,17 @@ def test_an_agent_without_a_module_is_refused_with_the_flags_that_fix_it(flat, t
 def test_a_module_for_some_signatures_is_not_given_the_others(flat):
     painter = mteqa.module(signatures=["(Object, color) -> Color"])(lambda call: "pink")
     trace = mteqa.run(
-        "Is the bed pink and is the bed taller than the sofa?", flat, use={"query": painter}
+        "Is the bed pink and is the bed taller than the sofa?",
+        flat,
+        "oracle",
+        use={"query": painter},
     )
     assert trace.answer == "yes"
 
 
 def test_sets_survive_saving_and_are_drawn(flat, tmp_path):
     trace = mteqa.run(
-        "Is the biggest sink white or is there a bowl around here?", flat, spawn=KITCHEN
+        "Is the biggest sink white or is there a bowl around here?", flat, "oracle", spawn=KITCHEN
     )
     trace.save(tmp_path / "t.json")
     assert mteqa.load_trace(tmp_path / "t.json").to_json() == trace.to_json()
@@ -198,5 +206,5 @@ def test_each_example_program_gives_the_answer_in_the_flat(flat, examples):
         "within_reach": "yes",
     }
     for name, answer in answers.items():
-        trace = mteqa.run(examples / "programs" / f"{name}.eqa", flat, spawn=KITCHEN)
+        trace = mteqa.run(examples / "programs" / f"{name}.eqa", flat, "oracle", spawn=KITCHEN)
         assert (trace.truth, trace.answer) == (answer, None if name == "containment" else answer)

@@ -44,14 +44,14 @@ def trusts_fragile(call):
 
 @pytest.fixture(scope="module")
 def setting(flat):
-    spawn = mteqa.run(QUESTION, flat).episode.spawn
+    spawn = mteqa.run(QUESTION, flat, "oracle").episode.spawn
     episode = Episode(mteqa.parse(QUESTION), flat, spawn, "k", Limits(episode=70, instruction=25))
     return Interpreter(LANGUAGE, BuiltinSimulator()), episode
 
 
 def wirings(program, choices):
-    agents = [mteqa.load_agent(use={key: module}).used for key, module in choices.items()]
-    oracle = mteqa.load_agent()
+    agents = [mteqa.load_agent("oracle", use={key: module}).used for key, module in choices.items()]
+    oracle = mteqa.load_agent("oracle")
     for mask in product([False, True], repeat=len(agents)):
         used = [each for on, (each,) in zip(mask, agents, strict=True) if on]
         yield wire(program, oracle.using(used), LANGUAGE)[0]

@@ -7,7 +7,7 @@ from mteqa.executor.core import LANGUAGE
 
 
 def evaluate(data, parser, **flags):
-    return mteqa.evaluate(data, use={"parse": parser}, progress=False, **flags)
+    return mteqa.evaluate(data, "oracle", use={"parse": parser}, progress=False, **flags)
 
 
 def test_the_grammar_as_a_module_is_valid_and_matches(dataset):
@@ -40,7 +40,9 @@ def test_a_program_that_is_not_the_question_counts_as_wrong(
 
 def test_it_appears_in_blame(dataset):
     use = {"parse": "oracle:noise=0.5", "query": "oracle:noise=1e-12"}
-    found = mteqa.diagnose(dataset, use=use, limit=16, by_instruction=True, progress=False)
+    found = mteqa.diagnose(
+        dataset, "oracle", use=use, limit=16, by_instruction=True, progress=False
+    )
     assert found.blame["parse"] == found.gap == 1 - found.summary["program_match"] > 0
     assert found.summary["by_instruction"]["parse"]["share"] == found.gap
     assert "parse" in found.summary["privileged"]
@@ -63,19 +65,36 @@ def test_a_question_that_only_the_parser_reads_is_marked_by_its_answer(cli, exam
     house, parser = examples / "houses" / "flat.yaml", f"parse={examples}/modules/parser.py:hue"
     rows = [f"What hue is the {name}?,{house},blue\n" for name in ("bed", "oven")]
     (tmp_path / "q.csv").write_text("question,house,answer\n" + "".join(rows))
-    assert cli("eval", tmp_path / "q.csv", "--use", parser, "--json").json["validity"] == 0
-    summary = cli("eval", tmp_path / "q.csv", "--use", f"{parser},retries=1", "--json").json
+    assert (
+        cli("eval", "--agent=oracle", tmp_path / "q.csv", "--use", parser, "--json").json[
+            "validity"
+        ]
+        == 0
+    )
+    summary = cli(
+        "eval", "--agent=oracle", tmp_path / "q.csv", "--use", f"{parser},retries=1", "--json"
+    ).json
     assert (summary["accuracy"], summary["validity"], summary["program_match"]) == (0.5, 1, None)
-    assert "no gold program" in cli("diagnose", tmp_path / "q.csv", "--use", parser).err
+    assert (
+        "no gold program"
+        in cli("diagnose", "--agent=oracle", tmp_path / "q.csv", "--use", parser).err
+    )
     asked = cli(
-        "ask", "What hue is the bed?", "--house", house, "--use", f"{parser},retries=1", "--json"
+        "ask",
+        "--agent=oracle",
+        "What hue is the bed?",
+        "--house",
+        house,
+        "--use",
+        f"{parser},retries=1",
+        "--json",
     )
     assert (asked.json["answer"], asked.json["truth"]) == ("blue", None)
 
 
 def test_the_truth_of_one_question_is_never_the_predicted_programs(flat):
     trace = mteqa.run(
-        "Is the bed blue?", flat, use={"parse": lambda q: 'exists(find_all("piano"))'}
+        "Is the bed blue?", flat, "oracle", use={"parse": lambda q: 'exists(find_all("piano"))'}
     )
     assert (trace.answer, trace.truth, trace.failure.cause) == ("no", "yes", "program wrong")
 
@@ -92,6 +111,8 @@ def test_the_prompt_has_every_signature_and_its_examples_check(cli):
 
 
 def test_a_wrong_program_is_repaired_by_the_gold_one_and_a_parser_is_no_module_to_verify(cli, flat):
-    trace = mteqa.run("Is the sofa red?", flat, use={"parse": "oracle:noise=1"}, diagnose=True)
+    trace = mteqa.run(
+        "Is the sofa red?", flat, "oracle", use={"parse": "oracle:noise=1"}, diagnose=True
+    )
     assert "parse=oracle" in trace.findings[-1]
     assert cli("verify", "grammar").status == 2

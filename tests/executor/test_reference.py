@@ -47,7 +47,7 @@ TYPES = [
 @pytest.mark.parametrize(("english", "chain", "answer"), TYPES)
 def test_english_and_chain_agree_by_reference_and_on_foot(flat, english, chain, answer):
     for text in english, chain:
-        assert mteqa.reference(text, flat) == mteqa.run(text, flat).answer == answer
+        assert mteqa.reference(text, flat) == mteqa.run(text, flat, "oracle").answer == answer
 
 
 @pytest.mark.parametrize(
@@ -65,12 +65,14 @@ def test_english_and_chain_agree_by_reference_and_on_foot(flat, english, chain, 
 )
 def test_values(flat, program, value):
     assert mteqa.reference(program, flat) == value
-    assert mteqa.run(program, flat).answer == value
+    assert mteqa.run(program, flat, "oracle").answer == value
 
 
 def test_a_position_is_a_footprint_in_the_frame_of_the_spawn(flat):
     """Facing west from (8, 2.1), the 1 m by 0.55 m table is centred 1.6 m straight ahead."""
-    trace = mteqa.run('query(nav_object("coffee table"), position)', flat, spawn=(8, 2.1, 90))
+    trace = mteqa.run(
+        'query(nav_object("coffee table"), position)', flat, "oracle", spawn=(8, 2.1, 90)
+    )
     assert trace.answer == trace.truth
     corners = sorted((round(x, 3), round(z, 3)) for x, z in trace.answer)
     assert corners == [(-0.275, -2.1), (-0.275, -1.1), (0.275, -2.1), (0.275, -1.1)]
@@ -88,7 +90,7 @@ def test_a_position_is_a_footprint_in_the_frame_of_the_spawn(flat):
 )
 def test_a_name_that_fits_none_or_several_is_refused_with_the_candidates(flat, question, says):
     with pytest.raises(mteqa.ReferentError) as caught:
-        mteqa.run(question, flat)
+        mteqa.run(question, flat, "oracle")
     assert all(part in str(caught.value) for part in says), caught.value
 
 
@@ -102,4 +104,4 @@ def test_a_repeated_room_is_refused(house_from):
 
 def test_two_names_for_one_thing_are_pointed_out(flat):
     with pytest.warns(UserWarning, match="both name the one oven"):
-        mteqa.run("Is the stove bigger than the oven?", flat)
+        mteqa.run("Is the stove bigger than the oven?", flat, "oracle")

@@ -56,6 +56,11 @@ def caught(check, subject, *args, **flags):
             "off the square",
         ),
         (
+            "amounts[0].distance(each)",
+            "amounts[0].envelope.distance(each.envelope)",
+            "off the square",
+        ),
+        (
             "= thing.color",
             "= 'red' if sum(i.color == 'pink' for i in house.objects) > 4 else thing.color",
             "bystander",
@@ -94,7 +99,7 @@ def test_the_counterexample_is_small_and_runs(cli, source, tmp_path):
     assert house.read_text() in ran.out
     assert len(program.read_text().splitlines()) <= 5
     assert len(mteqa.load_house(house).objects) <= 2
-    truth = cli("run", program, "--house", house, "--json").json["answer"]
+    truth = cli("run", "--agent=oracle", program, "--house", house, "--json").json["answer"]
     broken = runpy.run_path(str(tmp_path / "mine.py"))["execute"]
     assert broken(mteqa.load_program(program), mteqa.load_house(house)) != (truth == "yes")
 

@@ -16,10 +16,10 @@ from mteqa.worlds.builtin import BuiltinSimulator
 
 class Ours:
     def __call__(self, program, house):
-        return mteqa.run(program, house).answer
+        return mteqa.run(program, house, "oracle").answer
 
     def batch(self, pairs):
-        episodes = [Episode(*pair, mteqa.run(*pair).episode.spawn) for pair in pairs]
+        episodes = [Episode(*pair, mteqa.run(*pair, "oracle").episode.spawn) for pair in pairs]
         jobs = [(each, wire(each.program, ORACLE, LANGUAGE)[0]) for each in episodes]
         done = {id(t.episode): t for t in Interpreter(LANGUAGE, BuiltinSimulator()).run(jobs)}
         return [done[id(each)].answer for each in episodes]
@@ -62,7 +62,7 @@ def test_the_simulator_and_the_controller():
 def test_any_bindings_of_a_fitting_program_run_and_can_be_shown(data):
     house = data.draw(testing.houses())
     program = data.draw(testing.programs(house))
-    trace = mteqa.run(program, house, use=data.draw(testing.bindings(program)))
+    trace = mteqa.run(program, house, "oracle", use=data.draw(testing.bindings(program)))
     assert trace.error is None
     assert trace.correct or trace.failure.cause != "label disputed"
 

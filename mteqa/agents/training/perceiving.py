@@ -69,7 +69,7 @@ class Lessons:
             groups, regions = self._pool(NAMING_UPDATES * _GROUPS // _PASSES, rng)
         namer, device = self.perceiver.eyes.namer, self.perceiver.eyes.device
         for _ in range(_PASSES):
-            for rows in torch.randperm(len(groups["whole"])).split(_GROUPS):
+            for rows in torch.split(torch.randperm(len(groups["whole"])), _GROUPS):
                 batch = {name: each[rows].to(device) for name, each in groups.items()}
                 some = torch.randint(len(regions["type"]), (_REGIONS,))
                 rooms = namer.room(regions["summary"][some].to(device))

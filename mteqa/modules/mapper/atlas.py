@@ -15,7 +15,7 @@ from mteqa.executor.percept import Boxes, Percept
 from mteqa.modules.mapper.boxes import measured
 from mteqa.modules.mapper.drawing import drawing_of
 from mteqa.modules.mapper.grid import BUMPED, WALKED, Grid
-from mteqa.modules.mapper.instances import FROM_X, FROM_Z, REAL, Instances, doubt
+from mteqa.modules.mapper.instances import FROM_X, FROM_Z, PAINTS, REAL, Instances, doubt
 from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.modules.mapper.perception.perceiver import RESOLUTION, SENSORS
 from mteqa.modules.mapper.priors import Priors
@@ -26,8 +26,10 @@ from mteqa.modules.mapper.vocabulary import Vocabulary
 from mteqa.worlds.body import Body, Pose, ahead
 from mteqa.worlds.floor import Floats
 from mteqa.worlds.render import Camera
+from mteqa.worlds.simulator import Observation
 
-_STALE, _STALER_A_FRAME = 240, 30
+_CLOSE, _CLEAR = 1.8, 0.85
+_STALE, _STALER_A_FRAME = 300, 40
 """The rooms are worked out again after so many new cells. Each frame counts as some."""
 
 
@@ -37,6 +39,8 @@ class Frame(NamedTuple):
     instances: Ints
     shown: Floats
     """(instances, 2): the pixels of each, and its IoU with the middle of the frame."""
+    own: bool = True
+    """False if this one was not perceived, and the one a step behind it stands in."""
 
 
 class Survey(NamedTuple):
@@ -73,7 +77,7 @@ class Map:
         self.pose, self.collided, self.age = Pose(0, 0), False, 0
         self._waiting: list[Floats] = []
         self._homes: Ints | None = None
-        self._stale = _STALE
+        self._stale, self._perceived = _STALE, False
 
     def __deepcopy__(self, _: dict[int, Any]) -> Map:
         """Only what changes in place."""
@@ -110,8 +114,8 @@ class Map:
 
     def sighted(self, pose: Pose) -> dict[int, tuple[float, float]]:
         """The pixels and IoU of each instance that was seen from a pose."""
-        frame, found = self.frames.get(pose), dict[int, tuple[float, float]]()
-        for instance, (pixels, iou) in zip(*(e.tolist() for e in frame or ()), strict=True):
+        frame, found = self.frames[pose], dict[int, tuple[float, float]]()
+        for instance, (pixels, iou) in zip(*(e.tolist() for e in frame[:2]), strict=True):
             if instance >= 0:
                 own = self.instances.current(instance)
                 before = found.get(own, (0.0, 0.0))
@@ -121,31 +125,59 @@ class Map:
     def drawing(self) -> Drawing:
         return drawing_of(self)
 
-    def update(self, pose: Pose, collided: bool, depth: Singles, percept: Percept) -> None:
-        lens = Lens(*map(float, pose[:2]), math.radians(pose.yaw), self.body.eye_height, self.focal)
-        objects, rooms = (
-            _resampled(each, depth.shape) for each in (percept.objects, percept.rooms)
+    def is_news(self, pose: Pose) -> bool:
+        """Not if it was seen from there before, nor one step straight on from a frame in which
+        all that is near was clear."""
+        if pose in self.frames:
+            return not self.frames[pose].own
+        if (
+            not self._perceived
+            or abs((pose.yaw - self.pose.yaw + 180) % 360 - 180) > self.body.turn / 2
+        ):
+            return True
+        table, chances = self.instances.table, self.instances.chances
+        return any(
+            math.hypot(table[each, 0] - pose.x, table[each, 2] - pose.z) < _CLOSE
+            and chances[each, PAINTS:].max() < _CLEAR
+            for each in self.frames[self.pose].instances.tolist()
+            if each >= 0
         )
-        self._stale += _STALER_A_FRAME + self.grid.see(
-            pose, depth, objects, rooms, lens.focal, lens.eye
-        )
+
+    def update(self, pose: Pose, collided: bool, depth: Singles, percept: Percept | None) -> None:
+        if percept is not None:
+            self._see(pose, depth, percept)
         if collided:
             x, z = ahead(pose.yaw, self.body.step)
             self.grid.walk(pose, Pose(pose.x + x, pose.z + z), BUMPED)
             self.bumps = np.concatenate([self.bumps, [pose]])
         elif pose[:2] != self.pose[:2] or not self.age:
             self.grid.walk(self.pose, pose, WALKED)
-        # A frame that was seen before is no new evidence.
+        self.trail = np.concatenate([self.trail, [pose]])
         if pose not in self.frames:
-            self.trail = np.concatenate([self.trail, [pose]])
-            self._learn_names(percept)
-            self.frames[pose] = self._see_objects(percept, objects, depth, lens)
-            types = self.room_names.spread(percept.room_names, percept.room_types)
-            self._waiting.append(glances_of(types, *sample(rooms, len(types), depth, lens), lens))
-        self.pose, self._homes, self.thoughts, self.collided = pose, None, {}, collided
+            self.frames[pose] = self.frames[self.pose]._replace(own=False)
+        self.pose, self.collided, self.age, self.thoughts = pose, collided, self.age + 1, {}
+        self._perceived = percept is not None
+
+    def _see(self, pose: Pose, depth: Singles, percept: Percept) -> None:
+        lens = Lens(
+            float(pose.x),
+            float(pose.z),
+            math.radians(pose.yaw),
+            float(self.body.eye_height),
+            self.focal,
+        )
+        objects, rooms = (
+            _resampled(each, depth.shape) for each in (percept.objects, percept.rooms)
+        )
+        self._stale += _STALER_A_FRAME + self.grid.see(
+            pose, depth, objects, rooms, lens.focal, lens.eye
+        )
+        self._learn_names(percept)
+        self.frames[pose], self._homes = self._see_objects(percept, objects, depth, lens), None
+        types = self.room_names.spread(percept.room_names, percept.room_types)
+        self._waiting.append(glances_of(types, *sample(rooms, len(types), depth, lens), lens))
         if self._stale >= _STALE:
             self._survey()
-        self.age += 1
 
     def _learn_names(self, percept: Percept) -> None:
         if (categories := self.categories.including(percept.names)) != self.categories:
@@ -199,10 +231,13 @@ class Mapping:
     sensors, resolution = SENSORS, RESOLUTION
 
     def __init__(self, perceive: object, priors: Priors, body: Body, producer: str) -> None:
-        self.perceive, self._settings = perceive, (priors, body, producer)
+        self.perceive, self.body, self._settings = perceive, body, (priors, body, producer)
+
+    def attends(self, own: Map, observation: Observation) -> bool:
+        return own.is_news(observation["odometry"])
 
     def __call__(self, call: Call) -> Map:
         seen, own = call.observation, call.state or Map(*self._settings)
         depth = np.ascontiguousarray(seen["depth"], np.float32)
-        own.update(seen["odometry"], seen["collision"], depth, call.args[0])
+        own.update(seen["odometry"], seen["collision"], depth, *call.args or [None])
         return own

@@ -30,7 +30,7 @@ _ASTRAY = 0.02
 class Belief(NamedTuple):
     """An instance, or a room, and the probability that it is the one meant. -1 is none."""
 
-    index: int
+    which: int
     trust: float
 
 
@@ -138,7 +138,7 @@ def fits(own: Map, operands: Sequence[Any]) -> Floats:
 
 
 def anchors(own: Map, value: Selection | Collection) -> list[int]:
-    return [each.index for each in identified(own, members_of(value)) if each.index >= 0]
+    return [each.which for each in identified(own, members_of(value)) if each.which >= 0]
 
 
 def _related_to(own: Map, chances: Floats, relation: str, others: Sequence[int]) -> Floats:
@@ -159,7 +159,7 @@ def identified(own: Map, selections: Sequence[Selection]) -> list[Belief]:
     """No two are given the same instance, unless the mapper's own `select` said so."""
     found: list[Belief] = []
     for each in selections:
-        found.append(identify(own, each, [taken.index for taken in found]))
+        found.append(identify(own, each, [taken.which for taken in found]))
     return found
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -64,40 +65,41 @@ def overlap(a: Floats, b: Floats, slack: float) -> tuple[float, float]:
 
 
 def measured(objects: Ints, count: int, depth: Singles, focal: float, eye: float) -> Boxes:
-    """For a perceiver that gives no boxes: the tightest box round each mask's points. Nothing is
-    known of how far a thing goes on behind what shows, nor past the edge of the frame."""
+    """For a perceiver that gives no boxes: the tightest box round each mask's points."""
     (height, width), yaws, sides = depth.shape, np.zeros(count), np.zeros((count, 3, 2))
     spreads = np.full((count, 3, 2), 9.0)
     for at in range(count):
-        rows, columns = np.nonzero((objects == at) & (depth > 0))
-        if not len(rows):
-            continue
-        ahead = depth[rows, columns].astype(np.float64)
-        x, y = (
-            (columns + 0.5 - width / 2) / focal * ahead,
-            (height / 2 - rows - 0.5) / focal * ahead,
-        )
-        # A loose mask takes in some of what is behind its object.
-        own = (
-            abs(ahead - np.median(ahead))
-            < 0.1 + max(np.ptp(rows), np.ptp(columns)) * np.median(ahead) / focal
-        )
-        x, y, z = x[own], y[own] + eye, -ahead[own]
-        sin, cos = np.sin(_YAWS)[:, None], np.cos(_YAWS)[:, None]
-        u, v = (
-            np.quantile(e, (0.01, 0.99), axis=1) for e in (x * cos - z * sin, x * sin + z * cos)
-        )
-        best = int(((u[1] - u[0] + 0.02) * (v[1] - v[0] + 0.02)).argmin())
-        pixel = np.median(ahead) / focal
-        yaws[at], sides[at] = _YAWS[best], (u[:, best], np.quantile(y, (0.01, 0.99)), v[:, best])
-        sides[at] += (-pixel / 2, pixel / 2)
-        cut = (
-            min(rows.min(), columns.min()) == 0
-            or rows.max() == height - 1
-            or columns.max() == width - 1
-        )
-        spreads[at] = pixel + np.ptp(sides[at], axis=1).max() * (0.5 if cut else 0.05)
-        spreads[at, 2, 0] *= 3
+        rows, columns = np.nonzero((objects == at) & (depth > 0) & np.isfinite(depth))
+        if len(rows):
+            ahead = depth[rows, columns].astype(np.float64)
+            pixel = np.quantile(ahead, 0.5, method="lower") / focal
+            # A loose mask takes in some of what is behind its object.
+            own = abs(ahead - pixel * focal) < 0.1 + 1.5 * pixel * max(
+                np.ptp(rows), np.ptp(columns)
+            )
+            rows, columns, ahead = rows[own], columns[own], ahead[own]
+            x, y = (columns + 0.5 - width / 2) * ahead, (height / 2 - rows - 0.5) * ahead
+            cut = (rows == 0) | (rows == height - 1) | (columns == 0) | (columns == width - 1)
+            points = np.stack([x / focal, y / focal + eye, -ahead])
+            yaws[at], sides[at], spreads[at] = _tightest(points, cut, pixel, eye)
     sizes = np.ptp(sides, axis=2).clip(0.005)
     crosswise = np.where(sizes[:, 0] > sizes[:, 2], 0.7, 0.3)
-    return Boxes(yaws, sides, spreads, np.log(sizes), spreads.sum(axis=2) / sizes, crosswise)
+    return Boxes(yaws, sides, spreads, np.log(sizes), 0.1 + spreads.sum(axis=2) / sizes, crosswise)
+
+
+def _tightest(points: Floats, cut: Any, pixel: float, eye: float) -> tuple[float, Floats, Floats]:
+    """A side is vague if the frame cuts it off, or if it is on the far side of the object."""
+    sin, cos, (x, y, z) = np.sin(_YAWS)[:, None], np.cos(_YAWS)[:, None], points
+    u, v = x * cos - z * sin, x * sin + z * cos
+    # The yaw at which the points lie nearest to the box's sides.
+    margins = [np.minimum(e - e.min(axis=1)[:, None], e.max(axis=1)[:, None] - e) for e in (u, v)]
+    best = int(np.minimum(*margins).mean(axis=1).argmin())
+    points = np.stack([u[best], y, v[best]])
+    sides = np.quantile(points, (0.005, 0.995), axis=1).T + np.array([-pixel, pixel]) / 2
+    sizes = np.ptp(sides, axis=1)
+    at_edge = ((abs(points[:, None] - sides[..., None]) < 3 * pixel) & cut).any(axis=2)
+    facing = np.array([0, eye, 0])[:, None] * (-1, 1) > sides * (-1, 1)
+    # A far side shows only along an edge of some other face that does.
+    hidden = facing[:, ::-1] & (facing.sum() == 1)
+    vague = np.where(facing, 0, np.where(at_edge | hidden, 0.5, 0.03))
+    return float(_YAWS[best]), sides, pixel + vague * sizes.max()

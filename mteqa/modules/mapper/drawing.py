@@ -26,7 +26,7 @@ _NO_ROOM, _WALL, _THRESHOLD = (228, 228, 228), (50, 50, 56), (170, 150, 200)
 
 
 def drawing_of(own: Map) -> Drawing:
-    cells, (layout, types) = own.grid.cells, own.survey
+    cells, (layout, types) = own.grid.cells, own.survey[:2]
     labels, kinds = (e.repeat(2, axis=0).repeat(2, axis=1) for e in (layout.labels, layout.kinds))
     tints = np.array([*_TINTS[types[:-1].argmax(axis=1) % len(_TINTS)], _NO_ROOM], np.uint8)
     image = np.dstack(

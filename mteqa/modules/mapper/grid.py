@@ -155,7 +155,8 @@ def _marks(
                 between = last_z + share * (wall_z - last_z), last_x + share * (wall_x - last_x)
                 marks[int(between[0]), int(between[1])] |= 1 << WALL | 1 << TALL
         last_x, last_z, last_wall = wall_x, wall_z, wall > 0
-        sight, ahead = min(depth[height // 2 - 1, column], reach[at]), 0.0
+        # Near the camera, rays lie much closer together than cells do.
+        sight, ahead = min(depth[height // 2 - 1, column], reach[at]), (0.0, 2.4, 1.2, 2.4)[at % 4]
         lowest = 2 * eye * focal / height - 0.2
         while ahead < reach[at] - 0.03:
             bits = 1 << OPEN
@@ -163,7 +164,7 @@ def _marks(
                 bits |= (ahead > 0.3) << NEARNESS | (ahead > lowest) << LOW
                 bits |= (ahead < sight - 0.25) << (NEARNESS + 1)
             marks[int(z + dz * ahead), int(x + dx * ahead)] |= bits
-            ahead += 0.07
+            ahead += 0.085
     return marks
 
 
@@ -192,7 +193,10 @@ def _divides(depth: Singles, objects: Ints, rooms: Ints, row: int, column: int) 
 def _fuse(cells: Cells, marks: NDArray[np.uint16], x: float, z: float) -> int:
     new = 0
     for row in range(marks.shape[0]):
+        anything = np.uint16(0)
         for at in range(marks.shape[1]):
+            anything |= marks[row, at]
+        for at in range(marks.shape[1] if anything else 0):
             bits = marks[row, at]
             if not bits:
                 continue

@@ -66,9 +66,8 @@ class Instances:
         """Which instance each detection is, or -1 for one that is too poor to keep."""
         if (lack := self.count + len(whole) - len(self.table)) > 0:
             more = (0, lack + 48), (0, 0)
-            self.table, self.logs, self.chances = (
-                np.pad(each, more) for each in (self.table, self.logs, self.chances)
-            )
+            self.table = np.pad(self.table, more)
+            self.logs, self.chances = np.pad(self.logs, more), np.pad(self.chances, more)
         own = self.table, self.logs, self.chances
         if len(whole):
             box = placed(boxes.yaws, boxes.sides, lens)
@@ -212,7 +211,7 @@ def _join(table: Floats, logs: Singles, chances: Singles, kept: int, gone: int) 
 @compiled
 def _join_boxes(row: Floats, other: Floats) -> None:
     """Side by side, so that each is mostly taken from the views that showed it."""
-    turns = int(math.floor((other[6] - row[6]) / (math.pi / 2) + 0.5))
+    turns = math.floor((other[6] - row[6]) / (math.pi / 2) + 0.5)
     # The other's side that faces as each of this one's does.
     facing = ((0, 1, 2, 3, 4, 5), (4, 5, 2, 3, 1, 0), (1, 0, 2, 3, 5, 4), (5, 4, 2, 3, 0, 1))[
         turns % 4
@@ -276,10 +275,12 @@ def doubt(
             at = math.floor(width / 2 + lens.focal * (x * cos - z * sin) / ahead)
             line = math.floor(height / 2 - lens.focal * (row[point + 1] - lens.eye) / ahead)
             pixels = min(row[PIXELS] * then / (x * x + z * z), 2000.0)
-            if 2 <= at < width - 2 and 2 <= line < height - 2 and pixels > 30:
-                if abs(depth[line, at] - ahead) < 0.03 + 0.02 * ahead:
-                    other = objects[line, at]
-                    against += math.sqrt(pixels) * (1.0 if other < 0 else whole[other]) / SAMPLES
+            inside = 2 <= at < width - 2 and 2 <= line < height - 2 and pixels > 30
+            if inside and abs(depth[line, at] - ahead) < 0.03 + 0.02 * ahead:
+                other = objects[line, at]
+                against += (
+                    math.sqrt(pixels) * (whole[other] if 0 <= other < len(whole) else 1.0) / SAMPLES
+                )
         if against:
             row[DOUBT] += against
             _judge(row)

@@ -264,14 +264,13 @@ def best_view(
         x, z = places[node, 0], places[node, 1]
         if abs(box[0] - x) > reach or abs(box[2] - z) > reach:
             continue
-        heading = (
-            int(math.floor((math.atan2(x - box[0], z - box[2]) - yaw) / turn + 0.5)) % headings
-        )
+        heading = math.floor((math.atan2(x - box[0], z - box[2]) - yaw) / turn + 0.5) % headings
         score = framing(box, x, z, yaw + heading * turn, *lens)
-        if score > 0.6 * top and is_in_sight(cells, box, x, z):
-            if not (len(poses) and _tried(poses, x, z, 0.6 if fresh else 0.2) >> heading & 1):
-                found[count, 0], found[count, 1], found[count, 2] = node, heading, score
-                count, top = count + 1, max(top, score)
+        if score <= 0.6 * top or _tried(poses, x, z, 0.6 if fresh else 0.2) >> heading & 1:
+            continue
+        if is_in_sight(cells, box, x, z):
+            found[count, 0], found[count, 1], found[count, 2] = node, heading, score
+            count, top = count + 1, max(top, score)
     best, least = (-1, 0, top), np.inf
     for at in range(count):
         node, heading = int(found[at, 0]), int(found[at, 1])

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mteqa.dsl.types import POSITION
+from mteqa.dsl.types import POSITION, Type
 from mteqa.executor.attributes import alike, gap
 from mteqa.executor.calls import Call, Steps
 from mteqa.executor.values import Reading, Selection, Unknown
@@ -94,9 +94,8 @@ def _query_room(call: Call, selection: Selection, attribute: str) -> Reading | S
         call.steps_left
         and call.step < _STEPS_IN_A_ROOM
         and (attribute == "size" or types.max() < 0.99)
-    ):
-        if action := walk.explore(lambda: for_room(own, room)):
-            return Steps(action, walk)
+    ) and (action := walk.explore(lambda: for_room(own, room))):
+        return Steps(action, walk)
     if room < 0:
         return Unknown(f"the {selection.phrase} was not mapped")
     if attribute == "category":
@@ -186,7 +185,7 @@ def sameness(a: dict[str, float], b: dict[str, float]) -> float:
 def equal(call: Call) -> Reading | Steps:
     """Two measured amounts are never quite equal, so they count as such within their spread."""
     own, kind = call.memory, call.signature.params[0]
-    if kind.is_number:
+    if isinstance(kind, Type) and kind.is_number:
         a, b = (amount_of(own, each) for each in call.args)
         chance = (
             4 * exceeds(a, b) * exceeds(b, a) * 0.8
@@ -204,8 +203,8 @@ def distance(call: Call) -> Reading | Unknown:
         if isinstance(each, Reading):
             outlines.append(_placed(own, each)[0])
             trust *= estimate_of(own, each).trust
-        elif (belief := identify(own, each)).index >= 0:
-            outlines.append(footprint(own.table[belief.index]))
+        elif (belief := identify(own, each)).which >= 0:
+            outlines.append(footprint(own.table[belief.which]))
             trust *= belief.trust
         else:
             return Unknown(f"nothing like the {each.phrase} was seen")

@@ -20,7 +20,7 @@ from mteqa.modules.mapper.walking import Walk
 from mteqa.worlds.floor import Floats
 
 CONFIRMED, LIKELY, POSSIBLE = 0.8, 0.5, 0.12
-_CLEAR_PIXELS = 50
+_CLEAR_PIXELS, _FILLING = 50, 0.25
 _MOST_LOOKS = 2
 _SETTLING = 9
 """The phase of a Walk that has given up exploring."""
@@ -68,7 +68,7 @@ def select_room(call: Call) -> Decision:
 
 
 def _home_of(call: Call) -> int:
-    instance = identify(call.memory, call.args[0]).index
+    instance = identify(call.memory, call.args[0]).which
     return int(call.memory.homes[instance]) if instance >= 0 else -1
 
 
@@ -132,12 +132,14 @@ def navigate_to_object(call: Call) -> Move:
 def select_object(call: Call) -> Decision:
     own = call.memory
     chances, best, confirmed = _the_one(own, call.args)
-    pixels, _ = (
+    pixels, iou = (
         own.sighted(own.pose).get(best, (0, 0)) if best >= 0 and chances[best] > 0.02 else (0, 0)
     )
     if not pixels:
         return Decision(0.0)
-    fires = confirmed and pixels > _CLEAR_PIXELS and Walk.of(call).frames_well(best)
+    fires = (
+        confirmed and pixels > _CLEAR_PIXELS and (iou > _FILLING or Walk.of(call).frames_well(best))
+    )
     trust = share_of(chances, best)
     score = 0.51 + 0.49 * trust if fires else trust / 2
     return Decision(score, features={own.producer: best} if fires else None)
@@ -146,7 +148,7 @@ def select_object(call: Call) -> Decision:
 def _left(call: Call) -> Floats:
     """As `fits`, without the members that have been selected."""
     chances = fits(call.memory, call.args).copy()
-    chances[[each.index for each in identified(call.memory, call.found) if each.index >= 0]] = 0
+    chances[[each.which for each in identified(call.memory, call.found) if each.which >= 0]] = 0
     return chances
 
 
@@ -176,7 +178,9 @@ def select_member(call: Call) -> Decision:
     if best is None:
         return Decision(0.0)
     # What is likely is taken. The ops that read a set weigh each member again, by later views too.
-    if seen[best][0] > 25 and chances[best] > LIKELY and own.table[best, PIXELS] > _CLEAR_PIXELS:
-        if _is_confirmed(own, chances, best, 0.9) or Walk.of(call).frames_well(best):
-            return Decision(float(chances[best]), features={own.producer: best})
+    likely = (
+        seen[best][0] > 25 and chances[best] > LIKELY and own.table[best, PIXELS] > _CLEAR_PIXELS
+    )
+    if likely and (_is_confirmed(own, chances, best, 0.9) or Walk.of(call).frames_well(best)):
+        return Decision(float(chances[best]), features={own.producer: best})
     return Decision(float(chances[best]) / 2)

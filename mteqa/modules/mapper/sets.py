@@ -58,7 +58,7 @@ def exists(call: Call) -> Reading:
 
 
 def categories(call: Call) -> Reading:
-    (members, sure), names = _weighed(call.memory, call.args[0]), []
+    (members, sure), names = _weighed(call.memory, call.args[0]), list[str]()
     for each in members:
         own = symbols(call.memory, each.instance, "category") if each.instance >= 0 else {}
         name, chance = max(own.items(), key=lambda e: e[1], default=(each.selection.phrase, 0.5))
@@ -109,7 +109,7 @@ def superlative(call: Call) -> Reading | Steps | Unknown:
         _weighed(call.memory, call.args[0]),
         (*call.args, "size")[1],
     )
-    anchor = identify(own, by).index if isinstance(by, Selection) else None
+    anchor = identify(own, by).which if isinstance(by, Selection) else None
     members = [each for each in members if each.instance not in (-1, anchor)]
     if not members or anchor == -1:
         return Unknown(f"no {call.phrase} was found")
@@ -131,10 +131,10 @@ def superlative(call: Call) -> Reading | Steps | Unknown:
 def relate(call: Call) -> Reading | Steps | Unknown:
     own, (first, relation, second) = call.memory, call.args
     a, b = identify(own, first), identify(own, second)
-    if min(a.index, b.index) < 0:
-        return Unknown(f"nothing like the {(first if a.index < 0 else second).phrase} was seen")
-    chance = related(own, a.index, relation, b.index)
-    vaguest = sorted((a.index, b.index), key=lambda each: -blur(own.table[each]))
+    if min(a.which, b.which) < 0:
+        return Unknown(f"nothing like the {(first if a.which < 0 else second).phrase} was seen")
+    chance = related(own, a.which, relation, b.which)
+    vaguest = sorted((a.which, b.which), key=lambda each: -blur(own.table[each]))
     if 1 - SURE < chance < SURE and (steps := another_look(call, vaguest)):
         return steps
     return verdict(chance, min(1.0, a.trust * b.trust))

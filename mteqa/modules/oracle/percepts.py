@@ -32,7 +32,7 @@ def true_percept(call: Call, noise: float) -> Percept:
     items, numbers = [house.objects[each] for each in shown], np.full(len(pixels), -1, np.int32)
     numbers[FIRST_OBJECT + shown] = np.arange(len(shown))
     world: Any = simulator
-    focal = Camera(*depth.shape, world.body.fov).lens[2]
+    focal = Camera(depth.shape[1], len(depth), world.body.fov).lens[2]
     rooms = rooms_shown(house, world.floor(house), pose, depth, ids, focal)
     # A noisy oracle errs on each object and room by itself, and anew in each frame.
     named = [call.rng.choice(house.objects) if errs(call, noise) else each for each in items]

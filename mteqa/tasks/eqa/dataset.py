@@ -75,6 +75,8 @@ class Dataset:
     assets: Path | None = None
     unlabelled: int = 0
     """How many rows of a user's file had no answer, and got that of the reference semantics."""
+    extensions: tuple[str, ...] = ()
+    """What its language was extended with."""
 
     def house(self, name: str) -> House:
         shelved = self.houses[name]
@@ -154,7 +156,9 @@ def read_dataset(folder: Path) -> Dataset:
         questions = tuple(_question(parse_json(line, folder / QUESTIONS)) for _, line in lines)
         hashes = [card["questions_sha256"], *(houses[each.house].hash for each in questions)]
         _warn_of_changes(card["source_sha256"], folder)
-        return Dataset(str(folder), questions, houses, identity_of(hashes), card["guessable"])
+        made = identity_of(hashes), card["guessable"]
+        extensions = tuple(card["settings"].get("language", ()))
+        return Dataset(str(folder), questions, houses, *made, extensions=extensions)
     except (KeyError, TypeError, AttributeError) as error:
         raise FileError(f"{folder / CARD} is damaged ({error!r}). Generate it again.") from None
 

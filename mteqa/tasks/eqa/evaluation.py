@@ -17,6 +17,7 @@ from attrs import asdict, field, frozen
 from mteqa.dsl.language import Language
 from mteqa.errors import InputError
 from mteqa.executor.bindings import Agent, Binding
+from mteqa.executor.extensions import made_with
 from mteqa.tasks.eqa.benchmarks import BENCHMARKS
 from mteqa.tasks.eqa.blind import BlindAgent, answers_by_type
 from mteqa.tasks.eqa.dataset import Dataset, Question, sample
@@ -101,7 +102,8 @@ def evaluate_dataset(
             study,
             options.simulator,
         )
-        trial.vet(dataset.in_split(options.split))
+        with made_with(dataset.extensions, language):
+            trial.vet(dataset.in_split(options.split))
         given = [*agent.own, *agent.used]
         used = [str(each) for each in agent.used]
         results = partial(_embodied_results, trial, options.workers)

@@ -8,12 +8,13 @@ import pytest
 
 import mteqa
 from mteqa.files.locks import locked
+from mteqa.tasks.eqa.metrics import calibration_error
 
 NOISY = {"select": "oracle:noise=0.2", "nav_room.navigate": "random-walk"}
 
 
-def evaluate(data, *arguments, **options):
-    return mteqa.evaluate(data, *arguments, progress=False, **options)
+def evaluate(data, agent="oracle", *arguments, **options):
+    return mteqa.evaluate(data, agent, *arguments, progress=False, **options)
 
 
 def totals(summary):
@@ -85,7 +86,18 @@ def test_a_killed_run_resumes_and_gives_the_same_totals(dataset, tmp_path):
         "    return call.rng.random() < 0.5\n"
     )
     use, out = f"compare={tmp_path}/fatal.py:compare", tmp_path / "run"
-    command = [sys.executable, "-m", "mteqa", "eval", dataset, "--use", use, "--limit", "30"]
+    command = [
+        sys.executable,
+        "-m",
+        "mteqa",
+        "eval",
+        dataset,
+        "--agent=oracle",
+        "--use",
+        use,
+        "--limit",
+        "30",
+    ]
     killed = subprocess.run(["env", "DIE=1", *command, "--batch", "2", "--out", out])
     assert killed.returncode == -9
     assert not (out / "summary.json").exists()
@@ -139,3 +151,9 @@ def test_a_binding_that_is_outranked_or_outside_the_sample_touches_nothing(datas
     counts = touched.summary["bindings"]
     assert counts["navigate=random-walk"] == 0
     assert counts["equal_color=oracle"] + counts["compare=oracle"] == 1
+
+
+def test_calibration_error_worked_by_hand():
+    answers = [(0.9, True)] * 3 + [(0.9, False)] + [(0.55, True)] * 4
+    assert calibration_error(answers) == pytest.approx((0.15 + 0.45) / 2)
+    assert calibration_error([(1.0, True)]) == 0

@@ -66,7 +66,9 @@ def test_the_papers_spawn_is_ten_actions_from_a_target(dataset):
         room = row["program"].splitlines()[0]
         # Straight to the object: the room's own search is over before it takes a step.
         use = {"nav_room.select": lambda call: True, "nav_object.navigate": to_the_named_object}
-        traces = [mteqa.run(f"{room}\n{each}", house, use=use, spawn=spawn) for each in searches]
+        traces = [
+            mteqa.run(f"{room}\n{each}", house, "oracle", use=use, spawn=spawn) for each in searches
+        ]
         exact += any(abs(trace.steps - 10) <= 1 for trace in traces)
     assert exact == len(rows) == 12
 
@@ -121,14 +123,17 @@ def test_one_house_is_balanced_by_type_and_said_to_be_guessable(examples, tmp_pa
     assert card["guessable"]
     assert "guessable" in card["balance"]
     assert card["rejected"]["objects"]["too small"] >= 1
-    assert mteqa.evaluate(tmp_path, progress=False).accuracy == 1
+    assert mteqa.evaluate(tmp_path, "oracle", progress=False).accuracy == 1
 
 
 def test_procthor_houses_give_a_dataset_that_the_oracle_answers(data, tmp_path):
     card = generate(data / "procthor" / "houses" / "mixed.jsonl.gz", tmp_path, per_house=6)
     assert card["questions"] > 60
     for spawn in "paper", "random":
-        assert mteqa.evaluate(tmp_path, split="all", spawn=spawn, progress=False).accuracy == 1
+        assert (
+            mteqa.evaluate(tmp_path, "oracle", split="all", spawn=spawn, progress=False).accuracy
+            == 1
+        )
 
 
 def test_a_house_that_comes_twice_cannot_fall_into_two_splits(flat, tmp_path):
@@ -144,18 +149,18 @@ def test_a_dataset_outlives_its_source_and_notices_every_change(examples, tmp_pa
     (tmp_path / "made").rename(moved)
     source.write_text(source.read_text().replace("blue", "pink"))
     with pytest.warns(mteqa.HouseWarning, match="flat.yaml has changed"):
-        mteqa.evaluate(moved, progress=False)
+        mteqa.evaluate(moved, "oracle", progress=False)
     source.unlink()
-    assert mteqa.evaluate(moved, progress=False).accuracy == 1
+    assert mteqa.evaluate(moved, "oracle", progress=False).accuracy == 1
 
     stored = moved / "houses.jsonl.gz"
     stored.write_bytes(gzip.compress(gzip.decompress(stored.read_bytes()).replace(b"blue", b"red")))
     with pytest.raises(mteqa.HouseError, match="has changed"):
-        mteqa.evaluate(moved, progress=False)
+        mteqa.evaluate(moved, "oracle", progress=False)
     questions = moved / "questions.jsonl"
     questions.write_text(questions.read_text().replace('"yes"', '"no"', 1))
     with pytest.raises(mteqa.FileError, match="has changed since it was generated"):
-        mteqa.evaluate(moved, progress=False)
+        mteqa.evaluate(moved, "oracle", progress=False)
 
 
 def test_nothing_is_overwritten_unasked_and_a_failure_leaves_the_old_dataset(tmp_path):

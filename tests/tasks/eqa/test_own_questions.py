@@ -19,7 +19,7 @@ def folder(examples, tmp_path):
 
 
 def summary_of(path, **options):
-    summary = mteqa.evaluate(path, progress=False, **options).summary
+    summary = mteqa.evaluate(path, progress=False, **{"agent": "oracle", **options}).summary
     return {key: value for key, value in summary.items() if key not in ("seconds", "data")}
 
 

@@ -21,7 +21,7 @@ def test_the_test_split_is_what_it_has_always_been():
     assert types.total() >= 1500
     assert len(types) == 6
     assert min(types.values()) >= 0.08 * types.total()
-    assert mteqa.evaluate("standard", limit=30, progress=False).accuracy == 1
+    assert mteqa.evaluate("standard", "oracle", limit=30, progress=False).accuracy == 1
     for agent in "random", "always-no":
         assert 0.46 <= mteqa.evaluate("standard", agent, progress=False).accuracy <= 0.54
 

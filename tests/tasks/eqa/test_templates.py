@@ -34,7 +34,7 @@ def test_constraints_and_margins_hold_and_every_string_is_balanced(examples, tmp
         assert a > 0.3
         assert max(a / b, b / a) > 1.2
         assert (row["answer"] == "yes") == ((a > b) == ("taller" in row["question"]))
-    assert mteqa.evaluate(tmp_path, limit=8, progress=False).accuracy == 1
+    assert mteqa.evaluate(tmp_path, "oracle", limit=8, progress=False).accuracy == 1
 
 
 def test_without_given_answers_several_are_chosen_and_balanced(tmp_path):
@@ -98,7 +98,7 @@ def test_compositional_is_what_it_has_always_been_and_cannot_be_guessed():
         for e in dataset.questions[::7]
         if e.type != "next_to"
     )
-    assert mteqa.evaluate("compositional", limit=45, progress=False).accuracy == 1
+    assert mteqa.evaluate("compositional", "oracle", limit=45, progress=False).accuracy == 1
 
 
 def test_a_file_of_questions_may_have_counts_lists_and_a_starting_room(examples, tmp_path):
@@ -114,5 +114,5 @@ def test_a_file_of_questions_may_have_counts_lists_and_a_starting_room(examples,
     lines = [f'"{q}","{a}",{start},{examples}/houses/flat.yaml\n' for q, a, start in rows]
     (tmp_path / "q.csv").write_text("question,answer,start,house\n" + "".join(lines))
     for seed in range(3):
-        summary = mteqa.evaluate(tmp_path / "q.csv", seed=seed).summary
+        summary = mteqa.evaluate(tmp_path / "q.csv", "oracle", seed=seed).summary
         assert (summary["n"], summary["accuracy"], summary["disputed_rows"]) == (7, 1, [])

@@ -86,7 +86,7 @@ def _frames(objects: Ints, count: int, surfaces: Floats) -> tuple[Floats, Floats
     """Each group's yaw, modulo a right angle, with how clear that is; and its main colour."""
     turns, colors = np.zeros((count + 1, 3)), np.zeros((count, 4))
     for patch in range(len(objects)):
-        own, group = surfaces[patch], np.int64(objects[patch])
+        own, group = surfaces[patch], int(np.int64(objects[patch]))
         flat = own[0] * own[0] + own[2] * own[2]
         if flat > 0.5:
             cos, sin = (own[2] * own[2] - own[0] * own[0]) / flat, 2 * own[0] * own[2] / flat

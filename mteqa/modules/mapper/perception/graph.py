@@ -30,7 +30,7 @@ class Graph(NamedTuple):
     labels: Ints
     """(height, width) patches."""
     near: Singles
-    """(height, width) inverse depth, with each patch flattened to its plane if the frame is noisy."""
+    """(height, width) inverse depth; in a noisy frame, flattened to each patch's plane."""
     patches: Singles
     """(patches, PATCH_FEATURES)"""
     surfaces: Floats
@@ -50,7 +50,7 @@ class Graph(NamedTuple):
 def graph_of(rgb: Bytes, depth: Singles, focal: float, eye: float) -> Graph:
     runs, contacts, count, near, noise = Cut(*cut(rgb, depth))
     sums = _sums(runs, count, rgb, near, focal, eye, noise)
-    patches, surfaces, planes = _patches(sums, *depth.shape, focal, noise)
+    patches, surfaces, planes = _patches(sums, len(depth), depth.shape[1], focal, noise)
     if noise:
         _flatten(runs, near, planes, focal, noise)
     borders = _borders(runs, contacts, near, sums, surfaces, planes, focal, eye)
@@ -82,8 +82,8 @@ def _sums(
             ((start + end) / 2 - width / 2) * pixel,
             (height / 2 - row - 0.5) * pixel,
         )
-        first, last = np.float64(near[row, start]), np.float64(near[row, end - 1])
-        w, tilt = n * (first + last) / 2, (last - first) * n * (n + 1) / 12
+        first, last = float(np.float64(near[row, start])), float(np.float64(near[row, end - 1]))
+        w, tilt = n * (first + last) / 2, float((last - first) * n * (n + 1) / 12)
         if noise:
             w = tilt = 0.0
             for at in range(start, end):
@@ -154,7 +154,8 @@ def _patches(
             soft(40 * math.sqrt(max(0.0, (xx + zz) / 2 + skew))),
             soft(80 * math.sqrt(max(0.0, (xx + zz) / 2 - skew))),
             surface[0], 2 * surface[1], surface[2], trust,
-            soft(columns / 4), soft(rows / 4), n / (columns * rows), soft(200 * n / (w * focal) ** 2),
+            soft(columns / 4), soft(rows / 4), n / (columns * rows),
+            soft(200 * n / (w * focal) ** 2),
             1.0 * (own[_TOP] == 0), 1.0 * (own[_BOTTOM] == height),
             1.0 * (own[_LEFT] == 0 or own[_RIGHT] == width), soft(200 * noise),
         )  # fmt: skip

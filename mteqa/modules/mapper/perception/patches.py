@@ -40,9 +40,8 @@ def cut(rgb: Bytes, depth: Singles) -> tuple[Ints, Ints, int, Singles, float]:
     (height, width), metres, given = depth.shape, depth.ravel(), rgb.ravel()
     near, planes = np.empty(height * width, np.float32), np.empty((3, height * width), np.uint8)
     for at in range(len(near)):
-        near[at] = np.float32(1) / (
-            metres[at] if metres[at] > np.float32(0.01) else np.float32(FARTHEST)
-        )
+        real = (metres[at] > np.float32(0.01)) & (metres[at] < np.float32(FARTHEST))
+        near[at] = np.float32(1) / (metres[at] if real else np.float32(FARTHEST))
         for channel in range(3):
             planes[channel, at] = given[3 * at + channel]
     grain, noise = _noise(planes, near)
@@ -51,6 +50,8 @@ def cut(rgb: Bytes, depth: Singles) -> tuple[Ints, Ints, int, Singles, float]:
     runs, contacts, parents = _runs(leftward, _joins(planes, near, width, tolerance, slack), width)
     labels, count = numbered(parents)
     count = _absorb(runs, contacts, labels, count, planes, near, width, noise)
+    while count > _MOST_PATCHES:  # In a grainy frame, specks have only specks for neighbours.
+        count = _absorb(runs, contacts, runs[:, 3].copy(), count, planes, near, width, noise)
     return runs, contacts, count, near.reshape(height, width), noise
 
 
@@ -58,7 +59,7 @@ def cut(rgb: Bytes, depth: Singles) -> tuple[Ints, Ints, int, Singles, float]:
 def _apart(planes: Bytes, a: int, b: int) -> int:
     total = 0
     for channel in range(3):
-        total += abs(np.int32(planes[channel, a]) - np.int32(planes[channel, b]))
+        total += int(abs(np.int32(planes[channel, a]) - np.int32(planes[channel, b])))
     return total
 
 
@@ -162,7 +163,7 @@ def _absorb(
     sizes, least = np.zeros(count, np.int32), _SPECK
     for run in range(len(runs)):
         sizes[labels[run]] += runs[run, 2] - runs[run, 1]
-    while count > _MOST_PATCHES and (sizes >= least).sum() > _MOST_PATCHES:
+    while count > _MOST_PATCHES and (sizes >= least).sum() >= _MOST_PATCHES:
         least *= 2
     costs, choices = np.full(count, np.inf), np.arange(count)
     for contact in range(len(contacts)):

@@ -23,7 +23,7 @@ from mteqa.worlds.render import Camera
 
 SENSORS, RESOLUTION = ("rgb", "depth", "odometry", "collision"), 128
 """The map's too, so that the two share one rendering. The perceiver reads only the pictures."""
-_GROUPED_AT_ONCE, _NAMED_AT_ONCE = 16, 32
+_GROUPED_AT_ONCE, _NAMED_AT_ONCE = 32, 32
 """Frames. More would not fit the processor's cache."""
 
 
