@@ -41,6 +41,8 @@ def present(trace: "Trace", files: dict[str, Path], remarks: tuple[str, ...] = (
         getattr(trace, kind)(path)
         say(f"Wrote {path}")
     notes = [f"{trace.steps} steps", f"the truth is {shown(trace.truth)}"]
+    if trace.confidence is not None and trace.confidence < 1:
+        notes.insert(1, f"confidence {min(trace.confidence, 0.99):.0%}")
     notes.append(f"privileged: {', '.join(trace.privileged) or 'nothing'}")
     answer = shown(trace.answer) + (f": {trace.reason}" if trace.reason else "")
     ending = [*remarks, *trace.findings, "; ".join(notes), *([] if trace.error else [answer])]

@@ -3,14 +3,34 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _Notice(event.Listener):  # type: ignore[misc]
+    """At a terminal, says once why the first run is slow."""
+
+    given = False
+
+    def on_start(self, started: Any) -> None:
+        own = started.data["dispatcher"].py_func.__module__.startswith("mteqa.")
+        if own and not self.given and sys.stderr and sys.stderr.isatty():
+            self.given = True
+            print("Compiling. This can take a minute, and is done only once.", file=sys.stderr)
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
 
 
 def compiled(function: Function) -> Function:

@@ -25,7 +25,7 @@ def for_room_type(own: Map, phrase: str, phase: int) -> Interest:
         axis=1
     )
     return Interest(
-        4 * chances, 0.4 + 2.5 * chances + 2 * leads, 3.5, False, _NOWHERE, (1.5, 0.5)[phase]
+        4 * chances, 0.4 + 2.5 * chances + 2 * leads, 3.5, False, _NOWHERE, (1.1, 0.5)[phase]
     )
 
 
