@@ -22,7 +22,7 @@ def type_in_words(kind: str) -> str:
 
 def verdict(summary: dict[str, Any]) -> str:
     slot, share = max(summary["blame"].items(), key=lambda each: each[1], default=("", 0))
-    if share < _NOTHING:
+    if min(share, summary["gap"]) < _NOTHING:
         return "No slot costs any accuracy: swapping in oracles gains nothing."
     sentence, groups = f"{slot} costs {_points(share)}", summary["by_type"]
     parts = {kind: each["blame"][slot] * each["n"] / summary["n"] for kind, each in groups.items()}

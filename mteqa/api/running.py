@@ -17,6 +17,7 @@ from mteqa.dsl.language import PARSE, Language
 from mteqa.dsl.lexicon import canonical, is_known, matches
 from mteqa.dsl.program import Name, Program
 from mteqa.dsl.types import OBJECTS, THINGS
+from mteqa.dsl.vocabulary import ANYTHING
 from mteqa.errors import BindingError, ParseError, RunError, did_you_mean
 from mteqa.executor.bindings import Agent, require_matches, wire
 from mteqa.executor.episode import Episode
@@ -144,7 +145,9 @@ def _warn_of_strangers(program: Program, house: House) -> None:
     """A misspelt name gives an empty set, and no refusal."""
     categories = {item.category for item in house.objects}
     for name in (each.args[0] for each in program.instructions if each.op == "find_all"):
-        if isinstance(name, Name) and not (is_known(name.text) or matches(name.text, categories)):
+        if not isinstance(name, Name) or canonical(name.text) in ANYTHING:
+            continue
+        if not (is_known(name.text) or matches(name.text, categories)):
             hint = did_you_mean(name.text, categories)
             warnings.warn(
                 f'Neither the lexicon nor the house knows "{name.text}".{hint}', stacklevel=3

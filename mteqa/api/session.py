@@ -123,6 +123,9 @@ class Session:
         for binding in agent.used:
             if binding.key == PARSE or binding.key not in (*general_keys(self._language), PERCEIVE):
                 raise BindingError(f"{binding}: here a key is an op or a slot, such as select.")
+            if binding.key == PERCEIVE and self.trace is not None:
+                fix = "Bind it before the first statement."
+                raise BindingError(f"{binding}: the map so far is another perceiver's. {fix}")
         require_matches(Agent("", agent.used), (), [], self._language)
         self._agent = self._agent.using(agent.used)
 

@@ -142,7 +142,8 @@ class Interpreter:
             if odd := [each for each in parts if getattr(assumed, each) != getattr(real, each)]:
                 options = ",".join(f"{each}={getattr(real, each):g}" for each in odd)
                 raise BindingError(
-                    f"{bound.name} is set for another body. Give its module the options {options}."
+                    f"{bound.name} is set for another body than the simulator's. Give its module "
+                    f"the options {options}, or give mteqa.run its body."
                 )
 
     def _failure(

@@ -56,8 +56,8 @@ def as_decision(reply: Any) -> Decision:
 def as_percept(reply: Any) -> object:
     from mteqa.executor.percept import Percept  # needs numpy, which parsing does without
 
-    if isinstance(reply, list | tuple):
-        return Percept.of(reply)
+    if isinstance(reply, list | tuple | Unknown):
+        return Percept.of(() if isinstance(reply, Unknown) else reply)
     if not isinstance(reply, Percept):
         raise ModuleError(f"it replied {_brief(reply)}; perceive gives a Percept, or Detections")
     return reply

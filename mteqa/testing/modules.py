@@ -14,7 +14,7 @@ from attrs import evolve, field, frozen
 
 from mteqa.agents.registry import REGISTRY
 from mteqa.analysis.replay import first_difference
-from mteqa.dsl.language import Language
+from mteqa.dsl.language import PERCEIVE, Language
 from mteqa.errors import InputError, did_you_mean
 from mteqa.executor.bindings import Binding, wire
 from mteqa.executor.calls import Call
@@ -74,8 +74,9 @@ def check_module(
 def _slots(source: Source, asked: Collection[str] | None, language: Language) -> dict[str, Bound]:
     places = [(op, slot) for op in language.ops.values() for slot in op.slots]
     fitting = [(op, slot, bound) for op, slot in places if (bound := source.module_for(op, slot))]
-    if not fitting:
-        raise InputError(f"{source.name} fits no instruction's slot. To test a parser, use eval.")
+    if not fitting or PERCEIVE in (asked or ()):
+        fix = "To test a parser or a perceiver, bind it with --use and run eval."
+        raise InputError(f"{source.name} fits no instruction's slot. {fix}")
     if not asked:
         if not hasattr(source.target, "module_for") and len(fitting) == len(places):
             raise InputError(f"Say which slots {source.name} is for, such as select or query.")

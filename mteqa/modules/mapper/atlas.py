@@ -20,7 +20,7 @@ from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.modules.mapper.perception.perceiver import RESOLUTION, SENSORS
 from mteqa.modules.mapper.priors import Priors
 from mteqa.modules.mapper.room_types import glances_of, hypotheses_of, room_types
-from mteqa.modules.mapper.rooms import Layout, layout_of, rooms_at
+from mteqa.modules.mapper.rooms import Layout, layout_of, room_around, rooms_at
 from mteqa.modules.mapper.sightings import Lens, sample
 from mteqa.modules.mapper.vocabulary import Vocabulary
 from mteqa.worlds.body import Body, Pose, ahead
@@ -104,13 +104,14 @@ class Map:
         return rooms_at(self.survey.layout.labels, places, 0, 1, 2, 3, self.grid.x, self.grid.z)
 
     def room_at(self, pose: Pose) -> int:
-        """In a doorway, the room that is faced."""
         if pose not in (known := self.survey.thoughts):
-            x, z = ahead(pose.yaw, 0.6)
-            known[pose] = int(
-                self.rooms_at(np.array([(pose.x, pose.z, pose.x + x, pose.z + z)]))[0]
-            )
+            place = pose.x - self.grid.x, pose.z - self.grid.z
+            known[pose] = room_around(self.grid.cells, self.survey.layout.labels, *place)
         return int(known[pose])
+
+    def is_mapped(self, room: int) -> bool:
+        """Whether enough of its edge has been seen to know where it ends."""
+        return room >= 0 and bool(self.survey.layout.measures[room, 1] > 0.75)
 
     def sighted(self, pose: Pose) -> dict[int, tuple[float, float]]:
         """The pixels and IoU of each instance that was seen from a pose."""

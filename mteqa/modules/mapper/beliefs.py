@@ -60,6 +60,8 @@ def room_weights(own: Map, room: Selection) -> Floats:
 
 def _room_weights(own: Map, room: Selection) -> Floats:
     here, weights = own.room_at(pose_of(room)), np.zeros(len(own.survey.types))
+    if room.op == "room_of" and own.producer in room.features:
+        here = home_of(own, room.operands[0])
     if room.op == "nav_room":
         # What has been seen since may show that the search ended in the wrong room.
         chances = type_chances(own, room.phrase)
@@ -74,6 +76,11 @@ def _room_weights(own: Map, room: Selection) -> Floats:
         weights[here] = 1
     weights[-1] = 0.3 if here >= 0 else 1
     return weights.clip(_ASTRAY)
+
+
+def home_of(own: Map, selection: Selection) -> int:
+    instance = identify(own, selection).which
+    return int(own.homes[instance]) if instance >= 0 else -1
 
 
 def which_room(own: Map, room: Selection) -> Belief:

@@ -30,9 +30,10 @@ def for_room_type(own: Map, phrase: str, phase: int) -> Interest:
 
 
 def for_room(own: Map, room: int) -> Interest:
-    """All of one room, with its floor, on which its borders show."""
-    only = (np.arange(len(own.survey.types)) == room).astype(np.float64)
-    return Interest(only, only, 4.0, True, _NOWHERE, 0.25)
+    """All of one room, with its floor, on which its borders show. Of no room, what is near."""
+    only, near = np.zeros(len(own.survey.types)), np.array([(*own.pose[:2], 3.0)])
+    only[room] = 1
+    return Interest(only, only, 4.0, True, _NOWHERE if room >= 0 else near, 0.25)
 
 
 def for_objects(own: Map, operands: Sequence[Any], phase: int) -> Interest:

@@ -21,7 +21,7 @@ from mteqa.modules.mapper.beliefs import category_chances, identify, type_chance
 from mteqa.modules.mapper.boxes import footprint
 from mteqa.modules.mapper.instances import PAINTS
 from mteqa.modules.mapper.interests import for_room
-from mteqa.modules.mapper.measures import Amount, amount, blur, exceeds
+from mteqa.modules.mapper.measures import Amount, amount, blur, chance_above, exceeds
 from mteqa.modules.mapper.walking import Walk
 from mteqa.worlds.colors import COLORS
 
@@ -42,7 +42,7 @@ class Estimate(NamedTuple):
 
 
 def another_look(call: Call, instances: Sequence[int]) -> Steps | None:
-    """At each in turn from a new place, the first first, until the looks or the steps are spent."""
+    """At each in turn from a new place, until the looks or the steps are spent."""
     walk = Walk.of(call)
     if call.steps_left and call.step < min(_STEPS_TO_LOOK, walk.allowance // 3):
         for instance in instances:
@@ -79,8 +79,13 @@ def query(call: Call) -> Reading | Steps | Unknown:
         value, sure = max(symbols(own, instance, attribute).items(), key=lambda each: each[1])
         if sure < SURE and (steps := another_look(call, [instance])):
             return steps
+        if sure < 1.5 / PAINTS and attribute == "color":
+            return Unknown(f"the perceiver gave no colour for the {selection.phrase}")
+    elif attribute == "position":
+        value = footprint(row)
     else:
-        value = footprint(row) if attribute == "position" else amount(row, attribute).value
+        value, spread, _ = amount(row, attribute)
+        sure = _nearly_right(spread)
     return Reading(
         value, min(1.0, trust * sure), {own.producer: Estimate(attribute, instance, trust)}
     )
@@ -90,11 +95,10 @@ def _query_room(call: Call, selection: Selection, attribute: str) -> Reading | S
     own, walk = call.memory, Walk.of(call)
     room, trust = which_room(own, selection)
     types = own.survey.types[room]
-    if (
-        call.steps_left
-        and call.step < _STEPS_IN_A_ROOM
-        and (attribute == "size" or types.max() < 0.99)
-    ) and (action := walk.explore(lambda: for_room(own, room))):
+    unsure = attribute == "size" or types.max() < 0.99 or not own.is_mapped(room)
+    unsure |= selection.op == "here"  # A threshold may lie just behind the spawn, unseen.
+    may_walk = call.steps_left and call.step < _STEPS_IN_A_ROOM
+    if unsure and may_walk and (action := walk.explore(lambda: for_room(own, room))):
         return Steps(action, walk)
     if room < 0:
         return Unknown(f"the {selection.phrase} was not mapped")
@@ -110,27 +114,28 @@ def _query_room(call: Call, selection: Selection, attribute: str) -> Reading | S
     if selection.op == "nav_room":  # The map may have run two rooms into one.
         named = float(types[own.room_names.columns(selection.phrase)].sum())
         part = min(1.0, max(0.5, named / (type_chances(own, selection.phrase)[room] + 1e-9)))
-    area, estimate = (
-        area * part,
-        Estimate(attribute, -1, trust, 0.08 + 0.5 * (1 - known) + 1 - part),
-    )
-    return Reading(area, trust, {own.producer: estimate})
+    spread = 0.08 + 0.5 * (1 - known) + 1 - part + 0.3 * (not may_walk)
+    estimate = Estimate(attribute, -1, trust, spread)
+    return Reading(area * part, trust * _nearly_right(spread), {own.producer: estimate})
+
+
+def _nearly_right(spread: float) -> float:
+    """The probability that an amount is out by less than a quarter."""
+    return 2 * chance_above(math.log(1.25) / spread) - 1
 
 
 def estimate_of(own: Map, reading: Reading) -> Estimate:
     found: Estimate = reading.features.get(own.producer) or Estimate("", -1, reading.confidence)
-    return (
-        found._replace(instance=own.instances.current(found.instance))
-        if found.instance >= 0
-        else found
-    )
+    if found.instance < 0:
+        return found
+    return found._replace(instance=own.instances.current(found.instance))
 
 
 def amount_of(own: Map, reading: Reading) -> Amount:
     attribute, instance, _, spread = estimate_of(own, reading)
-    return (
-        amount(own.table[instance], attribute) if instance >= 0 else Amount(reading.value, spread)
-    )
+    if instance < 0:
+        return Amount(reading.value, spread)
+    return amount(own.table[instance], attribute)
 
 
 def symbols_of(own: Map, reading: Reading) -> dict[str, float]:
@@ -169,11 +174,9 @@ def compare(call: Call) -> Reading | Steps:
 
 def _placed(own: Map, reading: Reading) -> tuple[Any, float]:
     instance = estimate_of(own, reading).instance
-    return (
-        (footprint(own.table[instance]), blur(own.table[instance]))
-        if instance >= 0
-        else (reading.value, 0.0)
-    )
+    if instance < 0:
+        return reading.value, 0.0
+    return footprint(own.table[instance]), blur(own.table[instance])
 
 
 def sameness(a: dict[str, float], b: dict[str, float]) -> float:
@@ -187,12 +190,9 @@ def equal(call: Call) -> Reading | Steps:
     own, kind = call.memory, call.signature.params[0]
     if isinstance(kind, Type) and kind.is_number:
         a, b = (amount_of(own, each) for each in call.args)
-        chance = (
-            4 * exceeds(a, b) * exceeds(b, a) * 0.8
-            if a.spread + b.spread
-            else float(alike(a.value, b.value))
-        )
-        return _decided(call, chance, [0, 0])
+        if a.spread + b.spread:
+            return _decided(call, 3.2 * exceeds(a, b) * exceeds(b, a), [a.spread, b.spread])
+        return _decided(call, float(alike(a.value, b.value)), [0, 0])
     first, second = (symbols_of(own, each) for each in call.args)
     return _decided(call, sameness(first, second), [1 - max(e.values()) for e in (first, second)])
 

@@ -6,6 +6,7 @@ These follow the definitions in `executor.attributes`, softened by how well each
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -36,7 +37,9 @@ def related(own: Map, a: int, relation: str, b: int) -> float:
     if relation in ("above", "below"):
         return together * (_over(one, other) if relation == "above" else _over(other, one))
     if relation in ("on", "in"):
-        hollow = _share(own, b, "hollow") * chance_above((_top(other) - _bottom(one) - 0.02) / 0.01)
+        hollow = _share(own, b, is_hollow) * chance_above(
+            (_top(other) - _bottom(one) - 0.02) / 0.01
+        )
         return together * _rests(own, a, b) * (hollow if relation == "in" else 1 - hollow)
     spread = math.hypot(blur(one), blur(other))
     upright = max(_bottom(one) - _top(other), _bottom(other) - _top(one))
@@ -45,6 +48,10 @@ def related(own: Map, a: int, relation: str, b: int) -> float:
     for x, y in (a, b), (b, a):
         near *= (1 - _over(own.table[x], own.table[y])) * (1 - _held(own, x, y))
     return together * near
+
+
+def is_shut(own: Map, instance: int) -> bool:
+    return _share(own, instance, lambda category: holds(category) == "cupboard") > 0.5
 
 
 def _bottom(row: Floats) -> float:
@@ -64,10 +71,9 @@ def _over(a: Floats, b: Floats) -> float:
     return clear * chance_above(-separation(a, b) / (0.5 * math.hypot(blur(a), blur(b))))
 
 
-def _share(own: Map, instance: int, kind: str) -> float:
-    """The probability that it is of a category that is hollow, or that holds anything."""
+def _share(own: Map, instance: int, fits: Callable[[str], object]) -> float:
+    """The probability that its category passes a test."""
     chances, names = own.instances.chances[instance, PAINTS:], own.categories.names
-    fits = is_hollow if kind == "hollow" else holds
     return sum(float(chances[at]) for at in np.flatnonzero(chances > 0.02) if fits(names[at]))
 
 
@@ -81,7 +87,7 @@ def _held(own: Map, a: int, b: int) -> float:
     inside = chance_above(-separation(middle, other) / (0.5 * math.hypot(blur(one), blur(other))))
     raised = chance_above((_bottom(one) - _bottom(other) - 0.015) / (one[SPREADS + 2] + 0.005))
     touches = chance_above((_top(other) + TOUCHING + 0.02 - _bottom(one)) / spread)
-    return inside * raised * touches * (0.3 + 0.7 * _share(own, b, "any"))
+    return inside * raised * touches * (0.3 + 0.7 * _share(own, b, holds))
 
 
 def _rests(own: Map, a: int, b: int) -> float:
@@ -89,5 +95,5 @@ def _rests(own: Map, a: int, b: int) -> float:
     chance, table = _held(own, a, b), own.table
     for other in neighbours(own, a) if chance > 0.05 else ():
         if other != b and table[other, 3] * table[other, 5] < 0.7 * table[b, 3] * table[b, 5]:
-            chance *= 1 - table[other, REAL] * _held(own, a, other) * _share(own, other, "any")
+            chance *= 1 - table[other, REAL] * _held(own, a, other) * _share(own, other, holds)
     return chance

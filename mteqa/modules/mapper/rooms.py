@@ -23,6 +23,8 @@ _WIDE, _DOORWAY = 50, 30
 second."""
 _SMALLEST = 30
 """Squares."""
+_AROUND = 6
+"""Cells."""
 
 
 class Layout(NamedTuple):
@@ -203,3 +205,24 @@ def rooms_at(
                 if found[at] >= 0:
                     break
     return found
+
+
+@compiled
+def room_around(cells: Cells, labels: Ints, x: float, z: float) -> int:
+    """The nearest room to a place from the grid's corner that no wall parts from it, or -1."""
+    seen, side = np.zeros((2 * _AROUND + 1, 2 * _AROUND + 1), np.bool_), 2 * _AROUND + 1
+    top, left, queue = int(z / CELL) - _AROUND, int(x / CELL) - _AROUND, [(_AROUND, _AROUND)]
+    if min(top, left) < 0 or top + side > cells.shape[1] or left + side > cells.shape[2]:
+        return -1
+    done = 0
+    while done < len(queue):
+        row, at = queue[done]
+        done += 1
+        if labels[(top + row) // 2, (left + at) // 2] >= 0:
+            return int(labels[(top + row) // 2, (left + at) // 2])
+        for r, c in ((row - 1, at), (row + 1, at), (row, at - 1), (row, at + 1)):
+            if 0 <= r < side and 0 <= c < side and not seen[r, c]:
+                seen[r, c] = True
+                if cells[OPEN, top + r, left + c] and cells[WALL, top + r, left + c] < 3:
+                    queue.append((r, c))
+    return -1

@@ -12,18 +12,20 @@ from typing import Any
 import numpy as np
 
 from mteqa.executor.calls import STOP, Call, Decision, Move
+from mteqa.executor.values import Unknown
 from mteqa.modules.mapper.atlas import Map
-from mteqa.modules.mapper.beliefs import fits, identified, identify, share_of, type_chances
+from mteqa.modules.mapper.beliefs import anchors, fits, home_of, identified, share_of, type_chances
 from mteqa.modules.mapper.instances import PIXELS, VIEWS
-from mteqa.modules.mapper.interests import for_objects, for_room_type
+from mteqa.modules.mapper.interests import for_objects, for_room, for_room_type
+from mteqa.modules.mapper.relations import is_shut
 from mteqa.modules.mapper.walking import Walk
 from mteqa.worlds.floor import Floats
 
 CONFIRMED, LIKELY, POSSIBLE = 0.8, 0.5, 0.12
 _CLEAR_PIXELS, _FILLING = 50, 0.25
 _MOST_LOOKS = 2
-_SETTLING = 9
-"""The phase of a Walk that has given up exploring."""
+_GOOD_ENOUGH = 0.2, 0.05, 0.0
+"""After each phase of a search for an object, the chance at which it settles for its best."""
 
 
 def _move(walk: Walk, action: str | None, confidence: float = 1.0) -> Move:
@@ -34,7 +36,9 @@ def _confirmed_rooms(own: Map, phrase: str) -> Floats:
     """A few things can make a room look like another, so most of it must have been seen."""
     if (key := ("confirmed", phrase)) not in own.survey.thoughts:
         chances, measures = type_chances(own, phrase), own.survey.layout.measures.tolist()
-        needed = [1 if area < 3 else 0.85 if known > 0.75 else 0.98 for area, known, *_ in measures]
+        needed = [
+            0.85 if own.is_mapped(at) else 0.98 if e[0] > 3 else 1 for at, e in enumerate(measures)
+        ]
         own.survey.thoughts[key] = chances * (chances > [*needed, 1])
     confirmed: Floats = own.survey.thoughts[key]
     return confirmed
@@ -50,10 +54,10 @@ def navigate_to_room(call: Call) -> Move:
         if (action := walk.enter(room)) or own.room_at(own.pose) == room:
             return _move(walk, action)
     chances = type_chances(own, call.phrase)[:-1]
-    while walk.phase < 2 and call.step < walk.patience(0.6):
+    while not walk.settled and call.step < walk.patience(0.6):
         if action := walk.explore(lambda: for_room_type(own, call.phrase, walk.phase)):
             return _move(walk, action)
-        walk.phase += 1 if chances.max(initial=0) < LIKELY else _SETTLING
+        walk.next_phase(walk.phase > 0 or chances.max(initial=0) > LIKELY)
     return _move(walk, walk.enter(int(chances.argmax())) if len(chances) else None)
 
 
@@ -67,19 +71,21 @@ def select_room(call: Call) -> Decision:
     return Decision(min(1.0, chance if fires else chance / 2), features={own.producer: 0})
 
 
-def _home_of(call: Call) -> int:
-    instance = identify(call.memory, call.args[0]).which
-    return int(call.memory.homes[instance]) if instance >= 0 else -1
-
-
 def navigate_to_home(call: Call) -> Move:
-    walk, room = Walk.of(call), _home_of(call)
+    walk, own = Walk.of(call), call.memory
+    room = home_of(own, call.args[0])
+    if not (own.is_mapped(room) or walk.settled) and call.step < min(40, walk.patience(0)):
+        if action := walk.explore(lambda: for_room(own, room)):
+            return _move(walk, action)
+        walk.next_phase(True)
     return _move(walk, walk.enter(room) if room >= 0 else None)
 
 
 def select_home(call: Call) -> Decision:
-    room = _home_of(call)
-    return Decision(float(room >= 0 and Walk.of(call).is_inside(room)))
+    own = call.memory
+    room = home_of(own, call.args[0])
+    fires = own.is_mapped(room) and Walk.of(call).is_inside(room)
+    return Decision(float(fires), features={own.producer: 0})
 
 
 def _is_confirmed(own: Map, chances: Floats, instance: int, least: float = CONFIRMED) -> bool:
@@ -113,14 +119,14 @@ def navigate_to_object(call: Call) -> Move:
     walk, own = Walk.of(call), call.memory
     chances, best, confirmed = _the_one(own, call.args)
     patience = walk.patience(0.35 if call.args[1:] else 0.8)
-    while not confirmed and walk.phase < 3 and call.step < patience:
+    while not (confirmed or walk.settled):
+        if call.step >= patience:
+            walk.next_phase(True)
+            break
         action = _inspect(walk, chances, np.flatnonzero(chances > POSSIBLE).tolist())
         if action := action or walk.explore(lambda: for_objects(own, call.args, walk.phase)):
             return _move(walk, action)
-        enough = best >= 0 and chances[best] > (0.2, 0.05, 0)[walk.phase]
-        walk.phase += _SETTLING if enough else 1
-    if not confirmed and walk.phase < 2 * _SETTLING:
-        walk.phase, walk.looks = 2 * _SETTLING, {}
+        walk.next_phase(chances.max(initial=0) >= _GOOD_ENOUGH[walk.phase])
     while best >= 0 and len(walk.looks.get(best, ())) <= _MOST_LOOKS + confirmed:
         if action := walk.view(best):
             return _move(walk, action)
@@ -132,14 +138,11 @@ def navigate_to_object(call: Call) -> Move:
 def select_object(call: Call) -> Decision:
     own = call.memory
     chances, best, confirmed = _the_one(own, call.args)
-    pixels, iou = (
-        own.sighted(own.pose).get(best, (0, 0)) if best >= 0 and chances[best] > 0.02 else (0, 0)
-    )
-    if not pixels:
+    if best < 0 or chances[best] < 0.02 or best not in (seen := own.sighted(own.pose)):
         return Decision(0.0)
-    fires = (
-        confirmed and pixels > _CLEAR_PIXELS and (iou > _FILLING or Walk.of(call).frames_well(best))
-    )
+    pixels, iou = seen[best]
+    fires = confirmed and pixels > _CLEAR_PIXELS
+    fires = fires and (iou > _FILLING or Walk.of(call).frames_well(best))
     trust = share_of(chances, best)
     score = 0.51 + 0.49 * trust if fires else trust / 2
     return Decision(score, features={own.producer: best} if fires else None)
@@ -152,35 +155,37 @@ def _left(call: Call) -> Floats:
     return chances
 
 
-def navigate_to_members(call: Call) -> Move:
+def navigate_to_members(call: Call) -> Move | Unknown:
     walk, own, chances = Walk.of(call), call.memory, _left(call)
+    if call.args[1:2] == ("in",) and any(is_shut(own, e) for e in anchors(own, call.args[2])):
+        return Unknown(f"the {call.args[2].phrase} is shut, and the body opens nothing")
     likely = np.flatnonzero(chances > LIKELY).tolist()
     patience = min(walk.patience(0.3 if call.args[1:] else 0.9), walk.allowance - 10 * len(likely))
-    if walk.phase == 0 and call.step < patience:
+    if not walk.settled and call.step < patience:
         near = np.hypot(own.table[:, 0] - own.pose.x, own.table[:, 2] - own.pose.z) < 3.5
         doubtful = np.flatnonzero((chances > 1.5 * POSSIBLE) & near).tolist()
-        action = _inspect(walk, chances, doubtful) or walk.explore(
-            lambda: for_objects(own, call.args, 0)
-        )
+        action = _inspect(walk, chances, doubtful)
+        action = action or walk.explore(lambda: for_objects(own, call.args, 0))
         if action := action or _inspect(walk, chances, np.flatnonzero(chances > POSSIBLE).tolist()):
             return _move(walk, action)
-        walk.phase, walk.looks = 1, {}
+        walk.next_phase(True)
     if call.steps_left and (action := _inspect(walk, chances, likely)):
         return _move(walk, action)
-    thorough = 0.97 if walk.phase else 0.8
+    thorough = 0.97 if walk.settled else 0.8
+    if not len(own.categories.columns(call.phrase)):  # The perceiver has never said that name.
+        thorough = 0.3
     return _move(walk, None, thorough * float(np.prod(1 - chances[chances > 0.02].clip(0, 0.6))))
 
 
 def select_member(call: Call) -> Decision:
     own, chances = call.memory, _left(call)
     seen = own.sighted(own.pose)
-    best = max(seen, key=lambda each: chances[each] * (seen[each][0] > 25), default=None)
+    shown = (each for each, (pixels, _) in seen.items() if pixels > _CLEAR_PIXELS / 2)
+    best = max(shown, key=lambda each: chances[each], default=None)
     if best is None:
         return Decision(0.0)
     # What is likely is taken. The ops that read a set weigh each member again, by later views too.
-    likely = (
-        seen[best][0] > 25 and chances[best] > LIKELY and own.table[best, PIXELS] > _CLEAR_PIXELS
-    )
+    likely = chances[best] > LIKELY and own.table[best, PIXELS] > _CLEAR_PIXELS
     if likely and (_is_confirmed(own, chances, best, 0.9) or Walk.of(call).frames_well(best)):
         return Decision(float(chances[best]), features={own.producer: best})
     return Decision(float(chances[best]) / 2)

@@ -55,7 +55,8 @@ class Walk:
         self.looks: dict[int, tuple[Pose, ...]] = {}
         """The poses at which each walk to a view of an instance has ended."""
         self.futile: tuple[Pose, ...] = ()
-        self.phase = 0
+        """Where it looked, and did not see what it had hoped to."""
+        self.phase, self.settled = 0, False
 
     @classmethod
     def of(cls, call: Call) -> Walk:
@@ -75,9 +76,14 @@ class Walk:
     def patience(self, share: float) -> int:
         """How long to search. A small allowance is this instruction's own, and a large one has to
         last for those after it."""
-        return (
-            self.allowance - 8 if self.allowance <= 130 else max(110, int(share * self.allowance))
-        )
+        if self.allowance <= 130:
+            return self.allowance - 8
+        return max(110, int(share * self.allowance))
+
+    def next_phase(self, settle: bool) -> None:
+        """Search again more closely; or settle for what was found, and go to see it anew."""
+        self.phase, self.settled = self.phase + 1, settle
+        self.looks = {} if settle else self.looks
 
     def explore(self, interested: Callable[[], Interest]) -> str | None:
         own, purpose = self.map, ("explore", self.phase)
@@ -96,11 +102,9 @@ class Walk:
                 return plan.actions[0]
             self.futile += (plan.goal,)
         rays, tried = looking.rays_from(own.pose.yaw, own.body.headings), self._local(own.trail)
+        terms = self._half, interest.within, interest.beyond[-1], interest.least
         for most in _NEARBY, _ANYWHERE:
-            reach, terms = (
-                self._reach(most),
-                (self._half, interest.within, interest.beyond[-1], interest.least),
-            )
+            reach = self._reach(most)
             node, heading, gain, rate = looking.best_look(squares, *reach, rays, *terms, tried)
             if rate > _GOOD_RATE:
                 break
@@ -113,13 +117,11 @@ class Walk:
         if plan and plan.actions and plan.taken % _RETHINK:
             return plan.actions[0]
         if not plan or plan.actions:
-            ended = np.array(self.looks.get(instance, ())).reshape(-1, 3)
+            tried = own.trail if fresh else np.array(self.looks.get(instance, ())).reshape(-1, 3)
             away = math.dist(own.table[instance, 0:3:2], own.pose[:2])
             for most in int(14 + 3 * away), _ANYWHERE:
                 reach = self._reach(most)
-                node, heading, _ = self._best_view(
-                    instance, reach, own.trail if fresh else ended, fresh
-                )
+                node, heading, _ = self._best_view(instance, reach, tried, fresh)
                 if node >= 0:
                     if action := self._follow(purpose, reach, node, heading):
                         return action

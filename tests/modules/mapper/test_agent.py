@@ -210,3 +210,18 @@ def test_a_users_attribute_is_refused_with_the_fix(flat):
     depth = mteqa.Attribute("depth", "Length", lambda item: item.size[2])
     with pytest.raises(mteqa.BindingError, match="--use query=oracle"):
         mteqa.run('query(nav_object("bed"), depth)', flat, language=[depth])
+
+
+def test_it_looks_around_before_it_names_the_starting_room(flat):
+    agent = mteqa.load_agent("mapper", ["perceive=oracle"])
+    traces = [mteqa.run("query(here(), category)", flat, agent, seed=seed) for seed in range(12)]
+    assert [each.answer for each in traces] == [each.truth for each in traces]
+
+
+def test_it_is_not_sure_of_what_it_cannot_know(flat, house_from, mapper):
+    assert "the fridge is shut" in mteqa.run("Is there an egg in the fridge?", flat, mapper).reason
+    house = house_from(
+        "rooms: [{name: office, rect: [0, 0, 3, 3]}]\n"
+        "objects: [{category: telescope, at: [1, 1], size: [0.5, 1.2, 0.5]}]"
+    )
+    assert mteqa.run('exists(find_all("telescope"))', house, mapper).confidence < 0.7
