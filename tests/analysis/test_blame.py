@@ -153,4 +153,6 @@ def test_the_sentence_says_most_only_when_it_is_most(parts, words):
         k: {"n": n, "blame": {"query": p}} for (k, n), p in zip(kinds.items(), parts, strict=True)
     }
     slots = {"query": {"intervals": {"share": [0.1, 0.2]}}}
-    assert words in verdict({"n": 4, "blame": {"query": 0.14}, "by_type": groups, "slots": slots})
+    assert words in verdict(
+        {"n": 4, "gap": 0.14, "blame": {"query": 0.14}, "by_type": groups, "slots": slots}
+    )

@@ -110,7 +110,7 @@ def test_an_oracle_run_never_imports_torch_and_parsing_not_even_numpy(examples):
     code = (
         f"import sys, mteqa, mteqa.cli; mteqa.parse({QUESTION!r})\n"
         "assert 'numpy' not in sys.modules\n"
-        f"mteqa.run({QUESTION!r}, {str(examples / 'houses' / 'flat.yaml')!r})\n"
+        f"mteqa.run({QUESTION!r}, {str(examples / 'houses' / 'flat.yaml')!r}, 'oracle')\n"
         "assert 'numba' in sys.modules and 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -16,7 +16,7 @@ from mteqa.dsl.language import PARSE, Language
 from mteqa.dsl.program import Program
 from mteqa.errors import BindingError, InputError
 from mteqa.executor.bindings import Agent, Binding, require_matches, wire
-from mteqa.executor.context import Wiring
+from mteqa.executor.context import Wiring, perceiver_of
 from mteqa.executor.episode import Episode
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.parser import Parser, parser_of
@@ -34,6 +34,9 @@ from mteqa.tasks.eqa.protocols import limits_of, spawn_for, spawn_in
 from mteqa.tasks.simulators import open_simulator
 from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.house import House
+
+_STUDIED = 16
+"""Episodes at a time, if they keep maps. A study holds every version of each one's map."""
 
 
 class Job(NamedTuple):
@@ -121,15 +124,15 @@ class Trial:
     def _parser(self) -> Parser | None:
         return parser_of(self.agent)
 
-    def vet(self, questions: Sequence[Question]) -> None:
-        """Refuse now the bindings that would fail, or do nothing, later."""
+    def vet(self, questions: Sequence[Question]) -> Trial:
+        """Refuse now the bindings that would fail, or do nothing, later. Returns what to run."""
         limits_of(self.protocol)
         if self._parser and not any(each.text for each in questions):
             raise BindingError(f"{self._parser.binding} has no question to read, only programs.")
         interpreter = Interpreter(self.language, open_simulator(self.simulator))
         matched, programs = set[Binding](), list[Program]()
         wanted = {each for each in (*self.agent.own, *self.agent.used) if each.key != PARSE}
-        shapes, symbols = set[tuple[str, ...]](), self.language.symbols
+        shapes, symbols, mapping = set[tuple[str, ...]](), self.language.symbols, False
         for question in (each for each in questions if each.program):
             words = re.findall(r"\w+\(?", question.program)
             shape = tuple(word for word in words if word.endswith("(") or word in symbols)
@@ -139,11 +142,13 @@ class Trial:
             program = program_of(question, self.language)
             wiring, own = wire(program, self.agent, self.language)
             interpreter.allow(wiring)
+            mapping = mapping or perceiver_of(wiring) is not None
             matched |= own.keys()
             if len(programs) < 500:
                 programs.append(program)
         if programs:
             require_matches(self.agent, matched, programs, self.language)
+        return evolve(self, batch=min(self.batch, _STUDIED)) if mapping and self.study else self
 
     def results(self, questions: Iterable[Question]) -> Iterator[Result]:
         """As they finish. A house is loaded when its turn comes, and dropped after it."""

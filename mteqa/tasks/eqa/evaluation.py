@@ -103,7 +103,7 @@ def evaluate_dataset(
             options.simulator,
         )
         with made_with(dataset.extensions, language):
-            trial.vet(dataset.in_split(options.split))
+            trial = trial.vet(dataset.in_split(options.split))
         given = [*agent.own, *agent.used]
         used = [str(each) for each in agent.used]
         results = partial(_embodied_results, trial, options.workers)

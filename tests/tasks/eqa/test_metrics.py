@@ -13,6 +13,7 @@ def result(house, answer, steps, oracle_steps, *legs, kind="colour"):
         "correct": answer == "right",
         "forced": 1 / 4 if answer is None else float(answer == "right"),
         "failed": False,
+        "confidence": None,
         "lucky": False,
         "failure": None,
         "parse": None,
