@@ -34,7 +34,7 @@ def measure(*arguments: str) -> tuple[float, float, Any]:
 def main() -> None:
     for arguments in ("parse", QUESTION), *(("ask", QUESTION, "--house=seed:7", a) for a in AGENTS):
         seconds = [measure(*arguments)[0] for _ in range(8)][1:]
-        print(f"{arguments[0]}: {statistics.median(seconds):.2f} s")
+        print(arguments[0], *arguments[3:], f"{statistics.median(seconds):.2f} s")
     with TemporaryDirectory() as scratch:
         for houses in 60, 600:
             data = f"{scratch}/{houses}"

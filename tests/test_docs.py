@@ -27,13 +27,14 @@ def test_python_examples_run(page, monkeypatch, capsys):
     assert capsys.readouterr().out
 
 
-@pytest.mark.parametrize("page", ["README.md", "modules.md"])
-def test_questions_on_the_command_line_run(page, cli, monkeypatch):
+@pytest.mark.parametrize("page", ["README.md", "mapper.md", "modules.md"])
+def test_questions_on_the_command_line_run(page, cli, monkeypatch, tmp_path):
     monkeypatch.chdir(ROOT)
     lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
     commands = [shlex.split(line, comments=True)[1:] for line in lines if "mteqa ask" in line]
     assert commands
     for arguments in commands:
+        arguments = [str(tmp_path / each) if each.endswith(".html") else each for each in arguments]
         assert cli(*arguments).status == 0, arguments
 
 
