@@ -41,7 +41,7 @@ def grounds(small):
 
 @pytest.fixture(scope="module")
 def lessons(grounds):
-    return list(walk(grounds, 8, mteqa.load_agent, "paper", Random(0)))
+    return list(walk(grounds, 8, lambda: mteqa.load_agent("oracle"), "paper", Random(0)))
 
 
 def networks_of(model):

@@ -210,7 +210,8 @@ def test_cuda_without_a_gpu_is_refused(recipe, tmp_path):
 
 def test_every_recipe_that_is_shipped_reads(examples):
     for path in [*BUILT_IN.values(), examples / "training" / "navigator.yaml"]:
-        assert read_recipe(path).stages
+        recipe = read_recipe(path)
+        assert recipe.calibration if path.stem == "mapper" else recipe.stages
 
 
 def test_demonstrations_replay_to_their_own_odometry(small):

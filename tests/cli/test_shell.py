@@ -59,3 +59,11 @@ def test_a_module_bound_later_remembers_the_walk_so_far_and_replays(shell, cli, 
     trace = json.loads(shell(f"{script}:save t.json\n", "--json").stdout)["trace"]
     assert [each["value"] for each in trace["instructions"][1:]] == [9, trace["steps"] + 1]
     assert cli("replay", "t.json").status == 0
+
+
+def test_the_perceiver_cannot_change_under_a_map(shell):
+    ran = shell(
+        ':use perceive=oracle\nnav_room("bedroom")\n:use perceive=mapper\n', "--agent=mapper"
+    )
+    assert "perceive=oracle" in ran.stdout
+    assert "Bind it before the first statement" in ran.stderr
