@@ -194,3 +194,14 @@ def test_the_map_grows_as_the_episode_is_scrubbed(visit, tmp_path):
     assert any(e.startswith("bedroom ") for e in page.locator(".mapped text").all_text_contents())
     page.locator(".scrubber").fill("0")
     assert objects.count() < len(at_the_end) / 3
+
+
+def test_a_wrong_episode_of_a_run_opens_with_its_map(visit, examples, tmp_path):
+    """The egg is shut in the fridge."""
+    row = f"Is there an egg in the kitchen?,{examples}/houses/flat.yaml"
+    (tmp_path / "q.csv").write_text(f"question,house\n{row}")
+    mteqa.evaluate(tmp_path / "q.csv", report=tmp_path / "run.html", progress=False)
+    page = visit(tmp_path / "run.html")
+    page.locator("tr.opens").first.click()
+    page.locator(".mapped text", has_text="kitchen").wait_for()
+    assert page.locator(".mapped polygon title").count() > 5
