@@ -16,6 +16,8 @@ VIEW_SIZE = 64
 """The side, in pixels, of the frames in which visibility and IoU are measured."""
 VISIBLE_PIXELS = 4
 """An object is visible in such a frame if it covers at least this many pixels."""
+MIDDLE = 0.25, 0.75, 0.25, 0.85
+"""The left, right, top and bottom of the part of a frame that a good view fills."""
 HIT = 0.5
 """A view is on target if its IoU is over this share of the best view's."""
 

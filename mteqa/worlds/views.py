@@ -13,10 +13,11 @@ from mteqa.worlds.floor import Floats
 from mteqa.worlds.house import Item
 from mteqa.worlds.mesh import FIRST_OBJECT
 from mteqa.worlds.render import Camera, Scene
-from mteqa.worlds.simulator import VIEW_SIZE, VISIBLE_PIXELS, View
+from mteqa.worlds.simulator import MIDDLE, VIEW_SIZE, VISIBLE_PIXELS, View
 
-RECTANGLE = (VIEW_SIZE // 4, VIEW_SIZE * 3 // 4 - 1, VIEW_SIZE // 4, int(VIEW_SIZE * 0.85) - 1)
-"""First and last column, then row: 0.25 to 0.75 of the width, and 0.25 to 0.85 of the height."""
+_LEFT, _RIGHT, _TOP, _BOTTOM = (int(VIEW_SIZE * each) for each in MIDDLE)
+RECTANGLE = _LEFT, _RIGHT - 1, _TOP, _BOTTOM - 1
+"""The first and last column of MIDDLE, and then its rows."""
 _AREA = (RECTANGLE[1] - RECTANGLE[0] + 1) * (RECTANGLE[3] - RECTANGLE[2] + 1)
 _TURNED = 12
 """At how many of the best places the two neighbouring headings are tried as well."""

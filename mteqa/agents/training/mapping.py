@@ -79,7 +79,8 @@ def _answers(recipe: MapperRecipe, run: Course) -> Iterator[tuple[str, float, bo
                     program.instructions[program.result].op,
                     check(program, LANGUAGE)[program.result],
                 )
-                yield kind_of(*last), result["confidence"], result["correct"]
+                if LANGUAGE.ops[last[0]].slots:  # No module gives the others.
+                    yield kind_of(*last), result["confidence"], result["correct"]
 
 
 def fit_line(answers: list[tuple[float, bool]]) -> tuple[float, float]:

@@ -13,9 +13,9 @@ from mteqa.modules.mapper.grid import CELL, FLOOR, LOW, NEARNESS, OPEN, SOLID, T
 from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.modules.mapper.rooms import SQUARE, THRESHOLD
 from mteqa.modules.mapper.routes import UNIT
-from mteqa.modules.mapper.sightings import RECTANGLE
 from mteqa.worlds.compiled import compiled, inlined
 from mteqa.worlds.floor import Floats
+from mteqa.worlds.simulator import MIDDLE
 
 _RAYS_A_HEADING, _SIGHT, _INTO_UNKNOWN = 2, 5.0, 6
 _SPACING = 0.55
@@ -214,9 +214,9 @@ def framing(box: Floats, x: float, z: float, yaw: float, eye: float, focal: floa
         top = min(top, 0.5 - focal * (box[1] + box[4] - eye) / ahead)
         bottom = max(bottom, 0.5 - focal * (box[1] - box[4] - eye) / ahead)
     shown = max(0, min(right, 1) - max(left, 0)) * max(0, min(bottom, 1) - max(top, 0))
-    inside = max(0, min(right, RECTANGLE[1]) - max(left, RECTANGLE[0]))
-    inside *= max(0, min(bottom, RECTANGLE[3]) - max(top, RECTANGLE[2]))
-    area = (RECTANGLE[1] - RECTANGLE[0]) * (RECTANGLE[3] - RECTANGLE[2])
+    inside = max(0, min(right, MIDDLE[1]) - max(left, MIDDLE[0]))
+    inside *= max(0, min(bottom, MIDDLE[3]) - max(top, MIDDLE[2]))
+    area = (MIDDLE[1] - MIDDLE[0]) * (MIDDLE[3] - MIDDLE[2])
     iou = (inside + 0.15 * (shown - inside) * (shown < area)) / (area + shown - inside)
     return iou * math.sqrt(shown / ((right - left) * (bottom - top))) if forward > 0.2 else 0.0
 

@@ -26,8 +26,6 @@ class Priors:
     """(rooms, categories): the share of rooms of a type that hold a category."""
     log_sizes: Floats
     """(categories, 3) of width, height and depth."""
-    bottoms: Floats
-    """(categories,) the median height of the base."""
 
     @cached_property
     def lifts(self) -> Floats:
@@ -55,15 +53,15 @@ def count_priors(
         for room, name in {(item.room, item.category) for item in house.objects}:
             held[types[room], categories.index(name)] += 1
         for item in house.objects:
-            shapes[categories.index(item.category)].append((*item.size, item.bottom))
+            shapes[categories.index(item.category)].append(item.size)
         for a, b in (_sides(house, each) for each in house.openings if each.passable):
             if a and b:
                 np.add.at(ways, ([types[a.id], types[b.id]], [types[b.id], types[a.id]]), 1)
-    usual = np.array([np.median(each or [(0.3, 0.3, 0.3, 0.5)], axis=0) for each in shapes])
+    usual = np.array([np.median(each or [(0.3, 0.3, 0.3)], axis=0) for each in shapes])
     return Priors(
         *(tuple(categories), tuple(rooms), counts / counts.sum(), log_areas / counts),
         *(ways / ways.sum(axis=1, keepdims=True), held / counts[:, None] + _UNSEEN),
-        *(np.log(usual[:, :3]), usual[:, 3]),
+        np.log(usual),
     )
 
 

@@ -11,10 +11,9 @@ from mteqa.modules.mapper.boxes import BOX
 from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.worlds.compiled import compiled
 from mteqa.worlds.floor import Floats
+from mteqa.worlds.simulator import MIDDLE
 
 SAMPLES = 3
-RECTANGLE = 0.25, 0.75, 0.25, 0.85
-"""The left, right, top and bottom of the part of a frame that a good view fills."""
 
 
 class Lens(NamedTuple):
@@ -29,10 +28,10 @@ class Lens(NamedTuple):
 
 @compiled
 def sample(labels: Ints, count: int, depth: Singles, lens: Lens) -> tuple[Floats, Floats]:
-    """Each label's pixels and its IoU with RECTANGLE; and SAMPLES of its points, in the map."""
+    """Each label's pixels and its IoU with MIDDLE; and SAMPLES of its points, in the map."""
     (height, width), shown = labels.shape, np.zeros((count, 2))
-    left, right = int(RECTANGLE[0] * width), int(RECTANGLE[1] * width)
-    top, bottom = int(RECTANGLE[2] * height), int(RECTANGLE[3] * height)
+    left, right = int(MIDDLE[0] * width), int(MIDDLE[1] * width)
+    top, bottom = int(MIDDLE[2] * height), int(MIDDLE[3] * height)
     runs, found = np.empty((height * width, 4), np.int16), 0
     for row in range(height):
         end = 0
