@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from mteqa.executor.percept import Detection, Percept
     from mteqa.executor.values import Collection, Reading, Selection, Unknown
     from mteqa.tasks.eqa.evaluation import Evaluation
+    from mteqa.tasks.simulators import open_simulator
     from mteqa.worlds.body import Body, Pose
     from mteqa.worlds.house import House
     from mteqa.worlds.sources import load_house
@@ -71,6 +72,7 @@ _HOMES = {
     "tasks.eqa.evaluation": "Evaluation",
     "worlds.body": "Body Pose",
     "worlds.house": "House",
+    "tasks.simulators": "open_simulator",
     "worlds.sources": "load_house",
 }
 
@@ -81,7 +83,7 @@ __all__ = [
     "Pose", "Program", "QuestionForm", "Reading", "ReferentError", "Selection", "Steps", "Trace",
     "Type", "Unknown", "compare", "demonstrations", "diagnose", "evaluate", "generate",
     "load_agent", "load_house", "load_language", "load_program", "load_trace", "module", "op",
-    "parse", "reference", "replay", "run", "train",
+    "open_simulator", "parse", "reference", "replay", "run", "train",
 ]  # fmt: skip
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from attrs import evolve
 
@@ -24,19 +24,30 @@ from mteqa.tasks.eqa.metrics import Result
 from mteqa.tasks.eqa.opening import open_dataset
 from mteqa.tasks.simulators import open_simulator
 from mteqa.worlds.body import Body, Pose
-from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.house import House
-from mteqa.worlds.sources import fingerprint, load_house
+from mteqa.worlds.sources import Lookup, fingerprint
 from mteqa.worlds.sources.stored import read_stored
 from mteqa.worlds.sources.validation import validate
+from mteqa.worlds.walking import HouseSimulator
 
 
-def read_trace(
-    path: Path, episode: str | None, house: House | None, assets: Path | None, language: Language
-) -> Trace:
-    """`house` stands in for one that has moved."""
+class Moved(NamedTuple):
+    """What stands in for the things that a trace names."""
+
+    house: House | None
+    lookup: Lookup
+    simulator: str | None
+    furniture: str | Path | None
+
+    def simulator_for(self, settings: dict[str, Any]) -> HouseSimulator:
+        body = Body(**settings["body"])
+        return open_simulator(self.simulator or settings["simulator"], body, self.furniture)
+
+
+def read_trace(path: Path, episode: str | None, moved: Moved, language: Language) -> Trace:
+    house = moved.house
     if path.is_dir():
-        return _from_run(path, episode, house, assets, language)
+        return _from_run(path, episode, moved, language)
     if episode is not None:
         raise InputError(f"--episode picks from a run's folder, and {path} is a file.")
     if path.suffix.lower() == ".jsonl":
@@ -44,11 +55,11 @@ def read_trace(
     data = read_versioned(path, bare.FORMAT, bare.VERSION)
     with _damage_named(path):
         if house is None and "house_content" in data:
-            house = validate(read_stored(data["house_content"], data["house"]))
+            house = moved.lookup.house(validate(read_stored(data["house_content"], data["house"])))
         if house is None:
             with _moved(f"the house {data['house']}"):
-                house = load_house(data["house"], assets)
-        simulator = open_simulator(data["simulator"], Body(**data["body"]))
+                house = moved.lookup.house(data["house"])
+        simulator = moved.simulator_for(data)
         origin = Origin(
             data["agent"], tuple(data["use"]), data["question"], simulator, language, data["parsed"]
         )
@@ -57,7 +68,7 @@ def read_trace(
 
 
 def trace_of(
-    result: Result, run: Evaluation, house: House, simulator: BuiltinSimulator, language: Language
+    result: Result, run: Evaluation, house: House, simulator: HouseSimulator, language: Language
 ) -> Trace:
     settings = run.config["settings"]
     question = None if result["question"] == result["program"] else result["question"]
@@ -67,10 +78,8 @@ def trace_of(
     return _restored(trace_json(result, settings, letters), house, origin)
 
 
-def _from_run(
-    folder: Path, episode: str | None, house: House | None, assets: Path | None, language: Language
-) -> Trace:
-    run = read_run(folder)
+def _from_run(folder: Path, episode: str | None, moved: Moved, language: Language) -> Trace:
+    run, house = read_run(folder), moved.house
     results = {each["id"]: each for each in run.episodes()}
     if episode not in results:
         wrong = [name for name, each in results.items() if outcome(each) != "right"] or [*results]
@@ -87,9 +96,10 @@ def _from_run(
         if house is None:
             with _moved(f"the house {result['house']}"):
                 split, data = run.config["settings"]["split"], run.config["data_path"]
-                places = [each and Path(each) for each in map(run.config.get, ("assets", "houses"))]
+                paths = (now or run.config.get(key) for key, now in moved.lookup._asdict().items())
+                houses = run.config.get("houses") and Path(run.config["houses"])
                 dataset = open_dataset(
-                    data, [split], language, True, assets or places[0], places[1], parser=True
+                    data, [split], language, True, Lookup.of(*paths), houses, parser=True
                 )
                 # By content: a file's houses are named by the path that it was opened with.
                 names = [
@@ -98,10 +108,11 @@ def _from_run(
                 if not names:
                     raise FileError(f"{data} no longer has the house as it was.")
                 house = dataset.house(names[0])
-        return trace_of(result, run, _same(house, result), simulator_of(run), language)
+        simulator = moved.simulator_for(run.config["settings"])
+        return trace_of(result, run, _same(house, result), simulator, language)
 
 
-def simulator_of(run: Evaluation) -> BuiltinSimulator:
+def simulator_of(run: Evaluation) -> HouseSimulator:
     settings = run.config["settings"]
     return open_simulator(settings["simulator"], Body(**settings["body"]))
 

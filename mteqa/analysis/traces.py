@@ -19,9 +19,9 @@ from mteqa.files.atomic import write_text
 from mteqa.files.outputs import output
 from mteqa.tasks.eqa.failures import Failure, first_failure
 from mteqa.tasks.eqa.own_questions import same_answer
-from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.sources import fingerprint
 from mteqa.worlds.sources.stored import house_to_json
+from mteqa.worlds.walking import HouseSimulator
 
 
 @frozen(eq=False)
@@ -31,7 +31,7 @@ class Origin:
     agent: str
     use: tuple[str, ...]
     question: str | None
-    simulator: BuiltinSimulator
+    simulator: HouseSimulator
     language: Language
     parsed: bool = False
     """Whether the program came from a module in the slot `parse`."""

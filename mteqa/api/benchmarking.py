@@ -21,8 +21,9 @@ from mteqa.tasks.eqa.evaluation import Evaluation, Options, evaluate_dataset
 from mteqa.tasks.eqa.generation import Settings, generate_dataset
 from mteqa.tasks.eqa.opening import open_dataset
 from mteqa.tasks.eqa.protocols import limits_of
-from mteqa.tasks.simulators import open_simulator
+from mteqa.tasks.simulators import default_for, open_simulator
 from mteqa.worlds.compiled import threads
+from mteqa.worlds.sources import Lookup, is_scene
 
 
 def generate(
@@ -34,6 +35,9 @@ def generate(
     per_house: int = 30,
     splits: Sequence[float] = (80, 10, 10),
     assets: str | Path | None = None,
+    scene_dataset: str | Path | None = None,
+    simulator: str | None = None,
+    furniture: str | Path | None = None,
     workers: int | None = None,
     overwrite: bool = False,
     progress: bool = True,
@@ -42,10 +46,12 @@ def generate(
     """Write a balanced dataset about a set of houses into the folder `out`. Returns its card."""
     files = [template] if isinstance(template, str | Path) else template
     templates = tuple(str(_path(each)) for each in files)
-    settings = Settings(str(houses), seed, per_house, tuple(map(float, splits)), templates)
+    world = open_simulator(simulator or default_for(is_scene(houses)), None, furniture).name
+    settings = Settings(str(houses), seed, per_house, tuple(map(float, splits)), templates, world)
+    lookup = Lookup.of(assets, scene_dataset)
     workers = threads() if workers is None else workers
     return generate_dataset(
-        settings, Path(out), _path(assets), workers, overwrite, progress, load_language(language)
+        settings, Path(out), lookup, workers, overwrite, progress, load_language(language)
     )
 
 
@@ -64,7 +70,9 @@ class Flags(TypedDict, total=False):
     csv: str | Path | None
     assets: str | Path | None
     houses: str | Path | None
-    simulator: str
+    scene_dataset: str | Path | None
+    simulator: str | None
+    furniture: str | Path | None
     progress: bool
     language: LanguageSpec
 
@@ -110,7 +118,9 @@ def _run(
     csv: str | Path | None = None,
     assets: str | Path | None = None,
     houses: str | Path | None = None,
-    simulator: str = "builtin",
+    scene_dataset: str | Path | None = None,
+    simulator: str | None = None,
+    furniture: str | Path | None = None,
     progress: bool = True,
     language: LanguageSpec = (),
 ) -> Evaluation:
@@ -119,17 +129,18 @@ def _run(
     sheet = None if csv is None else output(csv, ".csv", data)
     loaded, split = load_agent(agent, use), split and split.strip().lower()
     limits_of(spawn)
-    simulator = open_simulator(simulator).name
+    open_simulator(simulator or "builtin", None, furniture)
     needed, blind = [split or "test"], isinstance(loaded, BlindAgent)
     if blind and study is not None:
         raise BindingError(f"{loaded.name} is blind: it runs no program, so no slot is to blame.")
     if isinstance(loaded, BlindAgent) and loaded.guesser is not None:
         needed.append("val" if split == "train" else "train")
     parser = not isinstance(loaded, BlindAgent) and parser_of(loaded) is not None
-    places = _path(assets), _path(houses)
+    places = Lookup.of(assets, scene_dataset), _path(houses)
     dataset = open_dataset(data, needed, language, progress, *places, blind, parser)
     if dataset.guessable is not None and any(each.split == "test" for each in dataset.questions):
         split = split or "test"
+    simulator = open_simulator(simulator or dataset.simulator, None, furniture).name
     sizes = limit, seed, batch, workers
     options = Options(
         split or "all", spawn, *sizes, _path(out), overwrite, progress, _path(houses), simulator

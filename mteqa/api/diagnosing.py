@@ -11,7 +11,7 @@ from mteqa.agents.loading import Use, embodied
 from mteqa.analysis.comparison import compare_runs, write_flips_csv
 from mteqa.analysis.replay import continued
 from mteqa.analysis.runs import read_run
-from mteqa.analysis.stored import read_trace
+from mteqa.analysis.stored import Moved, read_trace
 from mteqa.analysis.traces import Origin, Trace
 from mteqa.api.running import AgentSpec, load_agent
 from mteqa.dsl.language import PARSE
@@ -23,7 +23,7 @@ from mteqa.executor.scheduler import alone
 from mteqa.files.outputs import output
 from mteqa.tasks.eqa.evaluation import Evaluation
 from mteqa.worlds.house import House
-from mteqa.worlds.sources import load_house
+from mteqa.worlds.sources import Lookup
 
 
 def compare(
@@ -45,14 +45,16 @@ def load_trace(
     *,
     house: str | Path | House | None = None,
     assets: str | Path | None = None,
+    scene_dataset: str | Path | None = None,
+    simulator: str | None = None,
+    furniture: str | Path | None = None,
     language: LanguageSpec = (),
 ) -> Trace:
     """A saved trace, or one `episode` of a run's folder. No module is loaded or called."""
-    database = None if assets is None else Path(assets).expanduser()
-    if not (house is None or isinstance(house, House)):
-        house = load_house(house, database)
+    lookup = Lookup.of(assets, scene_dataset)
+    moved = Moved(None if house is None else lookup.house(house), lookup, simulator, furniture)
     name = None if episode is None else str(episode).strip()
-    return read_trace(Path(path).expanduser(), name, house, database, load_language(language))
+    return read_trace(Path(path).expanduser(), name, moved, load_language(language))
 
 
 def replay(

@@ -71,7 +71,8 @@ def run(
     seed: int = 0,
     spawn: str | tuple[float, float, float] = "random",
     body: Body | None = None,
-    simulator: str = "builtin",
+    simulator: str | None = None,
+    furniture: str | Path | None = None,
     diagnose: bool = False,
     language: LanguageSpec = (),
 ) -> Trace:
@@ -95,9 +96,9 @@ def run(
 
     # Refusals come before these slow imports.
     from mteqa.analysis.traces import Origin, Trace
-    from mteqa.tasks.simulators import open_simulator
+    from mteqa.tasks.simulators import default_for, open_simulator
 
-    world = open_simulator(simulator, body)
+    world = open_simulator(simulator or default_for(bool(home.scan)), body, furniture)
     if isinstance(spawn, str):
         rng = Random(f"{seed}/spawn")
         spawn = spawn_for(gold or checked, home, spawn, world.planner(home), language, rng)

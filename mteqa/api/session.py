@@ -30,8 +30,8 @@ from mteqa.executor.reference import answer_of, reference_values
 from mteqa.executor.scheduler import Coroutine, alone
 from mteqa.grammars.program import parse_program
 from mteqa.grammars.question import parse_question
-from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.house import House
+from mteqa.worlds.walking import HouseSimulator
 
 
 @frozen
@@ -49,9 +49,11 @@ class _Moment:
 class Session:
     """A statement that is refused, or whose module raises, leaves everything as it was."""
 
-    def __init__(self, house: House, agent: Agent, language: Language, seed: int) -> None:
+    def __init__(
+        self, house: House, agent: Agent, language: Language, seed: int, simulator: HouseSimulator
+    ) -> None:
         self.house, self._agent, self._language = house, evolve(agent, used=()), language
-        self._simulator = BuiltinSimulator()
+        self._simulator = simulator
         self.spawn = self._simulator.planner(house).spawn(Random(f"{seed}/spawn"))
         self._key, self._past = str(seed), [_Moment()]
         self._put_over(agent)

@@ -8,6 +8,7 @@ import click
 from mteqa.cli import options
 from mteqa.cli.output import Output, command
 from mteqa.cli.traces import episode_options, present, wanted_files
+from mteqa.cli.worlds import house_from
 
 _flags = options.together(
     options.house,
@@ -16,8 +17,7 @@ _flags = options.together(
     options.seed,
     options.random_spawn,
     episode_options,
-    options.simulator,
-    options.assets,
+    options.world,
     options.language,
 )
 
@@ -38,9 +38,9 @@ def run(file: Path, **flags: Any) -> Output:
     return _walk(file, **flags)
 
 
-def _walk(program: str | Path, house: str, assets: Path | None, **flags: Any) -> Output:
+def _walk(program: str | Path, house: str, **flags: Any) -> Output:
     from mteqa.api import running
-    from mteqa.worlds.sources import load_house
 
     files = wanted_files(flags, house)
-    return present(running.run(program, load_house(house, assets), **flags), files)
+    home = house_from(house, flags)
+    return present(running.run(program, home, **flags), files)

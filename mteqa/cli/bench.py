@@ -7,11 +7,16 @@ import click
 
 from mteqa.cli import options
 from mteqa.cli.output import Output, command, table
+from mteqa.cli.worlds import house_from, simulator_from
+from mteqa.errors import InputError
 
 
 def _output(figures: dict[str, Any]) -> Output:
     rows = [
-        (name.replace("_", " "), f"{value:,.{0 if value >= 100 or value % 1 == 0 else 1}f}")
+        (
+            name.replace("_", " "),
+            f"{value:,.{0 if value >= 100 or value % 1 == 0 else 1 if value > 1 else 4}f}",
+        )
         for name, value in figures.items()
     ]
     return Output(figures, table(rows, "<>"))
@@ -22,18 +27,25 @@ def _output(figures: dict[str, Any]) -> Output:
 @click.option("--house", metavar="H", default="seed:7", help=options.HOUSE_NAMES)
 @click.option("--size", metavar="PX", type=options.COUNT, default=64)
 @options.seed
-@options.assets
-def render(mesh: Path | None, house: str, size: int, seed: int, assets: Path | None) -> Output:
-    """Frames a second: RGB, depth and ids at 90 degrees, from seeded poses inside the rooms."""
+@options.world
+def render(mesh: Path | None, house: str, size: int, seed: int, **flags: Any) -> Output:
+    """Frames a second: RGB, depth and ids at 90 degrees, from seeded poses inside the rooms.
+
+    Where habitat-sim is installed it draws the same frames, unless --simulator is builtin.
+    """
+    from importlib.util import find_spec
+
     from mteqa.tasks.speed import render_speed
-    from mteqa.worlds.build import house_mesh
-    from mteqa.worlds.sources import load_house
 
-    if mesh is None:
-        return _output(render_speed(house_mesh(load_house(house, assets)), size, seed))
-    from mteqa.worlds.gltf import read_mesh
-
-    return _output(render_speed(read_mesh(mesh), size, seed))
+    if mesh is not None and flags["furniture"]:
+        raise InputError("--furniture draws the objects of a house, and a --mesh has none.")
+    named, home = flags["simulator"], house_from(house, flags)
+    if home.scan is not None:
+        raise InputError(f"Only habitat-sim draws {house}. Give its stage's file as --mesh.")
+    simulator = simulator_from(home, flags)
+    both = simulator.kind == "habitat" if named else find_spec("habitat_sim") is not None
+    figures = render_speed(mesh or home, simulator.shapes, size, seed, both)
+    return _output(figures)
 
 
 @command

@@ -39,8 +39,7 @@ run_options: Callable[[Any], Any] = options.together(
         type=options.PATH,
         help="Where the houses that a file names by id are.",
     ),
-    options.simulator,
-    options.assets,
+    options.world,
     options.language,
 )
 

@@ -15,7 +15,7 @@ from mteqa.errors import InputError
     "--houses",
     metavar="SET",
     required=True,
-    help="seed:0..99, a .jsonl[.gz] file, a folder, or one house.",
+    help="seed:0..99, a .jsonl[.gz] file, a folder, habitat:*, or one house.",
 )
 @click.option(
     "--out", metavar="DIR", type=options.PATH, required=True, help="The dataset's folder."
@@ -39,7 +39,7 @@ from mteqa.errors import InputError
     "--splits", metavar="A,B,C", default="80,10,10", help="Shares of train, val and test."
 )
 @options.all_workers
-@options.assets
+@options.world
 @options.overwrite
 @options.language
 def generate(houses: str, out: Path, splits: str, **flags: Any) -> Output:

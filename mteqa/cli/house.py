@@ -8,10 +8,12 @@ import click
 
 from mteqa.cli import options
 from mteqa.cli.output import Output, command, printable
+from mteqa.cli.worlds import house_from, simulator_from
 from mteqa.errors import InputError
 
 if TYPE_CHECKING:
     from mteqa.worlds.house import House
+    from mteqa.worlds.walking import HouseSimulator
 
 _PICTURES = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
 
@@ -19,31 +21,69 @@ _PICTURES = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
 @command
 @click.argument("name", metavar="H")
 @click.option("--picture", metavar="F.png", type=options.PATH, help="Draw a plan and a few views.")
-@options.assets
-def house(name: str, picture: Path | None, assets: Path | None) -> Output:
-    """List a house's rooms and objects, and draw it.
+@click.option(
+    "--export", metavar="DIR", type=options.PATH, help="Add it to a Habitat scene dataset there."
+)
+@options.overwrite
+@options.world
+def house(
+    name: str, picture: Path | None, export: Path | None, overwrite: bool, **flags: Any
+) -> Output:
+    """List a house's rooms and objects, draw it, or export it.
 
-    H is seed:7, house.yaml, house.json or houses.jsonl.gz#12.
+    H is seed:7, house.yaml, house.json, houses.jsonl.gz#12 or habitat:SCENE.
     """
-    from mteqa.worlds.sources import fingerprint, load_house
+    from mteqa.worlds.sources import fingerprint
 
-    loaded = load_house(name, assets)
-    text = _listing(loaded)
-    if picture is not None:
-        _draw(loaded, picture)
-        text += f"\nDrawn in {picture}"
-    return Output({"name": loaded.name, "hash": fingerprint(loaded), **_contents(loaded)}, text)
+    if picture is not None and picture.suffix.lower() not in _PICTURES:
+        raise InputError(f"{picture}: a picture's name ends in {' or '.join(_PICTURES)}.")
+    loaded = house_from(name, flags)
+    data = {"name": loaded.name, "hash": fingerprint(loaded), **_contents(loaded)}
+    lines = [_listing(loaded)]
+    if picture or export or flags["furniture"] or flags["simulator"]:
+        simulator = simulator_from(loaded, flags)
+        if simulator.furniture is not None:
+            data["furniture"] = _models(loaded, simulator)
+            lines.append(_furnishing(data["furniture"]))
+        if export is not None:
+            from mteqa.worlds.habitat.export import CONFIG, export_house
+
+            scene = export_house(loaded, export, simulator.shapes, overwrite)
+            data["export"] = {"scene_dataset": str(export / CONFIG), "scene": scene}
+            lines.append(f"Exported as --scene-dataset {export / CONFIG} --house habitat:{scene}")
+        if picture is not None:
+            _draw(loaded, simulator, picture)
+            lines.append(f"Drawn in {picture}")
+    return Output(data, "\n".join(lines))
 
 
-def _draw(house: "House", path: Path) -> None:
-    if path.suffix.lower() not in _PICTURES:
-        raise InputError(f"{path}: a picture's name ends in {' or '.join(_PICTURES)}.")
+def _draw(house: "House", simulator: "HouseSimulator", path: Path) -> None:
     from mteqa.files.atomic import replacing
     from mteqa.worlds.picture import house_picture
 
-    picture = house_picture(house)
+    picture = house_picture(house, simulator)
     with replacing(path) as stream:
         picture.save(stream, _PICTURES[path.suffix.lower()])
+
+
+def _models(house: "House", simulator: "HouseSimulator") -> dict[str, Any]:
+    from mteqa.worlds.furniture.reading import plan_of, read_furniture
+
+    assert simulator.furniture is not None
+    found = map(read_furniture(simulator.furniture).model_for, house.objects)
+    return {
+        "models": [each and each[0].name for each in found],
+        "unmatched_files": [each.name for each in plan_of(simulator.furniture).unmatched],
+    }
+
+
+def _furnishing(found: dict[str, Any]) -> str:
+    models, unmatched = found["models"], found["unmatched_files"]
+    text = f"{sum(map(bool, models))} of the {len(models)} objects have a model."
+    if unmatched:
+        more = f" and {len(unmatched) - 8} more" if len(unmatched) > 8 else ""
+        text += f" No kind of object is named by {', '.join(unmatched[:8])}{more}."
+    return printable(text)
 
 
 def _contents(house: "House") -> dict[str, Any]:

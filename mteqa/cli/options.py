@@ -10,7 +10,7 @@ import click
 # Whether a path exists and can be read is for its reader to say, with the nearest name.
 PATH = click.Path(readable=False, path_type=Path)
 COUNT = click.IntRange(min=1)
-HOUSE_NAMES = "seed:7, house.yaml, house.json or houses.jsonl.gz#12."
+HOUSE_NAMES = "seed:7, house.yaml, house.json, houses.jsonl.gz#12 or habitat:SCENE."
 
 house = click.option("--house", metavar="H", required=True, help=HOUSE_NAMES)
 agent = click.option(
@@ -46,8 +46,13 @@ assets = click.option(
 simulator = click.option(
     "--simulator",
     metavar="S",
-    default="builtin",
-    help="builtin, which takes options: builtin:depth_noise=0.01,odometry_noise=0.005.",
+    help="builtin, or habitat, the default for Habitat scenes. Options: builtin:depth_noise=0.01.",
+)
+scene_dataset = click.option(
+    "--scene-dataset", metavar="CONFIG", type=PATH, help="The dataset of a habitat:SCENE."
+)
+furniture = click.option(
+    "--furniture", metavar="DIR", type=PATH, help="Draw objects with these glTF or OBJ models."
 )
 overwrite = click.option("--overwrite", is_flag=True, help="Replace the results already there.")
 language = click.option(
@@ -63,3 +68,7 @@ report = click.option(
 
 def together(*flags: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda function: reduce(lambda made, flag: flag(made), reversed(flags), function)
+
+
+world = together(simulator, furniture, scene_dataset, assets)
+"""For every command that opens a house."""

@@ -25,11 +25,9 @@ from mteqa.cli.traces import episode_options, present, wanted_files
 @options.use
 @episode_options
 @click.option("--house", metavar="H", help="Where the house is now, if it has moved.")
-@options.assets
+@options.world
 @options.language
-def replay(
-    trace: Path, episode: str | None, house: str | None, assets: Path | None, **flags: Any
-) -> Output:
+def replay(trace: Path, episode: str | None, house: str | None, **flags: Any) -> Output:
     """Run a stored episode again, or go on from one instruction under other bindings.
 
     TRACE is from --save or from ask --json, or is a folder from eval or diagnose. The modules
@@ -41,8 +39,9 @@ def replay(
     from mteqa.executor.values import shown
 
     files = wanted_files(flags, trace, house)
-    language = flags.pop("language")
-    stored = diagnosing.load_trace(trace, episode, house=house, assets=assets, language=language)
+    names = "language", "assets", "scene_dataset", "simulator", "furniture"
+    places = {name: flags.pop(name) for name in names}
+    stored = diagnosing.load_trace(trace, episode, house=house, **places)
     again = diagnosing.replay(stored, **flags)
     differs = first_difference(stored, again)
     remark = "It is the same as the stored trace."
@@ -51,6 +50,7 @@ def replay(
         remark += f"{shown(stored.answer)}."
     data, text, failure = present(again, files, (remark,))
     data |= {"same": differs is None, "first_difference": differs, "stored_answer": stored.answer}
-    if differs is not None and not (flags["agent"] or flags["use"]):
+    changed = flags["agent"] or flags["use"] or places["simulator"] or places["furniture"]
+    if differs is not None and not changed:
         failure = failure or f"error: instruction {differs} did not repeat. Has its module changed?"
     return Output(data, text, failure)

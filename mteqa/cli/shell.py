@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from mteqa.cli import options
 from mteqa.cli.output import Output, command, say
+from mteqa.cli.worlds import house_from, simulator_from
 from mteqa.errors import FileError, InputError, MteqaError, did_you_mean
 
 if TYPE_CHECKING:
@@ -31,18 +32,19 @@ _SAVERS = {".json": "save", ".html": "report", ".gif": "video"}
 @options.agent
 @options.use
 @options.seed
-@options.assets
+@options.world
 @options.language
-def shell(house: str, assets: Path | None, seed: int, language: Any, **flags: Any) -> Output:
+def shell(house: str, seed: int, language: Any, **flags: Any) -> Output:
     """Run each statement as it is typed, in a live house. --json prints the trace at the end."""
     from mteqa.agents.loading import embodied
     from mteqa.api.running import load_agent
     from mteqa.api.session import Session
     from mteqa.executor.extensions import load_language
-    from mteqa.worlds.sources import load_house
 
+    home = house_from(house, flags)
+    simulator = simulator_from(home, flags)
     walker = embodied(load_agent(**flags))
-    session = Session(load_house(house, assets), walker, load_language(language), seed)
+    session = Session(home, walker, load_language(language), seed, simulator)
     room = session.house.room_at(*session.spawn[:2])
     say(f"In the {room.type if room else 'house'} of {house}. :help lists the commands.")
     refused = 0

@@ -28,7 +28,8 @@ ROOMS = _table("""
 """)
 
 OBJECTS = _table("""
-    sofa = couch, settee; armchair = easy chair; chair; dining chair; stool; bar stool; bench
+    sofa = couch, settee; armchair = easy chair, lounge chair
+    chair; dining chair; stool; bar stool; bench
     office chair = desk chair, swivel chair; high chair; rocking chair; ottoman = pouf, pouffe
     footstool; bean bag; wheelchair
     table; dining table = dinner table, dining room table; coffee table; side table = end table
@@ -39,7 +40,8 @@ OBJECTS = _table("""
     dresser = chest of drawers; wardrobe = wardrobe cabinet, armoire; cabinet = cupboard; drawer
     shoe cabinet = shoes cabinet; filing cabinet = file cabinet; sideboard; closet; safe
     shelving unit = shelving; shelf; bookshelf = bookcase; coat rack = coat stand; shoe rack
-    tv stand = television stand, tv cabinet, tv unit, media console; hanger; cart = trolley
+    tv stand = television stand, tv cabinet, television cabinet, tv unit, media console
+    hanger; cart = trolley
     fridge = refrigerator; freezer; stove = cooker, range, range oven; oven; stove burner
     stove knob; range hood = cooker hood; microwave = microwave oven; toaster; toaster oven
     dutch oven; rice cooker; slow cooker; pressure cooker; dishwasher; blender; food processor
@@ -64,7 +66,8 @@ OBJECTS = _table("""
     garbage bag = trash bag, bin bag, rubbish bag; watering can; box = cardboard box; basket
     television = tv, telly, tv set, television set; remote control = remote, tv remote
     laptop = laptop computer, notebook computer; desktop = desktop computer, pc; computer
-    monitor = computer monitor; keyboard; mouse; printer; speaker = loudspeaker; radio
+    monitor = computer monitor, computer screen; keyboard = computer keyboard
+    mouse = computer mouse; printer; speaker = loudspeaker; radio
     cell phone = mobile phone, smartphone, mobile; phone = telephone; stereo set = stereo
     game console; playstation; xbox; cd = compact disc; headphones = headphone
     lamp; floor lamp = standing lamp; desk lamp = table lamp; wall lamp; ceiling lamp; chandelier

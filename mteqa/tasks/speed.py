@@ -24,14 +24,16 @@ from mteqa.tasks.eqa.evaluation import Options, evaluate_dataset
 from mteqa.tasks.eqa.generation import Settings, generate_dataset
 from mteqa.tasks.eqa.templates import TEMPLATES
 from mteqa.worlds.body import ahead
+from mteqa.worlds.build import Shapes, house_mesh
 from mteqa.worlds.catalog import CATALOG
 from mteqa.worlds.compiled import threads
+from mteqa.worlds.house import House
 from mteqa.worlds.mesh import Mesh
-from mteqa.worlds.render import Camera, Scene, render
+from mteqa.worlds.render import PICTURES, Camera, Scene, render
 
 RUNS = 7
 _POSES, _BATCH_PIXELS, _FOV = 4096, 2**19, 90
-_CLEARANCE = 0.3
+_HABITAT_POSES, _CLEARANCE = 128, 0.3
 
 
 def _rates(work: Callable[[], object], count: int, name: str) -> dict[str, Any]:
@@ -45,8 +47,13 @@ def _rates(work: Callable[[], object], count: int, name: str) -> dict[str, Any]:
     return {name: statistics.median(rates), "slowest": min(rates), "fastest": max(rates)}
 
 
-def render_speed(mesh: Mesh, size: int, seed: int) -> dict[str, Any]:
+def render_speed(
+    place: House | Path, shapes: Shapes, size: int, seed: int, habitat: bool
+) -> dict[str, Any]:
     """RGB, depth and instance ids, into fresh arrays, as a simulator asks for them."""
+    from mteqa.worlds.gltf import read_mesh
+
+    mesh = read_mesh(place) if isinstance(place, Path) else house_mesh(place, shapes)
     camera, scene = Camera(size, size, _FOV), Scene.of(mesh)
     batch = max(threads(), _BATCH_PIXELS // size**2)
     poses = poses_indoors(mesh, scene, min(_POSES, 128 * batch), seed)
@@ -55,8 +62,28 @@ def render_speed(mesh: Mesh, size: int, seed: int) -> dict[str, Any]:
         for first in range(0, len(poses), batch):
             render(scene, poses[first : first + batch], camera)
 
-    figures = {"size": size, "triangles": len(mesh.triangles), "threads": threads()}
-    return _rates(work, len(poses), "frames_per_second") | figures
+    figures = _rates(work, len(poses), "frames_per_second")
+    figures |= {"size": size, "triangles": len(mesh.triangles), "threads": threads()}
+    if habitat:
+        figures |= _habitat_speed(place, shapes, scene, poses[:_HABITAT_POSES], camera)
+        figures["ratio"] = figures["frames_per_second"] / figures["habitat_frames_per_second"]
+    return figures
+
+
+def _habitat_speed(
+    place: House | Path, shapes: Shapes, scene: Scene, poses: NDArray[np.float64], camera: Camera
+) -> dict[str, Any]:
+    """With the share of its pixels that have our depth, which shows that the work is the same."""
+    from mteqa.worlds.habitat.stage import opened, stage_of_house, stage_of_mesh
+
+    stage = opened(
+        object(),
+        lambda: stage_of_mesh(place) if isinstance(place, Path) else stage_of_house(place, shapes),
+    )
+    name = "habitat_frames_per_second"
+    rate = _rates(lambda: stage.draw(poses, camera, PICTURES), len(poses), name)[name]
+    apart = stage.draw(poses, camera, ["depth"]).depth - render(scene, poses, camera).depth
+    return {name: rate, "depth_within_1_cm": float((abs(apart) < 0.01).mean())}
 
 
 def poses_indoors(mesh: Mesh, scene: Scene, count: int, seed: int) -> NDArray[np.float64]:

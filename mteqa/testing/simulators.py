@@ -49,25 +49,23 @@ def check_simulator(simulator: Simulator, *, examples: int = 20, seed: int = 0) 
         ("it keeps no state between episodes", subject.forgets),
         ("episodes in a batch are independent", subject.separates),
     ]:
-        hunt.run(name, walks, partial(_tried, test), _smaller)
+        hunt.run(name, walks, partial(_tried, subject, test), _smaller)
     return hunt.passed
 
 
-def _tried(test: Callable[[_Walk], str | None], walk: _Walk) -> Flaw | None:
+def _tried(subject: _Subject, test: Callable[[_Walk], str | None], walk: _Walk) -> Flaw | None:
+    start = "its spawn"
     try:
+        start = str(tuple(subject.spawn(walk)))
         message = test(walk)
     except FAULTS as error:
         message = f"it raised {describe(error)}"
-    how = f"From {tuple(_spawn(walk))}, the actions are: {', '.join(walk.actions)}."
+    how = f"From {start}, the actions are: {', '.join(walk.actions)}."
     return Flaw(f"{message}. {how}", None, walk.sketch.yaml) if message else None
 
 
 def _smaller(walk: _Walk) -> Iterator[_Walk]:
     return (walk._replace(sketch=each) for each in walk.sketch.smaller())
-
-
-def _spawn(walk: _Walk) -> Any:
-    return BuiltinSimulator().planner(walk.sketch.house).spawn(Random(walk.spawn))
 
 
 @frozen
@@ -78,9 +76,15 @@ class _Subject:
     def sensors(self) -> Sensors:
         return Sensors(frozenset(self.simulator.sensors), _WIDTH, _HEIGHT)
 
+    def spawn(self, walk: _Walk) -> Any:
+        plans: Any = self.simulator if hasattr(self.simulator, "planner") else BuiltinSimulator()
+        return plans.planner(walk.sketch.house).spawn(Random(walk.spawn))
+
     def states(self, walks: Sequence[_Walk]) -> Iterator[Sequence[Any]]:
         """Those of all the walks at each moment."""
-        states = self.simulator.reset([each.sketch.house for each in walks], [*map(_spawn, walks)])
+        states = self.simulator.reset(
+            [each.sketch.house for each in walks], [*map(self.spawn, walks)]
+        )
         yield states
         for actions in zip(*(each.actions for each in walks), strict=True):
             yield (states := self.simulator.step(states, actions))

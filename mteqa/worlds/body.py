@@ -65,7 +65,7 @@ _RANGES = (("step", 0.15, 5), ("radius", 0.05, 1), ("eye_height", 0.1, 2.4), ("f
 
 @frozen
 class State:
-    """All that the built-in simulator needs to go on from a moment."""
+    """All that a simulator of houses needs to go on from a moment."""
 
     house: House
     pose: Pose

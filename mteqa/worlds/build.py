@@ -6,13 +6,23 @@ Each room draws its own half of its walls, so rooms never have to be matched up 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from mteqa.worlds.catalog import Range
-from mteqa.worlds.house import House, Opening, Outline, Point, Room, Vector, edges, signed_area
+from mteqa.worlds.house import (
+    House,
+    Item,
+    Opening,
+    Outline,
+    Point,
+    Room,
+    Vector,
+    edges,
+    signed_area,
+)
 from mteqa.worlds.mesh import CEILING, DOOR, FLOOR, WALL, WINDOW, Mesh, join
 from mteqa.worlds.shapes import objects_mesh
 
@@ -27,8 +37,11 @@ _TRIM, _CEILING, _SKY, _LAWN = (240, 238, 232), (236, 235, 231), (186, 218, 246)
 _DOORS = (110, 72, 44), (60, 84, 112), (128, 48, 44), (66, 96, 76)
 _PLANK_SHADES = 1.0, 0.93, 1.04, 0.97, 0.9, 1.02, 0.95
 
+Shapes = Callable[[Sequence[Item], Vector, Sequence[Vector]], Mesh]
+"""Draws objects, given the direction of the sun and the light on each."""
 
-def house_mesh(house: House) -> Mesh:
+
+def house_mesh(house: House, shapes: Shapes = objects_mesh) -> Mesh:
     length = math.sqrt(sum(each * each for each in house.sun)) or 1.0
     sun = house.sun[0] / length, house.sun[1] / length, house.sun[2] / length
     shell = _Shell()
@@ -41,7 +54,7 @@ def house_mesh(house: House) -> Mesh:
             _Wall(shell, house, room, sun, corners).draw()
     lights = {room.id: room.light for room in house.rooms}
     on_objects = [lights.get(item.room, (1.0, 1.0, 1.0)) for item in house.objects]
-    return join([shell.mesh(), objects_mesh(house.objects, sun, on_objects)])
+    return join([shell.mesh(), shapes(house.objects, sun, on_objects)])
 
 
 class _Shell:

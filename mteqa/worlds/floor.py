@@ -19,11 +19,11 @@ from mteqa.worlds.house import House, Outline, Point, edges
 
 CELLS_A_METRE = 20
 BLOCKED, TIGHT, ROOMY = range(3)
-_ELBOW_ROOM = 0.1
+ELBOW_ROOM = 0.1
 """How much farther than its radius a body is from everything, in a roomy cell."""
-_STEP_OVER = 0.1
+STEP_OVER = 0.1
 """Things no taller than this, such as rugs, do not block."""
-_ABOVE_EYE = 0.1
+ABOVE_EYE = 0.1
 _BORDER = 0.4
 
 Grid = NDArray[np.uint8]
@@ -40,16 +40,13 @@ class Floor:
 
     @classmethod
     def of(cls, house: House, body: Body) -> Floor:
-        points = np.array([point for room in house.rooms for point in room.outline], np.float64)
-        corner = np.floor(points.min(axis=0) * 10) / 10 - _BORDER
-        columns, rows = 2 * np.ceil((points.max(axis=0) + _BORDER - corner) * 10).astype(int)
-        rooms, taken = np.full((2, rows, columns), -1, np.int16)
-        _paint(rooms, *_packed([room.outline for room in house.rooms], corner))
+        corner, rooms = room_grid(house)
+        taken = np.full_like(rooms, -1)
         blocking = [
             item.footprint
             for item in house.objects
-            if item.top > _STEP_OVER
-            and item.bottom < body.eye_height + _ABOVE_EYE
+            if item.top > STEP_OVER
+            and item.bottom < body.eye_height + ABOVE_EYE
             and not item.enclosed
         ]
         sides, starts = _packed(blocking, corner)
@@ -74,6 +71,21 @@ class Floor:
         if _is_clear(self.space, x, z, dx, dz):
             return Pose(pose.x + dx, pose.z + dz, pose.yaw)
         return None
+
+
+def room_grid(house: House, border: float = _BORDER) -> tuple[Floats, NDArray[np.int16]]:
+    """A Floor's corner and its rooms."""
+    points = np.array([point for room in house.rooms for point in room.outline], np.float64)
+    corner = np.floor(points.min(axis=0) * 10) / 10 - border
+    columns, rows = 2 * np.ceil((points.max(axis=0) + border - corner) * 10).astype(int)
+    return corner, painted([room.outline for room in house.rooms], corner, (rows, columns))
+
+
+def painted(outlines: list[Outline], corner: Floats, shape: tuple[int, ...]) -> NDArray[np.int16]:
+    """The outline that encloses each cell, or -1. There may be 32,767 of them."""
+    labels = np.full(shape, -1, np.int16)
+    _paint(labels, *_packed(outlines, corner))
+    return labels
 
 
 @inlined
@@ -147,7 +159,7 @@ def squared_gap(x: float, z: float, sides: Floats, side: int) -> float:
 
 @compiled
 def _keep_off(space: Grid, sides: Floats, radius: float) -> None:
-    far, (rows, columns) = radius + _ELBOW_ROOM, space.shape
+    far, (rows, columns) = radius + ELBOW_ROOM, space.shape
     for side in range(len(sides)):
         x0, z0, x1, z1 = sides[side, 0], sides[side, 1], sides[side, 2], sides[side, 3]
         for row in range(*_cells(min(z0, z1) - far, max(z0, z1) + far, rows)):

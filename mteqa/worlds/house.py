@@ -129,6 +129,19 @@ class Item:
         return place(own, self.center[0], self.center[2], self.yaw)
 
 
+@frozen
+class Scan:
+    """The Habitat scene that a house was read from, and that stands in for its geometry."""
+
+    dataset: str
+    """The path of the scene dataset's config."""
+    scene: str
+    floor: float
+    """The height in the scene of the house's y = 0."""
+    ids: tuple[int, ...]
+    """What the semantic sensor reads on each object."""
+
+
 @frozen(cache_hash=True)
 class House:
     name: str
@@ -141,6 +154,7 @@ class House:
     """Half of it lies on each side of a room's outline. It may be 0."""
     sun: Vector = (0.45, 0.8, 0.3)
     """The direction that light comes from."""
+    scan: Scan | None = None
 
     def room_at(self, x: float, z: float) -> Room | None:
         return next((room for room in self.rooms if encloses(room.outline, x, z)), None)

@@ -25,6 +25,11 @@ class Mesh:
     groups: NDArray[np.int32]
     """(T,) labels from 0. Triangles with one label lie close together and are culled together."""
 
+    def only(self, kept: NDArray[np.bool_]) -> Mesh:
+        return Mesh(
+            self.triangles[kept], self.colors[kept], self.instances[kept], self.groups[kept]
+        )
+
 
 def join(meshes: Sequence[Mesh]) -> Mesh:
     """One mesh, in which groups from different meshes stay apart."""

@@ -1,4 +1,4 @@
-"""Errors of the built-in simulator's depth and odometry. They are a function of the state, so an
+"""Errors of a simulator's depth and odometry. They are a function of the state, so an
 episode with them repeats as exactly as one without."""
 
 from __future__ import annotations

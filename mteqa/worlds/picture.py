@@ -10,12 +10,12 @@ from attrs import evolve, frozen
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from mteqa.worlds.build import house_mesh
 from mteqa.worlds.colors import Rgb
 from mteqa.worlds.floorplan import INK, PAPER, FloorPlan, floor_plan, font
 from mteqa.worlds.house import House, Room
 from mteqa.worlds.mesh import FIRST_OBJECT
-from mteqa.worlds.render import Camera, Scene, render
+from mteqa.worlds.render import Camera
+from mteqa.worlds.walking import HouseSimulator
 
 MARKER: Rgb = (214, 40, 96)
 
@@ -36,9 +36,8 @@ class View:
     yaw: float
 
 
-def house_picture(house: House) -> Image.Image:
-    scene = Scene.of(house_mesh(house))
-    views = choose_views(house, scene)
+def house_picture(house: House, simulator: HouseSimulator) -> Image.Image:
+    views = choose_views(house, simulator)
     plan = floor_plan(house, keep_clear=[(view.x, view.z) for view in views])
     for number, view in enumerate(views, 1):
         _mark(plan, number, view)
@@ -57,18 +56,18 @@ def house_picture(house: House) -> Image.Image:
         x, y = left + index % columns * across, top + index // columns * down
         _number(draw, index + 1, x + 11, y + _CAPTION // 2)
         draw.text((x + 30, y + 4), view.room.type, INK, font(17))
-        picture.paste(_photograph(house, scene, view), (x, y + _CAPTION))
+        picture.paste(_photograph(house, simulator, view), (x, y + _CAPTION))
     return picture
 
 
-def choose_views(house: House, scene: Scene) -> list[View]:
+def choose_views(house: House, simulator: HouseSimulator) -> list[View]:
     """The best view of each of a few rooms: of as many types as may be, the main ones first."""
 
     def rank(room: Room) -> tuple[int, int, float]:
         larger = sum(other.type == room.type and other.area > room.area for other in house.rooms)
         return larger, _FIRST.index(room.type) if room.type in _FIRST else len(_FIRST), -room.area
 
-    views = (_best_view(house, scene, room) for room in sorted(house.rooms, key=rank)[:_VIEWS])
+    views = (_best_view(house, simulator, room) for room in sorted(house.rooms, key=rank)[:_VIEWS])
     return [view for view in views if view]
 
 
@@ -96,12 +95,14 @@ def _standpoints(house: House, room: Room) -> NDArray[np.float64]:
     return shapely.get_coordinates(points)
 
 
-def _best_view(house: House, scene: Scene, room: Room) -> View | None:
+def _best_view(house: House, simulator: HouseSimulator, room: Room) -> View | None:
     eye, points = _eye(house), _standpoints(house, room).tolist()
-    poses = [(x, eye, z, yaw) for x, z in points for yaw in range(0, 360, 15)]
+    sparse = 1 if simulator.kind == "builtin" else 3
+    poses = [(x, eye, z, yaw) for x, z in points[::sparse] for yaw in range(0, 360, 15 * sparse)]
     if not poses:
         return None
-    frames = render(scene, poses, evolve(_CAMERA, width=44, height=31), ("depth", "instances"))
+    camera = evolve(_CAMERA, width=44, height=31)
+    frames = simulator.draw([house] * len(poses), poses, camera, ("depth", "instances"))
     worth = np.zeros(FIRST_OBJECT + len(house.objects))
     for item in house.objects:
         worth[FIRST_OBJECT + item.id] = (item.room == room.id) * min(item.volume, 3.0) ** 0.45
@@ -113,10 +114,10 @@ def _best_view(house: House, scene: Scene, room: Room) -> View | None:
     return View(room, x, z, yaw)
 
 
-def _photograph(house: House, scene: Scene, view: View) -> Image.Image:
+def _photograph(house: House, simulator: HouseSimulator, view: View) -> Image.Image:
     """Rendered large and shrunk, which smooths its edges."""
     camera = evolve(_CAMERA, width=2 * _CAMERA.width, height=2 * _CAMERA.height)
-    frames = render(scene, [(view.x, _eye(house), view.z, view.yaw)], camera, ("rgb",))
+    frames = simulator.draw([house], [(view.x, _eye(house), view.z, view.yaw)], camera, ("rgb",))
     return Image.fromarray(frames.rgb[0]).reduce(2)
 
 

@@ -1,4 +1,4 @@
-"""The built-in simulator's planner: spawns, key poses, shortest routes and distances."""
+"""The planner of a house: spawns, key poses, shortest routes and distances."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ from mteqa.worlds.body import FORWARD, LEFT, RIGHT, Body, Pose, ahead
 from mteqa.worlds.floor import CELLS_A_METRE, ROOMY, TIGHT, Floats, Floor
 from mteqa.worlds.guide import Guide, guide_to
 from mteqa.worlds.house import House, Item, Room, edges
-from mteqa.worlds.render import Scene
 from mteqa.worlds.search import (
     SQUARES_A_METRE,
     Tree,
@@ -27,7 +26,7 @@ from mteqa.worlds.search import (
     plant,
 )
 from mteqa.worlds.simulator import Route, View
-from mteqa.worlds.views import Viewer, Views, viewing_range
+from mteqa.worlds.views import Sights, Viewer, Views, viewing_range
 
 Goals = NDArray[np.uint16]
 """For each square, a bit for each sector of headings at which it is a goal."""
@@ -46,9 +45,10 @@ _PATCH = np.array([(r, c) for r in range(-2, 3) for c in range(-2, 3) if r * r +
 class GridPlanner:
     """Everything is worked out when first needed, and kept."""
 
-    def __init__(self, house: House, body: Body, floor: Floor, scene: Scene) -> None:
+    def __init__(self, house: House, body: Body, floor: Floor, sights: Sights) -> None:
         self._house, self._body, self._floor = house, body, floor
-        self._viewer = Viewer(scene, body)
+        self._viewer = Viewer(sights, body)
+        self._thorough = sights.is_quick
         self._columns = floor.space.shape[1] // 2
         self._views: dict[int, Views] = {}
         self._room_goals: dict[int, Goals] = {}
@@ -62,6 +62,13 @@ class GridPlanner:
 
     def holds(self, pose: Pose) -> bool:
         return self._floor.holds(pose.x, pose.z)
+
+    def settled(self, pose: Pose) -> Pose:
+        if self.holds(pose):
+            return pose
+        away = np.hypot(*(self._spawns - pose[:2]).T)
+        x, z = self._spawns[away.argmin()].round(3).tolist()
+        return Pose(x, z, pose.yaw)
 
     def is_clear(self, pose: Pose) -> bool:
         return self._floor.stepped(pose, self._body.step) is not None
@@ -215,8 +222,8 @@ class GridPlanner:
             views = self._viewer.views(item, self._samples(item))
             if not len(views.ious):
                 wider = _near(self._places, item, 2 * viewing_range(item))
-                views = self._viewer.views(item, wider[:_MORE_SAMPLES])
-            if not (len(views.ious) or item.enclosed):
+                views = self._viewer.views(item, wider[: _MORE_SAMPLES if self._thorough else 200])
+            if self._thorough and not (len(views.ious) or item.enclosed):
                 views = self._viewer.glimpses(item, np.concatenate([self._places, self._spawns]))
             self._views[item.id] = views
         return self._views[item.id]
@@ -234,7 +241,7 @@ class GridPlanner:
         roomy = self._walk(ROOMY)
         places = roomy if len(roomy) else self._places
         x, z = ((places.round(3) - self._floor.corner) * CELLS_A_METRE).astype(int).T
-        places = places[self._floor.space[z, x] > 0]
+        places = places[(self._floor.space[z, x] > 0) & (self._floor.rooms[z, x] >= 0)]
         if not len(places):
             raise HouseError(f"{self._house.name} has no floor with room for the body to stand.")
         return places

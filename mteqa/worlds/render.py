@@ -65,6 +65,7 @@ class Scene:
     packed: Packed
     boxes: NDArray[np.float32] = field(repr=False)
     """(instances, 6): the centre and half extents of what has each id; NaN if nothing has."""
+    is_quick = True
 
     @classmethod
     def of(cls, mesh: Mesh) -> Scene:
@@ -84,8 +85,7 @@ class Scene:
     def coverage(
         self, instance: int, poses: ArrayLike, camera: Camera, window: Window
     ) -> NDArray[np.int64]:
-        """(N, 2): the pixels that show an instance from each pose, in all and in a window."""
-        checked = _poses(poses)
+        checked = checked_poses(poses)
         if not 0 <= instance < len(self.boxes) or math.isnan(self.boxes[instance, 0]):
             return np.zeros((len(checked), 2), np.int64)
         return count_pixels(
@@ -139,14 +139,14 @@ def _boxes(
     return boxes
 
 
-def _poses(poses: ArrayLike) -> NDArray[np.float64]:
+def checked_poses(poses: ArrayLike) -> NDArray[np.float64]:
     checked = np.array(poses, np.float64, order="C").reshape(-1, 4)
     if not np.isfinite(checked).all():
         raise InputError("A pose is four finite numbers: x, y, z and yaw.")
     return checked
 
 
-def _blank(count: int, camera: Camera, pictures: Collection[str]) -> Frames:
+def blank_frames(count: int, camera: Camera, pictures: Collection[str]) -> Frames:
     """In one block. The C library hands three smaller ones back to the system after each batch,
     and getting their pages again takes longer than drawing on them."""
     shape = (camera.height, camera.width)
@@ -166,8 +166,8 @@ def render(
     pictures: Collection[str] = PICTURES,
 ) -> Frames:
     """What is seen from each pose (x, y, z, yaw in degrees), in one scene or in one for each."""
-    checked, lens = _poses(poses), camera.lens
-    frames = _blank(len(checked), camera, pictures)
+    checked, lens = checked_poses(poses), camera.lens
+    frames = blank_frames(len(checked), camera, pictures)
     if isinstance(scenes, Scene):
         runs = [(scenes, len(checked))]
     else:

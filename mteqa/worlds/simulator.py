@@ -85,6 +85,9 @@ class Planner(Protocol):
     def holds(self, pose: Pose) -> bool:
         """Whether the body may stand there."""
 
+    def settled(self, pose: Pose) -> Pose:
+        """The pose, or else the nearest that could be a spawn."""
+
     def is_clear(self, pose: Pose) -> bool:
         """Whether a step forward would be taken."""
 

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
+from typing import Protocol
 
 import numpy as np
 from attrs import frozen
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from mteqa.worlds.body import Body, Pose, ahead
 from mteqa.worlds.floor import Floats
 from mteqa.worlds.house import Item
 from mteqa.worlds.mesh import FIRST_OBJECT
-from mteqa.worlds.render import Camera, Scene
+from mteqa.worlds.raster import Window
+from mteqa.worlds.render import Camera
 from mteqa.worlds.simulator import MIDDLE, VIEW_SIZE, VISIBLE_PIXELS, View
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = (int(VIEW_SIZE * each) for each in MIDDLE)
@@ -35,10 +37,23 @@ class Views:
     ious: Floats
 
 
+class Sights(Protocol):
+    """A house's frames, of which a planner needs only counts."""
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether tens of thousands of them may be spent on one object."""
+
+    def coverage(
+        self, instance: int, poses: ArrayLike, camera: Camera, window: Window
+    ) -> NDArray[np.int64]:
+        """(N, 2): the pixels that show an instance from each pose, in all and in a window."""
+
+
 class Viewer:
     """Looks at the objects of one house."""
 
-    def __init__(self, scene: Scene, body: Body) -> None:
+    def __init__(self, scene: Sights, body: Body) -> None:
         self._scene, self._height = scene, body.eye_height
         self._camera = Camera(VIEW_SIZE, VIEW_SIZE, body.fov)
         self.sectors = min(body.headings, 12)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from random import Random
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mteqa.agents.training.designs import draw_furniture
 from mteqa.agents.training.frames import NO_LABEL
 from mteqa.agents.training.grounds import Grounds
 from mteqa.agents.training.variety import varied
@@ -26,8 +28,11 @@ from mteqa.worlds.floor import CELLS_A_METRE, Floats, Floor
 from mteqa.worlds.house import House
 from mteqa.worlds.mesh import FIRST_OBJECT
 from mteqa.worlds.render import Camera, Scene, render
+from mteqa.worlds.shapes import objects_mesh
 
 HOUSES, _FRAMES_A_HOUSE = 800, 96
+_REDESIGNED, _HOUSES_A_RANGE = 0.9, 150
+"""Times the variety, the share of houses with other designs; and how many share one lot of them."""
 _AIMED = 0.6
 """The share of frames that look towards an object from near it."""
 _NOISY, _MOST_NOISE = 0.2, 0.025
@@ -53,12 +58,15 @@ def draw_sights(
     body, dice = Body(), np.random.default_rng(rng.getrandbits(63))
     camera = Camera(RESOLUTION, RESOLUTION, body.fov)
     grain = dice.standard_normal((2 * RESOLUTION, RESOLUTION), np.float32)
-    while True:
+    for number in itertools.count():
+        if number % _HOUSES_A_RANGE == 0:
+            designs = draw_furniture(rng) if variety else None
         house = varied(grounds.house(rng.choice(grounds.house_names[:HOUSES])), variety, rng)
         floor, sights = Floor.of(house, body), []
         poses = _poses(house, floor, dice)
         eyes = [(each.x, body.eye_height, each.z, each.yaw) for each in poses]
-        frames = render(Scene.of(house_mesh(house)), eyes, camera)
+        shapes = designs if designs and rng.random() < _REDESIGNED * variety else objects_mesh
+        frames = render(Scene.of(house_mesh(house, shapes)), eyes, camera)
         for pose, rgb, depth, ids in zip(poses, *frames, strict=True):
             rooms = rooms_shown(house, floor, pose, depth, ids, camera.lens[2])
             if rng.random() < _NOISY:

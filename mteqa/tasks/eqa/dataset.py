@@ -17,7 +17,7 @@ from mteqa.files.text import missing, parse_json, read_lines
 from mteqa.files.versioned import read_versioned
 from mteqa.worlds.body import Pose
 from mteqa.worlds.house import House
-from mteqa.worlds.sources import fingerprint, load_house
+from mteqa.worlds.sources import Lookup, fingerprint
 
 FORMAT, VERSION = "mteqa-dataset", 1
 CARD, QUESTIONS, HOUSES = "card.json", "questions.jsonl", "houses.jsonl.gz"
@@ -72,15 +72,17 @@ class Dataset:
     """The rows of a user's file that cannot be run."""
     disputed: tuple[Problem, ...] = ()
     """The rows whose answer, which stands, is not that of the reference semantics."""
-    assets: Path | None = None
+    lookup: Lookup = field(factory=Lookup)
     unlabelled: int = 0
     """How many rows of a user's file had no answer, and got that of the reference semantics."""
     extensions: tuple[str, ...] = ()
     """What its language was extended with."""
+    simulator: str = "builtin"
+    """The one that it was made in, which is the default for running it."""
 
     def house(self, name: str) -> House:
         shelved = self.houses[name]
-        house = evolve(load_house(shelved.spec, self.assets), name=name)
+        house = evolve(self.lookup.house(shelved.spec), name=name)
         if fingerprint(house) != shelved.hash:
             raise HouseError(
                 f"The house {name} ({shelved.spec}) has changed, so the answers in {self.name} no "
@@ -158,7 +160,10 @@ def read_dataset(folder: Path) -> Dataset:
         _warn_of_changes(card["source_sha256"], folder)
         made = identity_of(hashes), card["guessable"]
         extensions = tuple(card["settings"].get("language", ()))
-        return Dataset(str(folder), questions, houses, *made, extensions=extensions)
+        simulator = str(card["settings"].get("simulator", "builtin"))
+        return Dataset(
+            str(folder), questions, houses, *made, extensions=extensions, simulator=simulator
+        )
     except (KeyError, TypeError, AttributeError) as error:
         raise FileError(f"{folder / CARD} is damaged ({error!r}). Generate it again.") from None
 

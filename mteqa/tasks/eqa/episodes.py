@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby, islice
 from random import Random
 from typing import Any, NamedTuple, Protocol
 
@@ -32,8 +32,8 @@ from mteqa.tasks.eqa.metrics import Result, difficulty, measure_legs
 from mteqa.tasks.eqa.own_questions import same_answer
 from mteqa.tasks.eqa.protocols import limits_of, spawn_for, spawn_in
 from mteqa.tasks.simulators import open_simulator
-from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.house import House
+from mteqa.worlds.walking import HouseSimulator
 
 _STUDIED = 16
 """Episodes at a time, if they keep maps. A study holds every version of each one's map."""
@@ -154,18 +154,22 @@ class Trial:
         """As they finish. A house is loaded when its turn comes, and dropped after it."""
         simulator = open_simulator(self.simulator)
         interpreter = Interpreter(self.language, simulator)
+        houses = groupby(questions, lambda question: question.house)
 
-        def episodes() -> Iterator[Coroutine[Result]]:
-            for name, own in groupby(questions, lambda question: question.house):
+        def episodes(some: Iterable[tuple[str, Iterable[Question]]]) -> Iterator[Coroutine[Result]]:
+            for name, own in some:
                 house = self.dataset.house(name)
                 yield from (self._episode(interpreter, simulator, house, each) for each in own)
 
-        return run_together(episodes(), self.batch)
+        # A batch over more houses than may be open would open each again at every step.
+        for first in houses:
+            more = islice(houses, simulator.capacity and simulator.capacity - 1)
+            yield from run_together(episodes(chain([first], more)), self.batch)
 
     def _episode(
         self,
         interpreter: Interpreter,
-        simulator: BuiltinSimulator,
+        simulator: HouseSimulator,
         house: House,
         question: Question,
     ) -> Coroutine[Result]:
@@ -176,7 +180,8 @@ class Trial:
         key = f"{self.seed}/{self.dataset.houses[question.house].hash}/{asked}"
         start = next((each for each in question.starts if each.protocol == self.protocol), None)
         if start is not None:
-            spawn = start.spawn
+            # It was drawn in one simulator, and another's body may not fit there.
+            spawn = planner.settled(start.spawn)
         elif gold is None or question.room is not None:
             spawn = spawn_in(question.room, house, planner, Random(key))
         else:

@@ -26,6 +26,7 @@ from mteqa.tasks.eqa.metrics import Result, difficulty, summarise
 from mteqa.tasks.eqa.protocols import limits_of
 from mteqa.tasks.journal import open_journal
 from mteqa.tasks.progress import tracked
+from mteqa.tasks.simulators import open_simulator
 from mteqa.tasks.workers import spread
 from mteqa.version import __version__
 from mteqa.worlds.body import Body
@@ -112,6 +113,7 @@ def evaluate_dataset(
     shared["simulator"] = options.simulator
     settings = {"dataset": dataset.identity, "agent": agent.name, **bindings, **shared}
     settings |= {"limit": options.limit, "limits": asdict(limits), "body": asdict(Body())}
+    settings["furniture"] = getattr(open_simulator(options.simulator).shapes, "digest", None)
     settings["language"] = [f"{name} (content {digest})" for name, digest in language.sources]
     settings |= study.settings if study else {"diagnosis": None}
     notes = _notes(dataset, options) | {"use": used}
@@ -152,7 +154,7 @@ def evaluate_dataset(
 def _notes(dataset: Dataset, options: Options) -> dict[str, Any]:
     """With whole paths, so that an episode can be replayed from any folder."""
     built_in = dataset.name in BENCHMARKS
-    paths = {"assets": dataset.assets, "houses": options.houses}
+    paths = {**dataset.lookup._asdict(), "houses": options.houses}
     return {
         "data": dataset.name,
         "data_path": dataset.name if built_in else os.path.abspath(dataset.name),

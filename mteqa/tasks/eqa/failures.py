@@ -22,10 +22,10 @@ from mteqa.executor.trace import Trace
 from mteqa.executor.values import Collection, Reading, Selection, Unknown, shown
 from mteqa.modules.oracle.targets import Meanings
 from mteqa.tasks.eqa.own_questions import same_answer
-from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.house import Item, Room
 from mteqa.worlds.mesh import FIRST_OBJECT
 from mteqa.worlds.simulator import HIT, Sensors
+from mteqa.worlds.walking import HouseSimulator
 
 _RATIO, _METRES = 1.5, 0.5
 """A size or a position that is off by less is a failure only if it turns a comparison."""
@@ -67,7 +67,7 @@ class Failure:
 
 
 def first_failure(
-    trace: Trace, truth: Any, simulator: BuiltinSimulator, language: Language, parsed: bool = False
+    trace: Trace, truth: Any, simulator: HouseSimulator, language: Language, parsed: bool = False
 ) -> Failure | None:
     """A right answer in spite of one is lucky. If `parsed`, the program is a parser's."""
     inquest = _Inquest(trace, simulator, language)
@@ -83,7 +83,7 @@ def first_failure(
 
 
 class _Inquest:
-    def __init__(self, trace: Trace, simulator: BuiltinSimulator, language: Language) -> None:
+    def __init__(self, trace: Trace, simulator: HouseSimulator, language: Language) -> None:
         self.trace, self.simulator, self.language = trace, simulator, language
         self.program, self.house = trace.episode.program, trace.episode.house
         self.truths = reference_values(self.program, self.house, trace.episode.spawn, language)

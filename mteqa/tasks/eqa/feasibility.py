@@ -21,9 +21,9 @@ from mteqa.modules.builtin import ORACLE
 from mteqa.tasks.eqa.balance import Proposal
 from mteqa.tasks.eqa.protocols import PROTOCOLS, spawn_for, spawn_in
 from mteqa.worlds.body import Pose
-from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.house import House, Item
 from mteqa.worlds.simulator import Planner
+from mteqa.worlds.walking import HouseSimulator
 
 Verdict = dict[str, Any] | str
 """What a dataset stores of a question, or the cause of its rejection."""
@@ -31,8 +31,9 @@ Verdict = dict[str, Any] | str
 _SPAWNS_TRIED = 4
 
 
-def try_out(house: House, proposals: list[Proposal], key: str, language: Language) -> list[Verdict]:
-    simulator = BuiltinSimulator()
+def try_out(
+    house: House, proposals: list[Proposal], key: str, language: Language, simulator: HouseSimulator
+) -> list[Verdict]:
     interpreter, planner = Interpreter(language, simulator), simulator.planner(house)
     trials = (_trial(interpreter, planner, house, proposal, key) for proposal in proposals)
     verdicts = dict(run_together(trials, batch=64))

@@ -40,9 +40,9 @@ from mteqa.tasks.eqa.inventory import Inventory, take_inventory
 from mteqa.tasks.eqa.template_files import ProgramTemplate, read_templates
 from mteqa.tasks.eqa.templates import TEMPLATES
 from mteqa.tasks.progress import tracked
+from mteqa.tasks.simulators import open_simulator
 from mteqa.tasks.workers import spread
-from mteqa.worlds.builtin import BuiltinSimulator
-from mteqa.worlds.sources import fingerprint, house_names, house_to_json, load_house
+from mteqa.worlds.sources import Lookup, fingerprint, house_names, house_to_json, load_house
 
 _STAGING = ".staging"
 
@@ -59,6 +59,8 @@ class Settings:
     """The shares of the houses in train, val and test."""
     templates: tuple[str, ...] = ()
     """Files. Without any, the types are the paper's six."""
+    simulator: str = "builtin"
+    """In which things are looked at, and questions tried out."""
 
     def __attrs_post_init__(self) -> None:
         if self.per_house < 1:
@@ -70,7 +72,8 @@ class Settings:
 
 class _Work(NamedTuple):
     folder: Path
-    assets: Path | None
+    lookup: Lookup
+    simulator: str
     workers: int
     show: bool
     language: Language
@@ -82,14 +85,15 @@ class _Work(NamedTuple):
 def generate_dataset(
     settings: Settings,
     out: Path,
-    assets: Path | None = None,
+    lookup: Lookup | None = None,
     workers: int = 1,
     overwrite: bool = False,
     show: bool = False,
     language: Language = LANGUAGE,
 ) -> dict[str, Any]:
     """Write the folder `out`, and return its card. Until the card is there, it is no dataset."""
-    names = house_names(settings.houses)
+    lookup = lookup or Lookup()
+    names = house_names(settings.houses, lookup.scene_dataset)
     templates = [t for each in settings.templates for t in read_templates(Path(each), language)]
     for name, count in Counter(each.name for each in templates).most_common(1):
         if count > 1:
@@ -103,7 +107,9 @@ def generate_dataset(
                 raise FileError(f"{out / name} exists already. {fix}")
         shutil.rmtree(staging, ignore_errors=True)
         try:
-            work = _Work(staging, assets, min(workers, len(names)), show, language)
+            work = _Work(
+                staging, lookup, settings.simulator, min(workers, len(names)), show, language
+            )
             card = _build(settings, names, templates, work)
         except BaseException:
             shutil.rmtree(staging, ignore_errors=True)
@@ -122,7 +128,7 @@ def _build(
     settings: Settings, names: list[str], templates: list[ProgramTemplate], work: _Work
 ) -> dict[str, Any]:
     rejected: dict[str, Counter[str]] = defaultdict(Counter)
-    looking = partial(_look_over, take_stock if templates else take_inventory, work.assets)
+    looking = partial(_look_over, take_stock if templates else take_inventory, work)
     houses, inventories = _store(work.over(looking, names, "Looking over houses"), work.folder)
     rejected["houses"]["the same as an earlier one"] = len(names) - len(houses)
     houses = _with_splits(houses, settings)
@@ -162,11 +168,9 @@ def _build(
     return write_card(work.folder, described, houses, types, rows, guessable, rejected)
 
 
-def _look_over(
-    take: Callable[..., Any], assets: Path | None, name: str
-) -> tuple[Stocked, str, Any]:
-    house = load_house(name, assets)
-    found = take(house, BuiltinSimulator().planner(house))
+def _look_over(take: Callable[..., Any], work: _Work, name: str) -> tuple[Stocked, str, Any]:
+    house = work.lookup.house(name)
+    found = take(house, open_simulator(work.simulator).planner(house))
     return Stocked(name, fingerprint(house)), house_to_json(house), found
 
 
@@ -234,7 +238,8 @@ def _try_house(
 ) -> dict[Proposal, Verdict]:
     at, stocked, proposals = job
     house = load_house(f"{work.folder / HOUSES}#{at}")
-    verdicts = try_out(house, proposals, f"{seed}/{stocked.hash}", work.language)
+    simulator = open_simulator(work.simulator)
+    verdicts = try_out(house, proposals, f"{seed}/{stocked.hash}", work.language, simulator)
     return dict(zip(proposals, verdicts, strict=True))
 
 

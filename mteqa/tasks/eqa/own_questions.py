@@ -27,11 +27,11 @@ from mteqa.grammars.words import NUMBERS
 from mteqa.tasks.eqa.dataset import Dataset, Problem, Question, Shelved, identity_of, stored_houses
 from mteqa.tasks.eqa.protocols import spawn_in
 from mteqa.tasks.eqa.question_files import BadRow, Row, read_question_file
+from mteqa.tasks.simulators import default_for, open_simulator
 from mteqa.worlds.body import Pose
-from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.colors import color_name
 from mteqa.worlds.house import House
-from mteqa.worlds.sources import fingerprint, load_house
+from mteqa.worlds.sources import Lookup, fingerprint
 
 _SUFFIXES = ("", ".json", ".yaml", ".yml", ".json.gz")
 _SHOWN = 5
@@ -47,7 +47,7 @@ def same_answer(given: Any, truth: Any) -> bool:
 def read_own_questions(
     path: Path,
     language: Language,
-    assets: Path | None = None,
+    lookup: Lookup | None = None,
     houses: Path | None = None,
     blind: bool = False,
     parser: bool = False,
@@ -61,13 +61,15 @@ def read_own_questions(
             skipped.append(Problem(row.line, row.reason))
         else:
             by_house[row.house].append((number, row))
+    lookup, scanned = lookup or Lookup(), False
     shelf, stored, unlabelled = {}, stored_houses(path.parent), 0
     for written, rows in by_house.items():
         spec = _located(written, [each for each in (houses, path.parent) if each])
         spec = stored[written].spec if written in stored else spec
         house: House | InputError
         try:
-            house = load_house(spec, assets)
+            house = lookup.house(spec)
+            scanned |= house.scan is not None
             shelf[written] = Shelved(spec, fingerprint(house))
         except InputError as error:
             house = error
@@ -109,9 +111,8 @@ def read_own_questions(
         for q in questions
     )
     problems = tuple(skipped), tuple(sorted(disputed))
-    return Dataset(
-        str(path), tuple(questions), shelf, identity, None, *problems, assets, unlabelled
-    )
+    rest = lookup, unlabelled, (), default_for(scanned)
+    return Dataset(str(path), tuple(questions), shelf, identity, None, *problems, *rest)
 
 
 def _located(house: str, folders: list[Path]) -> str:
@@ -168,7 +169,9 @@ def _start(
         return Pose(0, 0), None
     named = the_room(Situation(house, Pose(0, 0), language), row.start).id if row.start else None
     rng = Random(row.program or row.question)
-    spawn = spawn_in(named, house, BuiltinSimulator().planner(house), rng)
+    spawn = spawn_in(
+        named, house, open_simulator(default_for(bool(house.scan))).planner(house), rng
+    )
     room = house.room_at(spawn.x, spawn.z)
     return spawn, None if room is None else room.id
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from mteqa.worlds.catalog import Range, levels
 from mteqa.worlds.colors import COLORS
-from mteqa.worlds.compiled import compiled
+from mteqa.worlds.compiled import compiled, inlined
 from mteqa.worlds.house import Item, Vector
 from mteqa.worlds.mesh import FIRST_OBJECT, Mesh
 from mteqa.worlds.shapes.solids import BOX, FACE, LID, POST, Solid
@@ -200,6 +200,42 @@ _OBJECT = 15
 """An object is its centre, size, sine and cosine of yaw, colour, light, and whether it rests."""
 
 
+@inlined
+def _shade(x: float, y: float, z: float, length: float, sun: NDArray[np.float64]) -> float:
+    """For a normal. The range is narrow, so white in shade stays lighter than gray in the sun."""
+    return float(0.85 + (0.13 * (x * sun[0] + y * sun[1] + z * sun[2]) + 0.02 * y) / length)
+
+
+@inlined
+def _level(paint: float, shade: float, light: float) -> int:
+    """A sheen keeps the sides of a black object apart."""
+    return int(min(255.0, max(0.0, paint * shade * light + 40 * (shade - 0.85))))
+
+
+@compiled
+def lit(
+    triangles: NDArray[np.float64],
+    paints: NDArray[np.float64],
+    sun: NDArray[np.float64],
+    light: NDArray[np.float64],
+) -> NDArray[np.uint8]:
+    """The colours of triangles from elsewhere, under the same light as a sketch's."""
+    colors = np.empty((len(triangles), 3), np.uint8)
+    for index, at in enumerate(triangles):
+        x, y, z = _normal(at)
+        shade = _shade(x, y, z, math.sqrt(x * x + y * y + z * z) + 1e-30, sun)
+        for axis in range(3):
+            colors[index, axis] = _level(paints[index, axis], shade, light[axis])
+    return colors
+
+
+@inlined
+def _normal(at: NDArray[np.float64]) -> tuple[float, float, float]:
+    ax, ay, az = at[1, 0] - at[0, 0], at[1, 1] - at[0, 1], at[1, 2] - at[0, 2]
+    bx, by, bz = at[2, 0] - at[0, 0], at[2, 1] - at[0, 1], at[2, 2] - at[0, 2]
+    return ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
+
+
 @compiled
 def _expand(
     solids: NDArray[np.float64],
@@ -228,20 +264,15 @@ def _expand(
                     at[corner, 0] = item[0] + u * cos + v * sin
                     at[corner, 1] += item[1]
                     at[corner, 2] = item[2] - u * sin + v * cos
-                ax, ay, az = at[1, 0] - at[0, 0], at[1, 1] - at[0, 1], at[1, 2] - at[0, 2]
-                bx, by, bz = at[2, 0] - at[0, 0], at[2, 1] - at[0, 1], at[2, 2] - at[0, 2]
-                x, y, z = ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
+                x, y, z = _normal(at)
                 length = math.sqrt(x * x + y * y + z * z)
                 underside = y < 0 and max(at[0, 1], at[1, 1], at[2, 1]) < base + 1e-6
                 if length < 1e-10 or (underside and item[14]):
                     continue
-                # The range is narrow, so that white in shade stays lighter than gray in the sun.
-                shade = 0.85 + (0.13 * (x * sun[0] + y * sun[1] + z * sun[2]) + 0.02 * y) / length
+                shade = _shade(x, y, z, length, sun)
                 for axis in range(3):
                     paint = part[13] * item[8 + axis] + part[14 + axis]
-                    # A sheen keeps the sides of a black object apart.
-                    lit = paint * shade * item[11 + axis] + 40 * (shade - 0.85)
-                    colors[count, axis] = int(min(255.0, max(0.0, lit)))
+                    colors[count, axis] = _level(paint, shade, item[11 + axis])
                     for corner in range(3):
                         triangles[count, corner, axis] = at[corner, axis]
                 groups[count] = group

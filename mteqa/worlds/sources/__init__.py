@@ -4,7 +4,15 @@ house = load_house("houses.jsonl.gz#12")
 houses = map(load_house, house_names("seed:0..99"))
 """
 
-from mteqa.worlds.sources.loading import house_names, load_house
+from mteqa.worlds.sources.loading import Lookup, house_names, is_scene, load_house
 from mteqa.worlds.sources.stored import fingerprint, house_to_json, write_house
 
-__all__ = ["fingerprint", "house_names", "house_to_json", "load_house", "write_house"]
+__all__ = [
+    "Lookup",
+    "fingerprint",
+    "house_names",
+    "house_to_json",
+    "is_scene",
+    "load_house",
+    "write_house",
+]

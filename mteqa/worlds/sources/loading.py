@@ -5,6 +5,9 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
+from typing import NamedTuple
+
+from attrs import evolve
 
 from mteqa.errors import FileError, HouseError
 from mteqa.files.lines import count_lines, line_at
@@ -21,16 +24,51 @@ MAX_SEEDS = 1_000_000
 
 _FORMATS = {".yaml": "yaml", ".yml": "yaml", ".json": "json", ".jsonl": "lines", ".ndjson": "lines"}
 _SEEDS = re.compile(r"seed\s*:\s*([0-9]{1,18})(?:\s*\.\.\s*([0-9]{1,18}))?", re.IGNORECASE)
-_NAMING = "A house is named seed:7, house.yaml, house.json or houses.jsonl.gz#12."
+_SCENE = re.compile(r"habitat\s*:", re.IGNORECASE)
+_NAMING = "A house is named seed:7, house.yaml, house.json, houses.jsonl.gz#12 or habitat:SCENE."
 
 
-def load_house(spec: str | Path, assets: Path | None = None) -> House:
-    """The house named "seed:7", "house.yaml", "house.json" or "houses.jsonl.gz#12" (from 0).
+class Lookup(NamedTuple):
+    """The files that a house's name may need beside it."""
+
+    assets: Path | None = None
+    scene_dataset: Path | None = None
+
+    @classmethod
+    def of(cls, assets: str | Path | None, scene_dataset: str | Path | None) -> Lookup:
+        return cls(*(Path(each).expanduser() if each else None for each in (assets, scene_dataset)))
+
+    def house(self, spec: str | Path | House) -> House:
+        return self.relocated(spec) if isinstance(spec, House) else load_house(spec, *self)
+
+    def relocated(self, house: House) -> House:
+        """A stored Habitat scene is looked for in the dataset that is named now."""
+        if house.scan is None or self.scene_dataset is None:
+            return house
+        from mteqa.worlds.habitat.scenes import config_at
+
+        dataset = str(config_at(self.scene_dataset, house.name))
+        return evolve(house, scan=evolve(house.scan, dataset=dataset))
+
+
+def is_scene(spec: str | Path) -> bool:
+    return bool(_SCENE.match(str(spec).strip()))
+
+
+def load_house(
+    spec: str | Path, assets: str | Path | None = None, scene_dataset: str | Path | None = None
+) -> House:
+    """The house named "seed:7", "house.yaml", "house.json", "houses.jsonl.gz#12" (from 0), or
+    "habitat:SCENE" of the Habitat dataset whose config is `scene_dataset`.
 
     `assets` is ProcTHOR's asset database. Without it, the database is looked for beside the
     house, one folder up, and in an installed `procthor` package.
     """
-    name = str(spec).strip()
+    name, lookup = str(spec).strip(), Lookup.of(assets, scene_dataset)
+    if is_scene(name):
+        from mteqa.worlds.habitat.scenes import load_scene
+
+        return load_scene(name.partition(":")[2], lookup.scene_dataset)
     if (seeds := _seeds(name)) is not None:
         if len(seeds) > 1:
             raise _several(name, len(seeds), f"seed:{seeds[0]}")
@@ -41,12 +79,17 @@ def load_house(spec: str | Path, assets: Path | None = None) -> House:
     if os.path.isdir(path):
         names = _in_folder(path)
         raise HouseError(f"{path} is a folder, and one house is needed, such as {names[0]}.")
-    return validate(_read(_document(path, index), name, path, assets))
+    return lookup.relocated(validate(_read(_document(path, index), name, path, lookup.assets)))
 
 
-def house_names(spec: str | Path) -> list[str]:
-    """The houses of a set: "seed:0..99" (both included), a JSON Lines file, a folder, or one."""
+def house_names(spec: str | Path, scene_dataset: Path | None = None) -> list[str]:
+    """The houses of a set: "seed:0..99" (both included), a JSON Lines file, a folder,
+    "habitat:*", or one house."""
     name = str(spec).strip()
+    if is_scene(name):
+        from mteqa.worlds.habitat.scenes import scene_names
+
+        return scene_names(name.partition(":")[2], scene_dataset)
     if (seeds := _seeds(name)) is not None:
         return [f"seed:{seed}" for seed in seeds]
     path, index = _split(name)

@@ -1,4 +1,4 @@
-"""Fitting furniture to what rests on it, where a source gives only boxes."""
+"""What rests on what, and fitting furniture to it, where a source gives only boxes."""
 
 from __future__ import annotations
 
@@ -8,13 +8,30 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from mteqa.worlds.catalog import holds
-from mteqa.worlds.house import Item
+from mteqa.worlds.house import Item, encloses
 
 _TOUCHING = 0.02
 _SHELF_GAP = 0.1
 """Heights closer than this are one shelf, the lowest of them."""
 _BUNK_GAP = 0.7
 _MAX_SHELVES = 12
+
+
+def with_parents(items: Sequence[Item]) -> list[Item]:
+    """Each rests on, or in, the smallest larger thing that has its centre over it and its base
+    within reach. What stands on the floor rests on nothing."""
+    by_size, found = sorted(items, key=lambda each: each.volume), []
+    for item in items:
+        holders = (
+            other.id
+            for other in by_size
+            if other.room == item.room
+            and other.size[0] * other.size[2] > item.size[0] * item.size[2]
+            and other.bottom < item.bottom < other.top + _TOUCHING
+            and encloses(other.footprint, item.center[0], item.center[2])
+        )
+        found.append(evolve(item, parent=next(holders, None)) if item.bottom > _TOUCHING else item)
+    return found
 
 
 def fit_to_children(items: Sequence[Item]) -> tuple[Item, ...]:

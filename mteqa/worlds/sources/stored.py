@@ -14,7 +14,7 @@ import attrs
 from mteqa.errors import HouseError
 from mteqa.files.atomic import replacing
 from mteqa.files.fields import read_fields, shown
-from mteqa.worlds.house import House, Item, Opening, Room
+from mteqa.worlds.house import House, Item, Opening, Room, Scan
 
 FORMAT = "mteqa-house"
 VERSION = 1
@@ -73,6 +73,7 @@ _point, _vector, _rgb = _tuple(_number, 2), _tuple(_number, 3), _tuple(_whole, 3
 _PARTS: dict[str, type] = {"rooms": Room, "objects": Item, "openings": Opening}
 _FIELDS: dict[type, dict[str, _Convert]] = {
     House: {"height": _number, "wall_thickness": _number, "sun": _vector},
+    Scan: {"dataset": _text, "scene": _text, "floor": _number, "ids": _tuple(_whole)},
     Room: {
         "id": _whole,
         "type": _text,
@@ -107,7 +108,7 @@ _FIELDS: dict[type, dict[str, _Convert]] = {
 }
 _REQUIRED = {
     kind: [field.name for field in attrs.fields(kind) if field.default is attrs.NOTHING]
-    for kind in _PARTS.values()
+    for kind in (*_PARTS.values(), Scan)
 }
 
 
@@ -122,6 +123,7 @@ def _content(house: House) -> dict[str, Any]:
 def house_to_json(house: House) -> str:
     """One line, with no line end: the whole of a .json file, or a line of a .jsonl file."""
     document = {"format": FORMAT, "version": VERSION, "name": house.name} | _content(house)
+    document |= {"scan": _plain(house.scan)} if house.scan else {}
     return json.dumps(document, separators=(",", ":"))
 
 
@@ -133,8 +135,9 @@ def write_house(house: House, path: Path) -> None:
 
 
 def fingerprint(house: House) -> str:
-    """Sixteen hex digits that follow everything in a house but its name."""
-    text = json.dumps(_micrometres(list(_content(house).values())))
+    """Sixteen hex digits that follow everything in a house but its name, and where its scene is."""
+    scan = [_plain(attrs.evolve(house.scan, dataset=""))] if house.scan else []
+    text = json.dumps(_micrometres([*_content(house).values(), *scan]))
     return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
 
 
@@ -159,12 +162,16 @@ def read_stored(document: dict[str, Any], name: str) -> House:
         found = f"{name} is in version {shown(version)} of the house format"
         raise HouseError(f"{found}, and this release reads version {VERSION}. Upgrade mteqa.")
     header = dict.fromkeys(("format", "version", "name"), lambda value: value)
-    known = header | _FIELDS[House] | dict.fromkeys(_PARTS, _list)
+    known = header | _FIELDS[House] | dict.fromkeys(_PARTS, _list) | {"scan": lambda value: value}
     values = _converted(document, name, "the house", known, list(_PARTS))
     for key, kind in _PARTS.items():
         values[key] = tuple(
             kind(**_converted(entry, name, f"{key[:-1]} {index}", _FIELDS[kind], _REQUIRED[kind]))
             for index, entry in enumerate(values[key])
+        )
+    if "scan" in values:
+        values["scan"] = Scan(
+            **_converted(values["scan"], name, "its scan", _FIELDS[Scan], _REQUIRED[Scan])
         )
     return House(name, **{key: value for key, value in values.items() if key not in header})
 

@@ -45,6 +45,10 @@ def validate(house: House) -> House:
     for index, item in enumerate(house.objects):
         if fault := _id_fault(item.id, index) or item_fault(item) or _link_fault(item, house):
             raise HouseError(f"{house.name}: object {index} ({item.category}): {fault}")
+    if house.scan and not (
+        len(house.scan.ids) == len(house.objects) and abs(house.scan.floor) < 1e4
+    ):
+        raise HouseError(f"{house.name}: its scan needs a finite floor, and an id for each object.")
     return house
 
 

@@ -1,0 +1,1 @@
+"""Drawing a house's objects with models from elsewhere, in place of our own shapes."""
