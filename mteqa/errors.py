@@ -96,6 +96,10 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     return f' Did you mean "{by_lower[close[0]]}"?' if close else ""
 
 
+def lacking(package: str, extra: str) -> InputError:
+    return InputError(f'This needs {package}. Install it with: pip install ".[{extra}]"')
+
+
 def describe(error: BaseException) -> str:
     """With the line of the user's own code from which the error came."""
     import traceback

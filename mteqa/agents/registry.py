@@ -62,10 +62,11 @@ REGISTRY = evolve(MODULES, weights=trained).extend({k: trained(v) for k, v in SH
 
 
 def named_modules() -> list[Source]:
-    """Those of the package and of its plugins, without the variants of the paper's agent."""
+    """Those of the package and of its plugins, without the variants of the paper's agent, or one
+    that would download a model."""
     from importlib.metadata import entry_points
 
-    names = [name for name in REGISTRY.entries if not name.startswith("paper-")]
+    names = [name for name in REGISTRY.entries if not name.startswith(("paper-", "open-"))]
     sources = [REGISTRY.load(name) for name in names]
     for name in sorted(entry_points(group=ENTRY_POINTS).names):
         try:

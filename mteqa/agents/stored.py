@@ -18,6 +18,7 @@ from mteqa.executor.scheduler import FAULTS
 from mteqa.executor.scripts import from_file
 from mteqa.files.tensors import Tensors, read_tensors, write_tensors
 from mteqa.files.versioned import versioned
+from mteqa.modules.devices import device_named
 from mteqa.modules.learned.family import Learned
 from mteqa.modules.learned.networks import Network
 from mteqa.modules.paper.model import PaperModel
@@ -40,14 +41,6 @@ class ModelSpec:
         """With its file as a path from here, if it was one from `folder`."""
         file, _, name = self.model.rpartition(":")
         return evolve(self, model=f"{os.path.normpath(folder / file)}:{name}") if file else self
-
-
-def device_named(name: str) -> torch.device:
-    if name != "cpu" and name.partition(":")[0] != "cuda":
-        raise InputError(f'A device is cpu or cuda, not "{name}".')
-    if name != "cpu" and not torch.cuda.is_available():
-        raise InputError("torch finds no CUDA device here. Use cpu, or install a CUDA build of it.")
-    return torch.device(name)
 
 
 def build_model(spec: ModelSpec, senses: Percepts | None) -> nn.Module:

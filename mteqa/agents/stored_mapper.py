@@ -7,10 +7,11 @@ from typing import Any
 
 import torch
 
-from mteqa.agents.stored import device_named, digest, halved
+from mteqa.agents.stored import digest, halved
 from mteqa.errors import FileError
 from mteqa.files.tensors import read_tensors, write_tensors
 from mteqa.files.versioned import versioned
+from mteqa.modules.devices import device_named
 from mteqa.modules.mapper.family import Calibration, Mapper
 from mteqa.modules.mapper.perception.networks import Eyes
 from mteqa.modules.mapper.priors import Priors

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from attrs import field, frozen
 
@@ -78,6 +79,12 @@ class Program:
     @result.default
     def _last(self) -> int:
         return len(self.instructions) - 1
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Of every room and object that it mentions."""
+        found = (arg for each in self.instructions for arg in each.args if isinstance(arg, Name))
+        return tuple(dict.fromkeys(each.text for each in found))
 
     def __str__(self) -> str:
         from mteqa.dsl.printer import print_program

@@ -179,7 +179,8 @@ class Context:
             number, kept = len(self.actions), self.memories.get(key)
             args: tuple[Any, ...] = ()
             if (perceiver := bound.perceiver) and (yield from self._attends(bound, kept)):
-                reply = yield from self._call(perceiver, PERCEIVE, number, (), None, (), None)
+                names = self._episode.program.names
+                reply = yield from self._call(perceiver, PERCEIVE, number, names, None, (), None)
                 args = (as_percept(reply),)
             self.memories[key] = yield from self._call(bound, MEMORY, number, args, kept, (), None)
         self.speaker = None

@@ -1,10 +1,29 @@
 """The modules that come with the package."""
 
+from typing import Any
+
 from mteqa.executor.bindings import EVERYTHING, Agent, Binding
 from mteqa.executor.registry import Registry
 from mteqa.modules.aimless import forward_only, never, random_walk
 from mteqa.modules.oracle import Oracle
 from mteqa.modules.parsers import grammar
+
+
+class OpenVocabulary:
+    """It is made on demand, since nothing else about naming a module needs torch."""
+
+    def __new__(
+        cls,
+        model: str = "google/owlvit-base-patch32",
+        room_model: str | None = "google/siglip-base-patch16-224",
+        resolution: int = 320,
+        threshold: float = 0.04,
+        device: str = "cpu",
+    ) -> Any:
+        from mteqa.modules.mapper.open_vocabulary import perceiver
+
+        return perceiver.OpenVocabulary(model, room_model, resolution, threshold, device)
+
 
 MODULES = Registry(
     {
@@ -13,6 +32,7 @@ MODULES = Registry(
         "forward-only": forward_only,
         "never": never,
         "grammar": grammar,
+        "open-vocabulary": OpenVocabulary,
     }
 )
 

@@ -15,7 +15,7 @@ def named_colors(rgb: ArrayLike) -> NDArray[np.int64]:
     hue, saturation, value = np.asarray(Image.fromarray(pixels).convert("HSV"))[0].T / 255
     hue, plain = 360 * hue, saturation < 0.22
     rules = [
-        ("black", value < 0.17 + 0.08 * (saturation < 0.4)),
+        ("black", value < 0.17 + 0.13 * (saturation < 0.45)),
         ("white", plain & (value > 0.62)),
         ("gray", plain),
         ("pink", ((hue >= 300) | (hue < 12)) & (saturation < 0.52) & (value > 0.55)),

@@ -19,7 +19,6 @@ from mteqa.agents.stored import (
     AGENT,
     VISION,
     build_model,
-    device_named,
     networks_of,
     read_vision,
     write_agent,
@@ -38,6 +37,7 @@ from mteqa.executor.bindings import Agent
 from mteqa.executor.core import LANGUAGE
 from mteqa.files.atomic import replacing, write_text
 from mteqa.files.locks import locked
+from mteqa.modules.devices import device_named
 from mteqa.modules.learned.family import SLOTS
 from mteqa.modules.paper.percepts import Percepts
 from mteqa.tasks.eqa.opening import open_dataset

@@ -28,6 +28,8 @@ from mteqa.worlds.floor import Floats
 from mteqa.worlds.render import Camera
 from mteqa.worlds.simulator import Observation
 
+_LEAST_LOG_SIZE = -3
+"""What is assumed of a category that the priors lack."""
 _CLOSE, _CLEAR = 1.8, 0.85
 _STALE, _STALER_A_FRAME = 300, 40
 """The rooms are worked out again after so many new cells. Each frame counts as some."""
@@ -194,8 +196,13 @@ class Map:
     def _see_objects(self, percept: Percept, objects: Ints, depth: Singles, lens: Lens) -> Frame:
         whole, instances = np.asarray(percept.confidences, np.float32), self.instances
         shown, points = sample(objects, len(whole), depth, lens)
-        boxes: Boxes = percept.boxes or measured(objects, len(whole), depth, lens.focal, lens.eye)
         chances = percept.colors, self.categories.spread(percept.names, percept.categories)
+        boxes: Boxes | None = percept.boxes
+        if boxes is None:
+            known = chances[1][:, : self.categories.known]
+            rest = (1 - known.sum(axis=1, keepdims=True)) * _LEAST_LOG_SIZE
+            usual = np.exp(known @ self.priors.log_sizes + rest)
+            boxes = measured(objects, usual, depth, lens.focal, lens.eye)
         joined = np.concatenate(chances, axis=1, dtype=np.float32)
         found = instances.see(joined, whole, boxes, shown, points, lens)
         doubt(instances.table, instances.count, found, whole, objects, depth, lens)

@@ -64,8 +64,10 @@ def overlap(a: Floats, b: Floats, slack: float) -> tuple[float, float]:
     return common / (first + second - common), common / min(first, second)
 
 
-def measured(objects: Ints, count: int, depth: Singles, focal: float, eye: float) -> Boxes:
-    """For a perceiver that gives no boxes: the tightest box round each mask's points."""
+def measured(objects: Ints, usual: Floats, depth: Singles, focal: float, eye: float) -> Boxes:
+    """For a perceiver that gives no boxes: the tightest box round each mask's points. Where a side
+    is hidden, the box grows to the `usual` width, height and depth of the object's category."""
+    count = len(usual)
     (height, width), yaws, sides = depth.shape, np.zeros(count), np.zeros((count, 3, 2))
     spreads = np.full((count, 3, 2), 9.0)
     for at in range(count):
@@ -81,13 +83,15 @@ def measured(objects: Ints, count: int, depth: Singles, focal: float, eye: float
             x, y = (columns + 0.5 - width / 2) * ahead, (height / 2 - rows - 0.5) * ahead
             cut = (rows == 0) | (rows == height - 1) | (columns == 0) | (columns == width - 1)
             points = np.stack([x / focal, y / focal + eye, -ahead])
-            yaws[at], sides[at], spreads[at] = _tightest(points, cut, pixel, eye)
+            yaws[at], sides[at], spreads[at] = _tightest(points, cut, pixel, eye, usual[at])
     sizes = np.ptp(sides, axis=2).clip(0.005)
     crosswise = np.where(sizes[:, 0] > sizes[:, 2], 0.7, 0.3)
     return Boxes(yaws, sides, spreads, np.log(sizes), 0.1 + spreads.sum(axis=2) / sizes, crosswise)
 
 
-def _tightest(points: Floats, cut: Any, pixel: float, eye: float) -> tuple[float, Floats, Floats]:
+def _tightest(
+    points: Floats, cut: Any, pixel: float, eye: float, usual: Floats
+) -> tuple[float, Floats, Floats]:
     """A side is vague if the frame cuts it off, or if it is on the far side of the object."""
     sin, cos, (x, y, z) = np.sin(_YAWS)[:, None], np.cos(_YAWS)[:, None], points
     u, v = x * cos - z * sin, x * sin + z * cos
@@ -102,4 +106,12 @@ def _tightest(points: Floats, cut: Any, pixel: float, eye: float) -> tuple[float
     # A far side shows only along an edge of some other face that does.
     hidden = facing[:, ::-1] & (facing.sum() == 1)
     vague = np.where(facing, 0, np.where(at_edge | hidden, 0.5, 0.03))
+    grown = [np.maximum(sizes, each) for each in (usual, usual[::-1])]
+    open_ = vague > 0.1
+    fitting = min(
+        zip(grown, (usual, usual[::-1]), strict=True),
+        key=lambda pair: abs(np.log(np.where(open_.any(axis=1), pair[0], sizes) / pair[1])).sum(),
+    )[0]
+    sides += open_ * (-1, 1) * ((fitting - sizes) / open_.sum(axis=1).clip(1))[:, None]
+    sides[1, 0] = max(sides[1, 0], min(0, sides[1, 1] - sizes[1]))
     return float(_YAWS[best]), sides, pixel + vague * sizes.max()

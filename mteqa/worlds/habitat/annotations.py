@@ -54,6 +54,10 @@ class Box(NamedTuple):
     def bottom(self) -> float:
         return self.center[1] - self.size[1] / 2
 
+    @property
+    def volume(self) -> float:
+        return math.prod(self.size)
+
     def holds(self, points: Floats, slack: float) -> float:
         """The share of some points that lie in it."""
         sin, cos = math.sin(math.radians(self.yaw)), math.cos(math.radians(self.yaw))
@@ -76,6 +80,8 @@ class Thing(NamedTuple):
     """Its place in Annotations.regions."""
     outline: Outline | None = None
     """As an Item's."""
+    rough: bool = False
+    """Whether its box may cover only a part of it, and lies along the axes however it stands."""
 
 
 class Region(NamedTuple):

@@ -25,7 +25,7 @@ FOOTPRINT = "footprint"
 """A user-defined value of an object, for an outline that is less than its box: well-known text."""
 _LEXICON = "semantics/lexicon.json"
 FLAT = {"up": [0, 1, 0], "front": [0, 0, -1], "shader_type": "flat", "force_flat_shading": True}
-_DATASET = {
+DATASET = {
     "stages": {"paths": {".json": ["stages"]}},
     "objects": {"paths": {".json": ["objects/*"]}},
     "scene_instances": {"paths": {".json": ["scenes"]}},
@@ -71,7 +71,7 @@ def export_house(house: House, folder: Path, shapes: Shapes, overwrite: bool = F
         semantics = {"semantic_descriptor_filename": "lexicon.json", "region_annotations": regions}
         _write(folder / "semantics" / f"{name}.semantic_config.json", semantics)
         if not (folder / CONFIG).exists():
-            _write(folder / CONFIG, _DATASET)
+            _write(folder / CONFIG, DATASET)
         # habitat-sim finds a template by any part of its path, so each is named in full.
         instance = {
             "stage_instance": {"template_name": f"stages/{name}.stage_config.json"},
@@ -134,7 +134,18 @@ def _write_mesh(path: Path, triangles: Floats, mesh: Mesh, half: Floats | None =
         colors = np.pad(colors, ((0, 2), (0, 0)))
     made = trimesh.Trimesh(corners, faces, vertex_colors=colors, process=False)
     with replacing(path) as stream:
-        stream.write(trimesh.exchange.gltf.export_glb(trimesh.Scene(made)))
+        stream.write(
+            trimesh.exchange.gltf.export_glb(trimesh.Scene(made), tree_postprocessor=_unlit)
+        )
+
+
+def _unlit(tree: dict[str, Any]) -> None:
+    """Without a material, habitat-sim tints a mesh with its default one."""
+    tree["extensionsUsed"] = ["KHR_materials_unlit"]
+    tree["materials"] = [{"extensions": {"KHR_materials_unlit": {}}, "pbrMetallicRoughness": {}}]
+    for mesh in tree["meshes"]:
+        for primitive in mesh["primitives"]:
+            primitive["material"] = 0
 
 
 def _region(room: Room, height: float) -> dict[str, Any]:

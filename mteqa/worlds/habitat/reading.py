@@ -63,7 +63,8 @@ def read_house(
     for at, region in enumerate(regions.values()):
         held = (each.category for each in items if each.room == at)
         rooms[at] = evolve(
-            rooms[at], type=type_of(region.label) if region.label else type_from(held)
+            rooms[at],
+            type=type_of(region.label) if region.label else type_from(held, -1 in regions),
         )
     if not all(each.label for each in regions.values()):
         _warn(name, "its rooms have no labels, so each one's type is a guess from what it holds.")
@@ -150,6 +151,15 @@ def _regions(
     return {-1: Region(None, outline)}
 
 
+def _checked(thing: Thing, sight: Seen) -> tuple[Box, bool]:
+    """Its box, and whether that is a guess. habitat-sim gives some as empty, and some misplaced."""
+    if thing.box and not thing.rough and thing.box.holds(sight.points, 0.1) > 0.7:
+        return thing.box, False
+    shown = Box.around(sight.points)
+    agreed = thing.rough and thing.box and 0.8 < thing.box.volume / (shown.volume + 1e-9) < 1.25
+    return shown, not agreed
+
+
 def _objects(
     name: str,
     things: Sequence[Thing],
@@ -164,10 +174,7 @@ def _objects(
     for thing in things:
         box, sight = thing.box, seen.get(thing.id)
         clear = sight is not None and len(sight.points) >= _FEWEST_PIXELS
-        # habitat-sim gives some boxes as empty, and some in the wrong place.
-        guessed = bool(sight and clear and not (box and box.holds(sight.points, 0.1) > 0.7))
-        if sight and guessed:
-            box = Box.around(sight.points)
+        box, guessed = _checked(thing, sight) if sight and clear else (box, thing.rough)
         if box is None or not floor - 0.3 < box.bottom < above - 0.3:
             continue
         x, y, z = box.center

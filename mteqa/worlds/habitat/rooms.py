@@ -49,12 +49,12 @@ def type_of(label: str) -> str:
     return name if is_room(name) else first or UNNAMED
 
 
-def type_from(categories: Iterable[str]) -> str:
+def type_from(categories: Iterable[str], whole_floor: bool) -> str:
     # A bare "table" is drawn like a dining table, but may be any.
     held = {likeness(each) for each in categories if each != "table"}
     scores = Counter({k: sum(e in held for e in signs.split(", ")) for k, signs in _SIGNS.items()})
-    [(best, score)] = scores.most_common(1)
-    return best if score else UNNAMED
+    [(best, score), (_, next_best)] = scores.most_common(2)
+    return best if score and not (whole_floor and next_best > 1) else UNNAMED
 
 
 def shapes_from(points: Mapping[int, Floats]) -> dict[int, Any]:

@@ -12,12 +12,13 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
+from scipy.spatial.transform import Rotation
 
 from mteqa.errors import FileError, HouseError, InputError
 from mteqa.files.atomic import write_text
@@ -26,7 +27,7 @@ from mteqa.worlds.body import Body
 from mteqa.worlds.build import Shapes
 from mteqa.worlds.floor import ABOVE_EYE, CELLS_A_METRE, STEP_OVER, Floats
 from mteqa.worlds.habitat.annotations import Annotations, Box, Region, Thing
-from mteqa.worlds.habitat.export import CONFIG, FLAT, FOOTPRINT, export_house, scene_file
+from mteqa.worlds.habitat.export import CONFIG, DATASET, FLAT, FOOTPRINT, export_house, scene_file
 from mteqa.worlds.house import House
 from mteqa.worlds.render import PICTURES, Camera, Frames, blank_frames, checked_poses
 
@@ -35,6 +36,19 @@ FIRST_RIGID = 2**16
 """Rigid objects share a semantic id with their category, so each is given its own from here on.
 A semantic mesh's ids are all lower."""
 _KINDS = {"rgb": "COLOR", "depth": "DEPTH", "instances": "SEMANTIC"}
+# For every scene that it opens, habitat-sim works out lighting from its default environment map,
+# which takes ten seconds without a GPU. Flat shading needs none, and a missing map is passed over.
+_NO_MAP = "no-environment-map.hdr"
+_UNLIT = {
+    "pbr_ibl_configs": {
+        "configs": [
+            {
+                "template_handle": "./data/default.pbr_config.json",
+                "attributes": {"enable_ibl": False, "ibl_envmap_filename": _NO_MAP},
+            }
+        ]
+    }
+}
 _INSTALL = (
     "It has no wheel. Install it from its makers' conda channel, in the environment that has mteqa:"
     "\n  conda install habitat-sim=0.3.4 headless -c conda-forge -c aihabitat\n"
@@ -84,9 +98,13 @@ def scenes_of(dataset: Path) -> dict[str, str]:
     mediator = library().metadata.MetadataMediator()
     with _reported(str(dataset)):
         mediator.active_dataset = str(dataset)
-        handles = sorted(each for each in mediator.get_scene_handles() if each != "NONE")
-    # Where a dataset has scene instances, its stages are only their empty shells.
-    handles = [each for each in handles if each.endswith(".scene_instance.json")] or handles
+        # Where a dataset has scene instances, its stages are only their empty shells.
+        listed = (
+            mediator.get_scene_handles(),
+            mediator.stage_template_manager.get_template_handles(),
+        )
+    scenes, stages = (sorted(each for each in own if os.path.isfile(each)) for own in listed)
+    handles = scenes or stages
     names = [Path(each).name.partition(".")[0] for each in handles]
     if len(set(names)) < len(names):  # Replica's scenes are files of one name in many folders.
         root = os.path.commonpath(handles)
@@ -106,13 +124,12 @@ def _sensor(kind: str, camera: Camera) -> Any:
 
 
 class Stage:
-    def __init__(self, dataset: Path | None, handle: str) -> None:
+    def __init__(self, dataset: Path, handle: str) -> None:
         habitat = library()
         settings, agent = habitat.SimulatorConfiguration(), habitat.AgentConfiguration()
         settings.scene_id, settings.enable_physics = handle, False
         settings.gpu_device_id = _gpu()
-        if dataset is not None:
-            settings.scene_dataset_config_file = str(dataset)
+        settings.scene_dataset_config_file = str(dataset)
         # It loads textures and the semantic mesh only for sensors that it has from the start.
         agent.sensor_specifications = [_sensor(kind, Camera()) for kind in PICTURES]
         with _reported(handle):
@@ -174,23 +191,42 @@ class Stage:
             homes = {o.semantic_id: at for at, e in enumerate(scene.regions) for o in e.objects}
             named = (each for each in scene.objects if each is not None and each.category)
             things = [_thing(each, homes.get(each.semantic_id)) for each in named]
+            if any(each.label is None for each in regions):
+                # HM3D gives no boxes. habitat-sim puts one round an object's largest piece.
+                things = [each._replace(rough=True) for each in things]
         for each in self._rigid:
             if name := names.get(each.creation_attributes.semantic_id):
                 things.append(_rigid_thing(each, name))
         return Annotations(tuple(things), tuple(regions), self.navmesh(Body()))
 
 
+@contextmanager
+def _unlit() -> Iterator[str]:
+    """A folder for a dataset. What habitat-sim says of its missing map is kept off the terminal."""
+    with TemporaryDirectory(prefix="mteqa-") as scratch, TemporaryFile() as log:
+        write_text(Path(scratch, CONFIG), json.dumps(DATASET | _UNLIT))
+        terminal = os.dup(2)
+        os.dup2(log.fileno(), 2)
+        try:
+            yield scratch
+        finally:
+            os.dup2(terminal, 2)
+            os.close(terminal)
+            log.seek(0)
+            os.write(2, b"".join(line for line in log if _NO_MAP.encode() not in line))
+
+
 def stage_of_house(house: House, shapes: Shapes) -> Stage:
-    with TemporaryDirectory(prefix="mteqa-") as scratch:
+    with _unlit() as scratch:
         name = export_house(house, Path(scratch), shapes)
         return Stage(Path(scratch, CONFIG), str(scene_file(Path(scratch), name)))
 
 
 def stage_of_mesh(path: Path) -> Stage:
-    with TemporaryDirectory(prefix="mteqa-") as scratch:
+    with _unlit() as scratch:
         config = Path(scratch, "mesh.stage_config.json")
         write_text(config, json.dumps({"render_asset": os.path.abspath(path), **FLAT}))
-        return Stage(None, str(config))
+        return Stage(Path(scratch, CONFIG), str(config))
 
 
 def _gpu() -> int:
@@ -217,7 +253,7 @@ def _thing(thing: Any, region: int | None) -> Thing:
         name = name if name in ("wall", "floor", "ceiling", "void") else thing.category.name("raw")
     size, box = np.array(obb.sizes), None
     if np.isfinite(size).all() and size.max() > 0:
-        box = Box.of(obb.center, abs(size), np.array(obb.rotation.to_matrix()))
+        box = Box.of(obb.center, abs(size), Rotation.from_quat(np.array(obb.rotation)).as_matrix())
     return Thing(thing.semantic_id, name, box, region)
 
 
@@ -233,24 +269,30 @@ def _rigid_thing(thing: Any, name: str) -> Thing:
 
 _stages: dict[object, Stage] = {}
 """The latest used is last."""
+_context: list[Any] = []
+"""What owns the graphics context. If a scene did, closing it would break the others."""
 
 
 def opened(key: object, make: Callable[[], Stage], most: int = OPEN_SCENES) -> Stage:
     """It stays open until `most` others have been asked for."""
-    if not _stages:
-        # The first scene of a process owns the graphics context that later ones share.
-        _stages[None] = Stage(None, "NONE")
+    if not _context:
+        settings = library().ReplayRendererConfiguration()
+        settings.standalone, settings.num_environments, settings.gpu_device_id = True, 1, _gpu()
+        settings.sensor_specifications = [_sensor("depth", Camera())]
+        _context.append(library().ReplayRenderer.create_classic_replay_renderer(settings))
     stage = _stages.pop(key, None)
-    for old in list(_stages)[1 : max(1, len(_stages) + 1 - most)]:
-        _stages.pop(old).close()
+    while len(_stages) >= most:
+        _stages.pop(next(iter(_stages))).close()
     _stages[key] = stage = stage or make()
     return stage
 
 
 def open_count() -> int:
-    return max(0, len(_stages) - 1)
+    return len(_stages)
 
 
 def close_all() -> None:
     while _stages:
         _stages.popitem()[1].close()
+    while _context:
+        _context.pop().close()

@@ -1,0 +1,174 @@
+"""One environment, and many that are stepped and rendered as a batch, for any errand."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from gymnasium import Env
+from gymnasium.spaces import Box, Dict, Discrete
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from mteqa.errors import HouseError, InputError
+from mteqa.gym.senses import Senses
+from mteqa.worlds.body import ACTIONS, Pose, State
+from mteqa.worlds.house import House
+from mteqa.worlds.simulator import Sensors
+from mteqa.worlds.sources import Lookup, house_names
+from mteqa.worlds.walking import HouseSimulator
+
+_EPISODES_A_HOUSE, _HOUSES_KEPT, _TRIES = 8, 64, 50
+"""Setting a house up costs as much as a few hundred steps."""
+_FILM = Sensors(frozenset({"rgb"}), 256, 256)
+_METADATA = {"render_modes": ["rgb_array"], "render_fps": 4}
+
+
+class Errand(Protocol):
+    """One episode's task."""
+
+    spawn: Pose
+    extras: dict[str, Any]
+    """What is observed beside the sensors."""
+    info: dict[str, Any]
+
+    def judge(self, state: State) -> tuple[float, bool]:
+        """The reward for the step that led to a state, and whether the task is done."""
+
+
+class Grounds:
+    """The houses, and what is asked in them. `errand` gives None for a house that will not do."""
+
+    def __init__(
+        self,
+        houses: str | Path,
+        lookup: Lookup,
+        simulator: HouseSimulator,
+        senses: Senses,
+        errand: Callable[[House, HouseSimulator, Random], Errand | None],
+        extras: dict[str, Box],
+        max_steps: int,
+    ) -> None:
+        if type(max_steps) is not int or max_steps < 1:
+            raise InputError(f"max_steps is a whole number from 1, not {max_steps!r}.")
+        self.names, self._set = house_names(houses, lookup.scene_dataset), houses
+        self.simulator, self.senses, self.max_steps = simulator, senses, max_steps
+        self.space, self._errand = Dict({**senses.spaces, **extras}), errand
+        self._house = lru_cache(_HOUSES_KEPT)(partial(Lookup.house, lookup))
+
+    def begin(self, last: _Walk | None, dice: np.random.Generator) -> _Walk:
+        rng, visits = Random(int(dice.integers(2**63))), last.visits + 1 if last else 0
+        for _ in range(_TRIES):
+            if last is None or visits >= _EPISODES_A_HOUSE:
+                house, visits = self._house(rng.choice(self.names)), 0
+            else:
+                house = last.state.house
+            if errand := self._errand(house, self.simulator, rng):
+                return _Walk(self.simulator.reset([house], [errand.spawn])[0], errand, 0, visits)
+            last = None
+        raise HouseError(f"No episode could be set in {_TRIES} draws from {self._set}.")
+
+    def step(self, walk: _Walk, action: Any) -> tuple[_Walk, float, bool, bool]:
+        if np.size(action) != 1 or np.ravel(action)[0] not in range(len(ACTIONS)):
+            raise InputError(f"An action is 0 (forward), 1 (left) or 2 (right), not {action!r}.")
+        [state] = self.simulator.step([walk.state], [ACTIONS[int(np.ravel(action)[0])]])
+        reward, done = walk.errand.judge(state)
+        late = not done and walk.steps + 1 >= self.max_steps
+        return walk._replace(state=state, steps=walk.steps + 1), reward, done, late
+
+    def observe(self, walks: Sequence[_Walk]) -> list[dict[str, Any]]:
+        seen = self.simulator.observe([each.state for each in walks], self.senses.sensors)
+        return [
+            self.senses.arrays(own, Pose(0, 0))
+            | {k: v.copy() for k, v in walk.errand.extras.items()}
+            for own, walk in zip(seen, walks, strict=True)
+        ]
+
+    def film(self, walks: Sequence[_Walk]) -> list[Any]:
+        return [e["rgb"] for e in self.simulator.observe([each.state for each in walks], _FILM)]
+
+
+class _Walk(NamedTuple):
+    state: State
+    errand: Errand
+    steps: int
+    visits: int
+    """Earlier episodes in this house, since it was drawn."""
+
+
+def _mode(render_mode: str | None) -> str | None:
+    if render_mode not in (None, "rgb_array"):
+        raise InputError(f'render_mode is "rgb_array" or None, not {render_mode!r}.')
+    return render_mode
+
+
+class Single(Env[dict[str, Any], Any]):
+    metadata = _METADATA
+
+    def __init__(self, grounds: Grounds, render_mode: str | None) -> None:
+        self._grounds, self.render_mode, self._walks = grounds, _mode(render_mode), list[_Walk]()
+        self.observation_space, self.action_space = grounds.space, Discrete(len(ACTIONS))
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        super().reset(seed=seed)
+        last = self._walks[0] if self._walks and seed is None else None
+        self._walks = [self._grounds.begin(last, self.np_random)]
+        return self._grounds.observe(self._walks)[0], dict(self._walks[0].errand.info)
+
+    def step(self, action: Any) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
+        self._walks[0], reward, done, late = self._grounds.step(self._walks[0], action)
+        seen = self._grounds.observe(self._walks)[0]
+        return seen, reward, done, late, dict(self._walks[0].errand.info)
+
+    def render(self) -> Any:
+        return self._grounds.film(self._walks)[0] if self.render_mode else None
+
+
+class Vector(VectorEnv[dict[str, Any], Any, Any]):
+    """It gives just what a SyncVectorEnv of single ones does."""
+
+    def __init__(self, grounds: Grounds, count: int, render_mode: str | None) -> None:
+        self.metadata = _METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+        self._grounds, self.num_envs, self.render_mode = grounds, count, _mode(render_mode)
+        self.single_observation_space = grounds.space
+        self.single_action_space = Discrete(len(ACTIONS))
+        self.observation_space = batch_space(grounds.space, count)
+        self.action_space = batch_space(self.single_action_space, count)
+        self._dice = [np.random.default_rng() for _ in range(count)]
+        self._walks, self._over = list[_Walk](), np.zeros(count, np.bool_)
+
+    def reset(
+        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        if seed is not None:
+            seeds = range(seed, seed + self.num_envs) if isinstance(seed, int) else seed
+            self._dice, self._walks = list(map(np.random.default_rng, seeds)), []
+        last: Sequence[_Walk | None] = self._walks or [None] * self.num_envs
+        self._walks = [self._grounds.begin(*pair) for pair in zip(last, self._dice, strict=True)]
+        self._over[:] = False
+        return self._seen()
+
+    def step(self, actions: Any) -> tuple[dict[str, Any], Any, Any, Any, dict[str, Any]]:
+        rewards, (done, late) = np.zeros(self.num_envs), np.zeros((2, self.num_envs), np.bool_)
+        for at, (walk, action) in enumerate(zip(self._walks, actions, strict=True)):
+            if self._over[at]:
+                self._walks[at] = self._grounds.begin(walk, self._dice[at])
+            else:
+                self._walks[at], rewards[at], done[at], late[at] = self._grounds.step(walk, action)
+        self._over, (seen, infos) = done | late, self._seen()
+        return seen, rewards, done, late, infos
+
+    def render(self) -> Any:
+        return tuple(self._grounds.film(self._walks)) if self.render_mode else None
+
+    def _seen(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        seen, infos = self._grounds.observe(self._walks), dict[str, Any]()
+        for at, walk in enumerate(self._walks):
+            infos = self._add_info(infos, walk.errand.info, at)
+        return {name: np.stack([each[name] for each in seen]) for name in seen[0]}, infos
