@@ -16,13 +16,14 @@ class OpenVocabulary:
         cls,
         model: str = "google/owlvit-base-patch32",
         room_model: str | None = "google/siglip-base-patch16-224",
-        resolution: int = 320,
-        threshold: float = 0.04,
+        resolution: int = 512,
+        threshold: float = 0.05,
+        fov: float = 60,
         device: str = "cpu",
     ) -> Any:
         from mteqa.modules.mapper.open_vocabulary import perceiver
 
-        return perceiver.OpenVocabulary(model, room_model, resolution, threshold, device)
+        return perceiver.OpenVocabulary(model, room_model, resolution, threshold, fov, device)
 
 
 MODULES = Registry(

@@ -1,4 +1,4 @@
-"""Two kinds of pretrained model: one that finds named things in a picture, and one that names it."""
+"""Pretrained models: one finds named things in a picture, and one names the whole picture."""
 
 from __future__ import annotations
 

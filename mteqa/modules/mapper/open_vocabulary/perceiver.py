@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,9 +18,10 @@ from mteqa.executor.calls import Call
 from mteqa.executor.percept import Detection, Percept
 from mteqa.modules.mapper.open_vocabulary.models import Classifier, Detector
 from mteqa.modules.mapper.perception.patches import cut, painted
-from mteqa.worlds.catalog import CATALOG
+from mteqa.worlds.catalog import CATALOG, likeness
 from mteqa.worlds.colors import COLORS
 from mteqa.worlds.hues import color_shares
+from mteqa.worlds.render import Camera
 
 _ROOMS = (
     *("kitchen", "living room", "dining room", "bedroom", "bathroom", "office", "hallway"),
@@ -26,10 +29,12 @@ _ROOMS = (
 )
 _BUILDING = ("wall", "floor", "ceiling", "door", "window")
 """Asked for too, so that they are not taken for the object that they are most like."""
-_AT_ONCE, _MOST_BOXES, _ROOM_SIDE = 8, 16, 112
+_AT_ONCE, _MOST_BOXES, _ROOM_SIDE = 4, 16, 224
+_MISFIT = 4.0
+"""Taken from a logit, for each log of a length by which a size does not fit."""
 _ASKED = 1.0
 """Added to the logit of a name in the program, which is likely to be in the house."""
-_SURE, _SAME, _INSIDE = 0.15, 0.5, 0.75
+_SURE, _SAME, _INSIDE = 0.3, 0.5, 0.75
 """The score that counts as certain; the IoU of two boxes of one thing; and the share of a patch
 that must lie in a box to be a part of its object."""
 
@@ -39,7 +44,13 @@ class OpenVocabulary:
     slots = (PERCEIVE,)
 
     def __init__(
-        self, model: str, room_model: str | None, resolution: int, threshold: float, device: str
+        self,
+        model: str,
+        room_model: str | None,
+        resolution: int,
+        threshold: float,
+        fov: float,
+        device: str,
     ) -> None:
         if type(threshold) is not float or not 0 < threshold < 1:
             raise BindingError(f"threshold is a score between 0 and 1, not {threshold!r}.")
@@ -47,7 +58,7 @@ class OpenVocabulary:
         if type(resolution) is not int or resolution < 1 or resolution % self._detector.patch:
             patch = self._detector.patch
             raise BindingError(f"resolution is a multiple of {patch} pixels, not {resolution!r}.")
-        self.resolution = resolution
+        self.resolution, self._fov = resolution, Camera(fov=float(fov)).fov
         self._classifier = Classifier(room_model, device) if room_model else None
 
     def batch(self, calls: Sequence[Call]) -> list[Percept]:
@@ -85,10 +96,31 @@ class OpenVocabulary:
             within[top:bottom, left:right] = True
             mask = (np.bincount(patches[within], minlength=count) >= _INSIDE * sizes)[patches]
             if mask.any():
-                chances = softmax(logits[at, : len(names)].astype(np.float64))
-                kinds = dict(zip(names, chances.tolist(), strict=True))
+                fitted = logits[at, : len(names)] - _misfits(mask, seen["depth"], self._fov, names)
+                kinds = dict(zip(names, softmax(fitted).tolist(), strict=True))
                 colors = dict(zip(COLORS, color_shares(rgb[mask]).tolist(), strict=True))
-                yield Detection(mask, kinds, colors, min(1.0, float(scores[at]) / _SURE))
+                yield Detection(mask, kinds, colors, min(1.0, float(expit(fitted.max())) / _SURE))
+
+
+def _misfits(mask: Any, depth: Any, fov: float, names: Sequence[str]) -> Any:
+    """How far a mask is from the sizes that each name can have, which a picture cannot tell. What
+    runs off the frame may be larger than it shows."""
+    rows, columns = np.nonzero(mask)
+    pixel = max(float(np.median(depth[mask])), 0.05) / Camera(len(mask), len(mask), fov).lens[2]
+    shown = np.log((np.array([np.ptp(columns), np.ptp(rows)]) + 1) * pixel)
+    whole = np.array([each.min() > 0 and each.max() < len(mask) - 1 for each in (columns, rows)])
+    least, most = np.array([_limits(each) for each in names]).transpose(1, 0, 2)
+    return _MISFIT * ((shown - most).clip(0) + 0.5 * whole * (least - shown).clip(0)).sum(axis=1)
+
+
+@lru_cache(1024)
+def _limits(name: str) -> Any:
+    """Logs of the least and the most breadth and height that it can show. From above, its depth
+    shows as height."""
+    if (known := CATALOG.get(likeness(name))) is None:
+        return np.log([(1e-3, 1e-3), (1e3, 1e3)])
+    (x0, y0, z0), (x1, y1, z1) = known.smallest, known.largest
+    return np.log([(min(x0, z0), y0), (math.hypot(x1, z1), y1 + 0.5 * max(x1, z1))])
 
 
 def _vocabulary(asked: Sequence[str], usual: Any) -> list[str]:
