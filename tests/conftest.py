@@ -1,5 +1,6 @@
 import json
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,3 +88,8 @@ def cli():
         return Ran(result.exit_code, result.stdout, result.stderr)
 
     return run
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("habitat") and find_spec("habitat_sim") is None:
+        pytest.skip("habitat-sim is not installed; see docs/habitat.md")

@@ -126,7 +126,7 @@ class Navigator:
         self.sensors, self.resolution = sorted(self._senses.sensors.names), resolution
 
     def __call__(self, call: Call) -> Move:
-        start, kept = call.state or (call.observation.get("odometry"), None)
+        start, kept = call.state or (call.observation.get("odometry", Pose(0, 0)), None)
         seen = self._senses.arrays(call.observation, start) | _phrase(call.phrase)
         if "collision" in seen and not call.step:
             seen["collision"][0] = 0

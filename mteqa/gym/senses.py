@@ -37,7 +37,7 @@ class Senses:
     @property
     def spaces(self) -> dict[str, Box]:
         side, reach = self.sensors.width, np.array([_WIDEST, _WIDEST, 1, 1], np.float32)
-        spaces = {
+        spaces: dict[str, Any] = {
             "rgb": Box(0, 255, (side, side, 3), np.uint8),
             "depth": Box(0, _FARTHEST, (side, side), np.float32),
             "odometry": Box(-reach, reach),

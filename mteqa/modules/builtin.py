@@ -7,6 +7,7 @@ from mteqa.executor.registry import Registry
 from mteqa.modules.aimless import forward_only, never, random_walk
 from mteqa.modules.oracle import Oracle
 from mteqa.modules.parsers import grammar
+from mteqa.worlds.body import Body
 
 
 class OpenVocabulary:
@@ -18,12 +19,14 @@ class OpenVocabulary:
         room_model: str | None = "google/siglip-base-patch16-224",
         resolution: int = 512,
         threshold: float = 0.05,
+        eye_height: float = 1,
         fov: float = 60,
         device: str = "cpu",
     ) -> Any:
         from mteqa.modules.mapper.open_vocabulary import perceiver
 
-        return perceiver.OpenVocabulary(model, room_model, resolution, threshold, fov, device)
+        body = Body(eye_height=float(eye_height), fov=float(fov))
+        return perceiver.OpenVocabulary(model, room_model, resolution, threshold, body, device)
 
 
 MODULES = Registry(

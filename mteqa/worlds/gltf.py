@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import trimesh
+from trimesh.visual import ColorVisuals, uv_to_color
 
 from mteqa.errors import FileError
 from mteqa.files.text import missing
@@ -18,7 +19,11 @@ def read_mesh(path: Path) -> Mesh:
     if not path.exists():
         raise missing(path)
     try:
-        nodes = trimesh.load_scene(path, process=False).dump()
+        scene = trimesh.load_scene(path, process=False)
+        for each in scene.geometry.values():
+            if isinstance(each, trimesh.Trimesh) and len(each.faces):
+                each.visual = ColorVisuals(each, face_colors=_colors(each))
+        nodes = scene.dump()
     except Exception as error:  # trimesh lets its parsers' own errors through
         raise FileError(f"{path} is not a mesh that can be read: {error}") from None
     solid = [node for node in nodes if isinstance(node, trimesh.Trimesh) and len(node.faces)]
@@ -28,12 +33,28 @@ def read_mesh(path: Path) -> Mesh:
 
 
 def _part(node: Any, instance: int) -> Mesh:
-    visual = node.visual.to_color() if node.visual.kind == "texture" else node.visual
-    colors = np.broadcast_to(visual.vertex_colors[..., :3], (len(node.vertices), 3))
     count = len(node.faces)
     return Mesh(
         np.asarray(node.triangles, np.float32),
-        colors[node.faces].mean(axis=1).astype(np.uint8),
+        np.asarray(node.visual.face_colors[:, :3], np.uint8),
         np.full(count, instance, np.int32),
         np.zeros(count, np.int32),
     )
+
+
+def _colors(node: Any) -> Any:
+    """glTF multiplies a material's colour, its texture and the vertices' colours together."""
+    visual = node.visual
+    if visual.kind != "texture":
+        return visual.face_colors[:, :3]
+    material, colors = visual.material, np.ones((len(node.faces), 3))
+    image = getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
+    if textured := image is not None and visual.uv is not None:
+        colors = uv_to_color(visual.uv[node.faces].mean(axis=1), image)[:, :3] / 255
+    factor = getattr(material, "baseColorFactor", None if textured else material.main_color)
+    if factor is not None:
+        colors = colors * np.asarray(factor[:3]) / 255
+    if (own := visual.vertex_attributes.data.get("color")) is not None:
+        most = np.iinfo(own.dtype).max if own.dtype.kind == "u" else 1
+        colors = colors * own[node.faces, :3].mean(axis=1) / most
+    return (255 * colors).round().astype(np.uint8)

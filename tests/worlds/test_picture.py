@@ -7,13 +7,12 @@ import shapely
 from attrs import evolve
 
 from mteqa.errors import HouseError, InputError
-from mteqa.worlds.build import house_mesh
+from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.colors import COLORS
 from mteqa.worlds.floorplan import GLASS, INK, WOOD, floor_plan
 from mteqa.worlds.generator import generate_house
 from mteqa.worlds.house import House, Item, Opening, Room
 from mteqa.worlds.picture import MARKER, choose_views, house_picture
-from mteqa.worlds.render import Scene
 from mteqa.worlds.sources import load_house
 
 # An L-shaped bedroom round a bathroom, away from the origin, with walls of no thickness.
@@ -118,7 +117,7 @@ def test_what_cannot_be_drawn_is_refused():
 
 def test_a_view_is_taken_from_bare_floor_and_looks_at_furniture():
     house = evolve(FLAT, objects=FLAT.objects[:1])
-    bedroom, bathroom = choose_views(house, Scene.of(house_mesh(house)))
+    bedroom, bathroom = choose_views(house, BuiltinSimulator())
     for view in (bedroom, bathroom):
         point = shapely.Point(view.x, view.z)
         assert shapely.Polygon(view.room.outline).contains(point)
@@ -128,7 +127,7 @@ def test_a_view_is_taken_from_bare_floor_and_looks_at_furniture():
 
 
 def test_the_picture_has_views_beside_a_plan_with_their_cameras():
-    picture, plan = house_picture(FLAT), floor_plan(FLAT)
+    picture, plan = house_picture(FLAT, BuiltinSimulator()), floor_plan(FLAT)
     columns, _ = where(picture, MARKER)
     assert columns.min() < plan.image.width < columns.max()
     views = np.asarray(picture)[:, plan.image.width :].astype(int)
@@ -138,6 +137,6 @@ def test_the_picture_has_views_beside_a_plan_with_their_cameras():
 
 def test_a_house_with_nowhere_to_stand_still_gets_its_plan():
     cupboard = Room(0, "pantry", ((0, 0), (0.4, 0), (0.4, 0.4), (0, 0.4)))
-    picture = house_picture(House("cupboard", (cupboard,), (), ()))
+    picture = house_picture(House("cupboard", (cupboard,), (), ()), BuiltinSimulator())
     assert len(where(picture, INK)[0]) > 0
     assert len(where(picture, MARKER)[0]) == 0

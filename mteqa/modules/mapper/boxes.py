@@ -101,17 +101,20 @@ def _tightest(
     points = np.stack([u[best], y, v[best]])
     sides = np.quantile(points, (0.005, 0.995), axis=1).T + np.array([-pixel, pixel]) / 2
     sizes = np.ptp(sides, axis=1)
-    at_edge = ((abs(points[:, None] - sides[..., None]) < 3 * pixel) & cut).any(axis=2)
+    near = abs(points[:, None] - sides[..., None]) < 3 * pixel
+    # A side whose end alone is cut off still shows where it is.
+    at_edge = (near & cut).sum(axis=2) > 0.1 * near.sum(axis=2)
     facing = np.array([0, eye, 0])[:, None] * (-1, 1) > sides * (-1, 1)
     # A far side shows only along an edge of some other face that does.
     hidden = facing[:, ::-1] & (facing.sum() == 1)
     vague = np.where(facing, 0, np.where(at_edge | hidden, 0.5, 0.03))
-    grown = [np.maximum(sizes, each) for each in (usual, usual[::-1])]
     open_ = vague > 0.1
-    fitting = min(
-        zip(grown, (usual, usual[::-1]), strict=True),
-        key=lambda pair: abs(np.log(np.where(open_.any(axis=1), pair[0], sizes) / pair[1])).sum(),
-    )[0]
+    fitting, turned = (
+        np.where(open_.any(axis=1), np.maximum(sizes, each), sizes) for each in (usual, usual[::-1])
+    )
+    # A thing is more often seen from its front than from its side.
+    if abs(np.log(turned / usual[::-1])).sum() + 0.2 < abs(np.log(fitting / usual)).sum():
+        fitting = turned
     sides += open_ * (-1, 1) * ((fitting - sizes) / open_.sum(axis=1).clip(1))[:, None]
     sides[1, 0] = max(sides[1, 0], min(0, sides[1, 1] - sizes[1]))
     return float(_YAWS[best]), sides, pixel + vague * sizes.max()

@@ -9,6 +9,8 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from attrs import evolve
+
 from mteqa.dsl.checker import check
 from mteqa.dsl.language import Language
 from mteqa.dsl.lexicon import canonical
@@ -111,8 +113,10 @@ def read_own_questions(
         for q in questions
     )
     problems = tuple(skipped), tuple(sorted(disputed))
-    rest = lookup, unlabelled, (), default_for(scanned)
-    return Dataset(str(path), tuple(questions), shelf, identity, None, *problems, *rest)
+    made = Dataset(
+        str(path), tuple(questions), shelf, identity, None, *problems, lookup, unlabelled
+    )
+    return evolve(made, simulator=default_for(scanned))
 
 
 def _located(house: str, folders: list[Path]) -> str:

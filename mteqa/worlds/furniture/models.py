@@ -55,7 +55,7 @@ class Model:
         painted = np.isin(names, order[: 1 + np.searchsorted(totals[order].cumsum(), _PAINTED)])
         light = colors.sum(axis=1) + 30.0
         shares = painted * (light / np.average(light, weights=shown * painted)).clip(0.8, 1.06)
-        return cls(name, cube, size, colors * ~painted[:, None] * 1.0, shares, _seat(cube))
+        return cls(name, cube, size, np.where(painted[:, None], 0.0, colors), shares, _seat(cube))
 
 
 def _shown(cube: Floats, size: Floats) -> Floats:
@@ -64,7 +64,7 @@ def _shown(cube: Floats, size: Floats) -> Floats:
     ids = np.arange(1, count + 1, dtype=np.int32)
     scene = Scene.of(Mesh(centered, np.zeros((count, 3), np.uint8), ids, np.zeros_like(ids)))
     seen = render(scene, _EYES, _CAMERA, ["instances"]).instances
-    return np.bincount(seen.ravel(), minlength=count + 1)[1:] + 1e-3
+    return np.asarray(np.bincount(seen.ravel(), minlength=count + 1)[1:] + 1e-3)
 
 
 def _seat(cube: Floats) -> float:

@@ -156,7 +156,7 @@ def _read(plan: Plan, _: object) -> Furniture:
         if not (np.isfinite(mesh.triangles).all() and np.ptp(mesh.triangles, axis=(0, 1)).any()):
             raise FileError(f"{file} has no size, or a corner that is not a finite number.")
         models[category].append(Model.of(file.name, mesh.triangles @ axes, mesh.colors))
-    alike = defaultdict(list)
+    alike: dict[str, list[Model]] = defaultdict(list)
     for category, own in models.items():
         alike[likeness(category)] += own
     return Furniture({**models, **alike}, plan.digest)

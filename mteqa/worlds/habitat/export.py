@@ -132,11 +132,10 @@ def _write_mesh(path: Path, triangles: Floats, mesh: Mesh, half: Floats | None =
     if half is not None:
         corners = np.concatenate([corners.clip(-half, half), [-half, half]])
         colors = np.pad(colors, ((0, 2), (0, 0)))
+    export: Any = trimesh.exchange.gltf.export_glb
     made = trimesh.Trimesh(corners, faces, vertex_colors=colors, process=False)
     with replacing(path) as stream:
-        stream.write(
-            trimesh.exchange.gltf.export_glb(trimesh.Scene(made), tree_postprocessor=_unlit)
-        )
+        stream.write(export(trimesh.Scene(made), tree_postprocessor=_unlit))
 
 
 def _unlit(tree: dict[str, Any]) -> None:

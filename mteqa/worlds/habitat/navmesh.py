@@ -30,12 +30,12 @@ def areas(triangles: Floats) -> Floats:
 
 
 def on_level(triangles: Floats, height: float) -> Floats:
-    return triangles[abs(triangles[:, :, 1].mean(axis=1) - height) <= _UNEVEN]
+    return np.asarray(triangles[abs(triangles[:, :, 1].mean(axis=1) - height) <= _UNEVEN])
 
 
 def storeys(triangles: Floats) -> list[float]:
     """Their heights, rising. The tops of beds and tables are navigable too, but are less area."""
-    heights, weights, found = triangles[:, :, 1].mean(axis=1), areas(triangles), []
+    heights, weights, found = triangles[:, :, 1].mean(axis=1), areas(triangles), list[float]()
     bands = np.round(heights * 10).astype(int)
     while weights.any():
         peak = (np.bincount(bands - bands.min(), weights).argmax() + bands.min()) / 10

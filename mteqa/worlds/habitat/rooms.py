@@ -45,8 +45,7 @@ _SIGNS = {
 def type_of(label: str) -> str:
     """ "entryway/foyer/lobby" is an entryway, and "bedroom.001" a bedroom."""
     first = " ".join(re.sub(r"[\W\d_]+", " ", label.partition("/")[0]).lower().split())
-    name = _LABELS.get(first, canonical(first))
-    return name if is_room(name) else first or UNNAMED
+    return _LABELS.get(first, canonical(first) if is_room(first) else first or UNNAMED)
 
 
 def type_from(categories: Iterable[str], whole_floor: bool) -> str:

@@ -74,11 +74,11 @@ class _Site(Site):
         self, instance: int, poses: ArrayLike, camera: Camera, window: Window
     ) -> NDArray[np.int64]:
         """One frame serves for every object, so its counts are kept."""
-        keys = [(camera, window, *each) for each in checked_poses(poses).tolist()]
+        keys = [(camera, window, tuple(each)) for each in checked_poses(poses).tolist()]
         new = [key for key in dict.fromkeys(keys) if key not in self._counts]
         (left, right, top, bottom), count = window, FIRST_OBJECT + len(self.house.objects)
         if new:
-            frames = self.draw([key[2:] for key in new], camera, ["instances"])
+            frames = self.draw([key[2] for key in new], camera, ["instances"])
             for key, ids in zip(new, frames.instances, strict=True):
                 parts = ids, ids[top : bottom + 1, left : right + 1]
                 counts = [np.bincount(each.ravel(), minlength=count) for each in parts]

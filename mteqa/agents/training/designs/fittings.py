@@ -14,7 +14,6 @@ from mteqa.worlds.shapes.solids import (
     CIRCLE,
     CONE,
     DIAL,
-    DISC,
     DRUM,
     HEXAGON,
     OCTAGON,
@@ -224,14 +223,16 @@ def books(s: Loose) -> None:
     upright = s.maybe()
     for each in split(ALL, s.pick(1, 3, 4, 6)):
         rest = 0, s.between(0.75, 1)
-        s.box(*((each, rest) if upright else (rest, each)), ALL, s.pick(OWN, OWN, SECOND, THIRD))
+        x, y = (each, rest) if upright else (rest, each)
+        s.box(x, y, ALL, s.pick(OWN, OWN, SECOND, THIRD))
 
 
 def framed(s: Loose) -> None:
     rim, back = s.between(0.02, 0.12), s.pick(0, 0, 0.6)
     round_ = s.maybe(0.2)
     s.put(DRUM.along_z() if round_ else BOX, ALL, ALL, (back + 0.02, 1))
-    s.put(DISC.facing_front() if round_ else BOX, *[middle(1 - 2 * rim)] * 2, (back, 0.9), GLASS)
+    inner = middle(1 - 2 * rim)
+    s.put(DIAL if round_ else BOX, inner, inner, (back, 0.9), GLASS)
     if back:
         s.box(ALL, (0, rim), ALL)
 

@@ -18,6 +18,7 @@ from mteqa.executor.calls import Call
 from mteqa.executor.percept import Detection, Percept
 from mteqa.modules.mapper.open_vocabulary.models import Classifier, Detector
 from mteqa.modules.mapper.perception.patches import cut, painted
+from mteqa.worlds.body import Body
 from mteqa.worlds.catalog import CATALOG, likeness
 from mteqa.worlds.colors import COLORS
 from mteqa.worlds.hues import color_shares
@@ -30,6 +31,7 @@ _ROOMS = (
 _BUILDING = ("wall", "floor", "ceiling", "door", "window")
 """Asked for too, so that they are not taken for the object that they are most like."""
 _AT_ONCE, _MOST_BOXES, _ROOM_SIDE = 4, 16, 224
+_FLOOR = 0.03
 _MISFIT = 4.0
 """Taken from a logit, for each log of a length by which a size does not fit."""
 _ASKED = 1.0
@@ -49,7 +51,7 @@ class OpenVocabulary:
         room_model: str | None,
         resolution: int,
         threshold: float,
-        fov: float,
+        body: Body,
         device: str,
     ) -> None:
         if type(threshold) is not float or not 0 < threshold < 1:
@@ -58,7 +60,8 @@ class OpenVocabulary:
         if type(resolution) is not int or resolution < 1 or resolution % self._detector.patch:
             patch = self._detector.patch
             raise BindingError(f"resolution is a multiple of {patch} pixels, not {resolution!r}.")
-        self.resolution, self._fov = resolution, Camera(fov=float(fov)).fov
+        self.resolution, self._eye = resolution, body.eye_height
+        self._focal = Camera(resolution, resolution, body.fov).lens[2]
         self._classifier = Classifier(room_model, device) if room_model else None
 
     def batch(self, calls: Sequence[Call]) -> list[Percept]:
@@ -88,6 +91,8 @@ class OpenVocabulary:
         patches = painted(runs, np.arange(count, dtype=np.int32), side)
         sizes, scores = np.bincount(patches.ravel(), minlength=count), expit(logits.max(axis=1))
         corners = np.c_[boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, :2] + boxes[:, 2:] / 2].clip(0, 1)
+        rises = (side / 2 - np.arange(side)[:, None] - 0.5) / self._focal
+        raised = self._eye + rises * seen["depth"] > _FLOOR
         for at in _distinct(corners, scores, self._threshold):
             if logits[at].argmax() >= len(names):
                 continue
@@ -95,18 +100,20 @@ class OpenVocabulary:
             within = np.zeros(patches.shape, np.bool_)
             within[top:bottom, left:right] = True
             mask = (np.bincount(patches[within], minlength=count) >= _INSIDE * sizes)[patches]
-            if mask.any():
-                fitted = logits[at, : len(names)] - _misfits(mask, seen["depth"], self._fov, names)
+            if (mask := mask & raised).any():
+                fitted = logits[at, : len(names)] - _misfits(
+                    mask, seen["depth"], self._focal, names
+                )
                 kinds = dict(zip(names, softmax(fitted).tolist(), strict=True))
                 colors = dict(zip(COLORS, color_shares(rgb[mask]).tolist(), strict=True))
                 yield Detection(mask, kinds, colors, min(1.0, float(expit(fitted.max())) / _SURE))
 
 
-def _misfits(mask: Any, depth: Any, fov: float, names: Sequence[str]) -> Any:
+def _misfits(mask: Any, depth: Any, focal: float, names: Sequence[str]) -> Any:
     """How far a mask is from the sizes that each name can have, which a picture cannot tell. What
     runs off the frame may be larger than it shows."""
     rows, columns = np.nonzero(mask)
-    pixel = max(float(np.median(depth[mask])), 0.05) / Camera(len(mask), len(mask), fov).lens[2]
+    pixel = max(float(np.median(depth[mask])), 0.05) / focal
     shown = np.log((np.array([np.ptp(columns), np.ptp(rows)]) + 1) * pixel)
     whole = np.array([each.min() > 0 and each.max() < len(mask) - 1 for each in (columns, rows)])
     least, most = np.array([_limits(each) for each in names]).transpose(1, 0, 2)
