@@ -18,7 +18,16 @@ def blocks(page, kind):
 
 
 @pytest.mark.parametrize(
-    "page", ["api.md", "extending.md", "mapper.md", "modules.md", "testing.md", "training.md"]
+    "page",
+    [
+        "api.md",
+        "extending.md",
+        "gymnasium.md",
+        "mapper.md",
+        "modules.md",
+        "testing.md",
+        "training.md",
+    ],
 )
 def test_python_examples_run(page, monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
