@@ -23,6 +23,10 @@ class HouseError(InputError):
     """A house cannot be found, read or walked in."""
 
 
+class Unannotated(HouseError):
+    """A scene that says nothing of its objects. A set of houses goes on without it."""
+
+
 class ReferentError(InputError):
     """A name must pick out exactly one thing in the house, and fits none or several."""
 

@@ -103,7 +103,9 @@ def _contents(house: "House") -> dict[str, Any]:
 def _listing(house: "House") -> str:
     from textwrap import fill
 
-    lines = [f"{printable(house.name)}: {len(house.rooms)} rooms, {len(house.objects)} objects"]
+    counted = (len(house.rooms), "room"), (len(house.objects), "object")
+    rooms, objects = (f"{count} {noun}{'s' * (count != 1)}" for count, noun in counted)
+    lines = [f"{printable(house.name)}: {rooms}, {objects}"]
     for room in house.rooms:
         counts = Counter(item.category for item in house.objects if item.room == room.id)
         names = [name if n == 1 else f"{name} ({n})" for name, n in sorted(counts.items())]

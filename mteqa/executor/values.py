@@ -102,6 +102,8 @@ def as_answer(value: Any) -> Any:
         value = value.value
     if isinstance(value, Selection):
         return value.phrase if value.fired else None
+    if hasattr(value, "to_json"):
+        return value.to_json()
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, tuple | Collection):
@@ -111,6 +113,8 @@ def as_answer(value: Any) -> Any:
 
 def shown(value: Any) -> str:
     """A value or an answer, for people."""
+    if hasattr(own := getattr(value, "value", value), "to_json"):
+        return str(own)
     value = as_answer(value)
     if isinstance(value, list) and value and all(map(_is_point, value)):
         x, z = (sum(axis) / len(value) for axis in zip(*value, strict=True))

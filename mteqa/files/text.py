@@ -128,6 +128,10 @@ def unfenced(text: str) -> str:
     return re.sub(r"(?m)^[ \t]*```\w*[ \t]*$", "", text)
 
 
+def read_json(path: Path) -> Any:
+    return parse_json(unfenced(read_text(path)), path)
+
+
 def parse_json(text: str, where: object) -> Any:
     """JSON, or an error that begins with `where` and tells a cut-off text from a malformed one."""
     try:

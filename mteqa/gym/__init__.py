@@ -19,4 +19,5 @@ register(
     "mteqa/Navigate-v0",
     entry_point="mteqa.gym.navigation:single",
     vector_entry_point="mteqa.gym.navigation:vector",
+    max_episode_steps=120,
 )

@@ -45,18 +45,16 @@ class Grounds:
 
     def __init__(
         self,
-        houses: str | Path,
+        houses: str | Path | Sequence[str],
         lookup: Lookup,
         simulator: HouseSimulator,
         senses: Senses,
         errand: Callable[[House, HouseSimulator, Random], Errand | None],
         extras: dict[str, Box],
-        max_steps: int,
     ) -> None:
-        if type(max_steps) is not int or max_steps < 1:
-            raise InputError(f"max_steps is a whole number from 1, not {max_steps!r}.")
-        self.names, self._set = house_names(houses, lookup.scene_dataset), houses
-        self.simulator, self.senses, self.max_steps = simulator, senses, max_steps
+        sets = [houses] if isinstance(houses, str | Path) else houses
+        self.names = [name for each in sets for name in house_names(each, lookup.scene_dataset)]
+        self.simulator, self.senses, self._set = simulator, senses, houses
         self.space, self._errand = Dict({**senses.spaces, **extras}), errand
         self._house = lru_cache(_HOUSES_KEPT)(partial(Lookup.house, lookup))
 
@@ -72,13 +70,11 @@ class Grounds:
             last = None
         raise HouseError(f"No episode could be set in {_TRIES} draws from {self._set}.")
 
-    def step(self, walk: _Walk, action: Any) -> tuple[_Walk, float, bool, bool]:
+    def step(self, walk: _Walk, action: Any) -> tuple[_Walk, float, bool]:
         if np.size(action) != 1 or np.ravel(action)[0] not in range(len(ACTIONS)):
             raise InputError(f"An action is 0 (forward), 1 (left) or 2 (right), not {action!r}.")
         [state] = self.simulator.step([walk.state], [ACTIONS[int(np.ravel(action)[0])]])
-        reward, done = walk.errand.judge(state)
-        late = not done and walk.steps + 1 >= self.max_steps
-        return walk._replace(state=state, steps=walk.steps + 1), reward, done, late
+        return walk._replace(state=state, steps=walk.steps + 1), *walk.errand.judge(state)
 
     def observe(self, walks: Sequence[_Walk]) -> list[dict[str, Any]]:
         seen = self.simulator.observe([each.state for each in walks], self.senses.sensors)
@@ -122,18 +118,21 @@ class Single(Env[dict[str, Any], Any]):
         return self._grounds.observe(self._walks)[0], dict(self._walks[0].errand.info)
 
     def step(self, action: Any) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
-        self._walks[0], reward, done, late = self._grounds.step(self._walks[0], action)
+        self._walks[0], reward, done = self._grounds.step(self._walks[0], action)
         seen = self._grounds.observe(self._walks)[0]
-        return seen, reward, done, late, dict(self._walks[0].errand.info)
+        return seen, reward, done, False, dict(self._walks[0].errand.info)
 
     def render(self) -> Any:
         return self._grounds.film(self._walks)[0] if self.render_mode else None
 
 
 class Vector(VectorEnv[dict[str, Any], Any, Any]):
-    """It gives just what a SyncVectorEnv of single ones does."""
+    """Its reset and step give just what those of a SyncVectorEnv do."""
 
-    def __init__(self, grounds: Grounds, count: int, render_mode: str | None) -> None:
+    def __init__(self, grounds: Grounds, count: int, limit: int, render_mode: str | None) -> None:
+        if count < 1 or limit < 1:
+            raise InputError("num_envs and max_episode_steps are at least 1.")
+        self._limit = limit
         self.metadata = _METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
         self._grounds, self.num_envs, self.render_mode = grounds, count, _mode(render_mode)
         self.single_observation_space = grounds.space
@@ -144,31 +143,44 @@ class Vector(VectorEnv[dict[str, Any], Any, Any]):
         self._walks, self._over = list[_Walk](), np.zeros(count, np.bool_)
 
     def reset(
-        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+        self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
-        if seed is not None:
-            seeds = range(seed, seed + self.num_envs) if isinstance(seed, int) else seed
-            self._dice, self._walks = list(map(np.random.default_rng, seeds)), []
-        last: Sequence[_Walk | None] = self._walks or [None] * self.num_envs
-        self._walks = [self._grounds.begin(*pair) for pair in zip(last, self._dice, strict=True)]
-        self._over[:] = False
-        return self._seen()
+        count = self.num_envs
+        seeds = (
+            seed if np.ndim(seed) else [seed if seed is None else seed + e for e in range(count)]
+        )
+        chosen = np.array((options or {}).get("reset_mask", [True] * count), np.bool_)
+        if not len(seeds) == len(chosen) == count or not (self._walks or chosen.all()):
+            raise InputError(
+                f"Seeds and a reset_mask have {count} entries, and the first reset is of all."
+            )
+        walks: list[Any] = self._walks or [None] * count
+        for at in np.flatnonzero(chosen):
+            if seeds[at] is not None:
+                self._dice[at], walks[at] = np.random.default_rng(seeds[at]), None
+            walks[at] = self._grounds.begin(walks[at], self._dice[at])
+        self._walks, self._over = walks, self._over & ~chosen
+        return self._seen(chosen)
 
     def step(self, actions: Any) -> tuple[dict[str, Any], Any, Any, Any, dict[str, Any]]:
+        if len(actions) != len(self._walks):
+            raise InputError(f"Call reset first, and then step with {self.num_envs} actions.")
         rewards, (done, late) = np.zeros(self.num_envs), np.zeros((2, self.num_envs), np.bool_)
         for at, (walk, action) in enumerate(zip(self._walks, actions, strict=True)):
             if self._over[at]:
                 self._walks[at] = self._grounds.begin(walk, self._dice[at])
             else:
-                self._walks[at], rewards[at], done[at], late[at] = self._grounds.step(walk, action)
+                self._walks[at], rewards[at], done[at] = self._grounds.step(walk, action)
+                late[at] = self._walks[at].steps >= self._limit
         self._over, (seen, infos) = done | late, self._seen()
         return seen, rewards, done, late, infos
 
     def render(self) -> Any:
         return tuple(self._grounds.film(self._walks)) if self.render_mode else None
 
-    def _seen(self) -> tuple[dict[str, Any], dict[str, Any]]:
+    def _seen(self, told: Any = None) -> tuple[dict[str, Any], dict[str, Any]]:
         seen, infos = self._grounds.observe(self._walks), dict[str, Any]()
         for at, walk in enumerate(self._walks):
-            infos = self._add_info(infos, walk.errand.info, at)
+            if told is None or told[at]:
+                infos = self._add_info(infos, walk.errand.info, at)
         return {name: np.stack([each[name] for each in seen]) for name in seen[0]}, infos

@@ -19,7 +19,7 @@ from mteqa.gym.environments import Grounds, Single, Vector
 from mteqa.gym.senses import SENSORS, Senses
 from mteqa.modules.learned.words import WIDTH, phrase_vector
 from mteqa.tasks.eqa.inventory import is_clear
-from mteqa.tasks.eqa.protocols import ACTIONS_AWAY, PROTOCOLS, draw_spawn
+from mteqa.tasks.eqa.protocols import ACTIONS_AWAY, draw_spawn
 from mteqa.tasks.simulators import default_for, open_simulator
 from mteqa.worlds.body import ACTIONS, Pose, State
 from mteqa.worlds.guide import Guide
@@ -58,7 +58,9 @@ def _search(
     named = [(each.type if isinstance(each, Room) else each.category, each) for each in things]
     counts = Counter(name for name, _ in named)
     for name, thing in rng.sample(named, len(named)):
-        if counts[name] == 1 and (isinstance(thing, Room) or is_clear(thing, planner)):
+        if counts[name] == 1 and (
+            len(named) > 1 if isinstance(thing, Room) else is_clear(thing, planner)
+        ):
             protocol, guide = "paper" if away else "random", planner.guide(thing)
             spawn = draw_spawn(protocol, planner, [thing], rng, away or 0)
             if left := guide.actions_left(spawn):
@@ -68,10 +70,9 @@ def _search(
 
 def _grounds(
     *,
-    houses: str | Path = "seed:0..599",
+    houses: str | Path | Sequence[str] = "seed:0..599",
     target: str = "object",
     away: int | None = ACTIONS_AWAY,
-    max_steps: int | None = None,
     sensors: Sequence[str] = SENSORS,
     resolution: int = 64,
     simulator: str | None = None,
@@ -86,11 +87,17 @@ def _grounds(
     return Grounds(
         houses,
         Lookup.of(assets, scene_dataset),
-        open_simulator(simulator or default_for(is_scene(houses)), None, furniture),
+        open_simulator(
+            simulator
+            or default_for(
+                is_scene(houses if isinstance(houses, str | Path) else "".join(houses[:1]))
+            ),
+            None,
+            furniture,
+        ),
         Senses.of(sensors, resolution),
         partial(_search, target, away),
         {"phrase": Box(-_LOUDEST, _LOUDEST, (WIDTH,), np.float32)},
-        PROTOCOLS["paper"].by_op[f"nav_{target}"] if max_steps is None else max_steps,
     )
 
 
@@ -98,8 +105,13 @@ def single(render_mode: str | None = None, **settings: Any) -> Single:
     return Single(_grounds(**settings), render_mode)
 
 
-def vector(num_envs: int = 1, render_mode: str | None = None, **settings: Any) -> Vector:
-    return Vector(_grounds(**settings), num_envs, render_mode)
+vars(single)["metadata"] = Single.metadata
+
+
+def vector(
+    num_envs: int = 1, max_episode_steps: int = 120, render_mode: str | None = None, **settings: Any
+) -> Vector:
+    return Vector(_grounds(**settings), num_envs, max_episode_steps, render_mode)
 
 
 class Navigator:

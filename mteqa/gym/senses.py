@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -29,9 +30,9 @@ class Senses:
         for name in sorted(chosen.difference(SENSORS)):
             known = f"A policy's sensors are {', '.join(SENSORS)}."
             raise InputError(f'There is no sensor "{name}".{did_you_mean(name, SENSORS)} {known}')
-        if type(resolution) is not int:
+        if not isinstance(resolution, Integral):
             raise InputError(f"resolution is a frame's side in pixels, not {resolution!r}.")
-        camera = Camera(resolution, resolution)
+        camera = Camera(int(resolution), int(resolution))
         return cls(Sensors(chosen, camera.width, camera.height))
 
     @property

@@ -25,7 +25,7 @@ class OpenVocabulary:
     ) -> Any:
         from mteqa.modules.mapper.open_vocabulary import perceiver
 
-        body = Body(eye_height=float(eye_height), fov=float(fov))
+        body = Body(eye_height=eye_height, fov=fov)
         return perceiver.OpenVocabulary(model, room_model, resolution, threshold, body, device)
 
 

@@ -17,6 +17,8 @@ def load_pretrained(kind: str, name: str, device: str) -> tuple[Any, Any]:
     from mteqa.modules.devices import device_named
 
     place, where = device_named(device), os.path.expanduser(str(name))
+    if where.startswith((".", "/")) and not os.path.isdir(where):
+        raise BindingError(f"The model {name} cannot be loaded: there is no such folder.")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:

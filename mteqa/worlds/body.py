@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import lru_cache
+from numbers import Real
 from typing import Any, NamedTuple
 
 from attrs import frozen
@@ -51,7 +52,7 @@ class Body:
         if not (1 <= self.turn <= 90 and self.headings * round(self.turn * 1e6) == 360e6):
             raise InputError(f"A turn is 1 to 90 degrees and divides 360; {self.turn} does not.")
         for name, low, high in _RANGES:
-            if not low <= (value := getattr(self, name)) <= high:
+            if not (isinstance(value := getattr(self, name), Real) and low <= float(value) <= high):
                 raise InputError(f"A body's {name} is {low} to {high}, not {value}.")
 
     @property

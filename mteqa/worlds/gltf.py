@@ -14,16 +14,25 @@ from mteqa.files.text import missing
 from mteqa.worlds.mesh import FIRST_OBJECT, Mesh, join
 
 
-def read_mesh(path: Path) -> Mesh:
-    """Each node of the file is one instance and one group, and each triangle has one colour."""
+def read_mesh(path: Path, backs: bool = False) -> Mesh:
+    """Each node of the file is one instance and one group, and each triangle has one colour.
+    With `backs`, a triangle shows both its sides, unless glTF says that it has only one."""
     if not path.exists():
         raise missing(path)
     try:
         scene = trimesh.load_scene(path, process=False)
         for each in scene.geometry.values():
             if isinstance(each, trimesh.Trimesh) and len(each.faces):
-                each.visual = ColorVisuals(each, face_colors=_colors(each))
+                colors, material = _colors(each), getattr(each.visual, "material", None)
+                if backs and (path.suffix.lower() == ".obj" or getattr(material, "doubleSided", 0)):
+                    each.faces = np.concatenate([each.faces, each.faces[:, ::-1]])
+                    colors = np.concatenate([colors, colors])
+                each.visual = ColorVisuals(each, face_colors=colors)
         nodes = scene.dump()
+    except FileNotFoundError as error:
+        raise FileError(
+            f"{path} needs the file {error.filename or error}, which is missing."
+        ) from None
     except Exception as error:  # trimesh lets its parsers' own errors through
         raise FileError(f"{path} is not a mesh that can be read: {error}") from None
     solid = [node for node in nodes if isinstance(node, trimesh.Trimesh) and len(node.faces)]

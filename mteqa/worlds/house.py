@@ -140,6 +140,8 @@ class Scan:
     """The height in the scene of the house's y = 0."""
     ids: tuple[int, ...]
     """What the semantic sensor reads on each object."""
+    digest: str
+    """Of the scene's annotations."""
 
 
 @frozen(cache_hash=True)

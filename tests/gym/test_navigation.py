@@ -1,5 +1,6 @@
 import runpy
 import sys
+from copy import deepcopy
 
 import gymnasium
 import numpy as np
@@ -19,7 +20,7 @@ def test_it_passes_gymnasiums_checker(settings):
 
 
 def test_the_vector_environment_is_a_batch_of_single_ones():
-    settings = {"houses": HOUSES, "max_steps": 3, "resolution": 16, "away": 2}
+    settings = {"houses": HOUSES, "max_episode_steps": 3, "resolution": 16, "away": 2}
     ours = gymnasium.make_vec(NAME, 3, **settings)
     theirs = gymnasium.make_vec(NAME, 3, vectorization_mode="sync", **settings)
     assert type(ours) is not type(theirs)
@@ -31,10 +32,19 @@ def test_the_vector_environment_is_a_batch_of_single_ones():
         assert stepped[0] in ours.observation_space
         arrivals += stepped[2].sum()
     assert arrivals
+    for given in {"seed": [1, None, 7]}, {"options": {"reset_mask": np.array([True, False, True])}}:
+        assert data_equivalence(ours.reset(**deepcopy(given)), theirs.reset(**deepcopy(given)))
+
+
+def test_gymnasiums_own_render_modes_wrap_it():
+    env = gymnasium.make(NAME, houses=["seed:0", "seed:1"], render_mode="rgb_array_list")
+    env.reset(seed=0)
+    env.step(1)
+    assert [each.shape for each in env.render()] == [(256, 256, 3)] * 2
 
 
 def test_rewards_add_up_to_the_progress_made():
-    env, rng, arrivals = gymnasium.make(NAME, houses=HOUSES, away=3), np.random.default_rng(1), 0
+    env, rng, arrivals = gymnasium.make(NAME, houses=HOUSES, away=6), np.random.default_rng(1), 0
     for seed in range(20):
         start, total, steps, done, late = env.reset(seed=seed)[1], 0, 0, False, False
         while not (done or late):
@@ -42,7 +52,7 @@ def test_rewards_add_up_to_the_progress_made():
             total, steps = total + reward, steps + 1
         nearer = start["actions_left"] - info["actions_left"]
         assert total == pytest.approx(0.1 * nearer - 0.01 * steps + done)
-        assert (late, info["is_success"]) == (steps == 50 and not done, done)
+        assert (late, info["is_success"]) == (steps == 120, done)
         arrivals += done
     assert 0 < arrivals < 20
 
@@ -67,7 +77,7 @@ def test_a_bound_policy_sees_what_it_saw_in_training():
     [
         ({"sensors": ["instances"]}, "no sensor"),
         ({"target": "sofa"}, '"object" or "room"'),
-        ({"max_steps": 0}, "max_steps"),
+        ({"away": 0}, "away"),
     ],
 )
 def test_bad_settings_are_refused(settings, words):

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from attrs import asdict, evolve, frozen
 
 from mteqa.dsl.language import Language
-from mteqa.errors import FileError, HouseError, InputError
+from mteqa.errors import FileError, HouseError, InputError, Unannotated
 from mteqa.executor.core import LANGUAGE
 from mteqa.executor.values import as_answer
 from mteqa.files.atomic import replacing, write_text
@@ -42,7 +42,14 @@ from mteqa.tasks.eqa.templates import TEMPLATES
 from mteqa.tasks.progress import tracked
 from mteqa.tasks.simulators import open_simulator
 from mteqa.tasks.workers import spread
-from mteqa.worlds.sources import Lookup, fingerprint, house_names, house_to_json, load_house
+from mteqa.worlds.sources import (
+    Lookup,
+    fingerprint,
+    house_names,
+    house_to_json,
+    is_scene,
+    load_house,
+)
 
 _STAGING = ".staging"
 
@@ -129,8 +136,8 @@ def _build(
 ) -> dict[str, Any]:
     rejected: dict[str, Counter[str]] = defaultdict(Counter)
     looking = partial(_look_over, take_stock if templates else take_inventory, work)
-    houses, inventories = _store(work.over(looking, names, "Looking over houses"), work.folder)
-    rejected["houses"]["the same as an earlier one"] = len(names) - len(houses)
+    stock = work.over(partial(looking, len(names) > 1), names, "Looking over houses")
+    houses, inventories = _store(stock, work.folder, rejected["houses"])
     houses = _with_splits(houses, settings)
     by_split = {
         split: {at: inventories[at] for at, house in enumerate(houses) if house.split == split}
@@ -168,8 +175,15 @@ def _build(
     return write_card(work.folder, described, houses, types, rows, guessable, rejected)
 
 
-def _look_over(take: Callable[..., Any], work: _Work, name: str) -> tuple[Stocked, str, Any]:
-    house = work.lookup.house(name)
+def _look_over(
+    take: Callable[..., Any], work: _Work, among_others: bool, name: str
+) -> tuple[Stocked, str, Any] | None:
+    try:
+        house = work.lookup.house(name)
+    except Unannotated:
+        if among_others:
+            return None
+        raise
     found = take(house, open_simulator(work.simulator).planner(house))
     return Stocked(name, fingerprint(house)), house_to_json(house), found
 
@@ -183,15 +197,17 @@ def _answer(
 
 
 def _store(
-    stock: Iterator[tuple[Stocked, str, Any]], folder: Path
+    stock: Iterator[tuple[Stocked, str, Any] | None], folder: Path, rejected: Counter[str]
 ) -> tuple[list[Stocked], list[Any]]:
     """A house that comes twice is kept once, or it could fall into two splits."""
     kept: dict[str, tuple[Stocked, Any]] = {}
     with replacing(folder / HOUSES) as raw, gzip.GzipFile("", "wb", 6, raw, mtime=0) as stream:
-        for house, text, inventory in stock:
-            if house.hash not in kept:
-                kept[house.hash] = house, inventory
-                stream.write(f"{text}\n".encode())
+        for found in stock:
+            if found is None or found[0].hash in kept:
+                rejected["the same as an earlier one" if found else "not annotated"] += 1
+            else:
+                kept[found[0].hash] = found[0], found[2]
+                stream.write(f"{found[1]}\n".encode())
     return [house for house, _ in kept.values()], [inventory for _, inventory in kept.values()]
 
 
@@ -207,6 +223,10 @@ def _with_splits(houses: list[Stocked], settings: Settings) -> list[Stocked]:
         houses, key=lambda h: hashlib.sha256(f"{settings.seed}/{h.hash}".encode()).digest()
     )
     splits = {house.hash: split for house, split in zip(ranked, order, strict=True)}
+    # The floors of one building stay together.
+    buildings: dict[str, str] = {}
+    for house in (each for each in ranked if is_scene(each.name)):
+        splits[house.hash] = buildings.setdefault(house.name.partition("#")[0], splits[house.hash])
     return [evolve(house, split=splits[house.hash]) for house in houses]
 
 

@@ -33,7 +33,7 @@ from mteqa.tasks.simulators import default_for, open_simulator
 from mteqa.worlds.body import Pose
 from mteqa.worlds.colors import color_name
 from mteqa.worlds.house import House
-from mteqa.worlds.sources import Lookup, fingerprint
+from mteqa.worlds.sources import Lookup, fingerprint, is_scene
 
 _SUFFIXES = ("", ".json", ".yaml", ".yml", ".json.gz")
 _SHOWN = 5
@@ -68,6 +68,8 @@ def read_own_questions(
     for written, rows in by_house.items():
         spec = _located(written, [each for each in (houses, path.parent) if each])
         spec = stored[written].spec if written in stored else spec
+        if is_scene(spec) and not blind:
+            open_simulator("habitat")  # Its lack is told once, and not for every row.
         house: House | InputError
         try:
             house = lookup.house(spec)

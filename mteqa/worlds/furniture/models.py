@@ -114,6 +114,8 @@ def _fitted(item: Item, model: Model, turned: bool, sun: Vector, light: Vector) 
         cube[..., 1] = (
             np.interp(model.triangles[..., 1], (0, model.seat, 1.001), (0, seat, 1)) - 0.5
         )
+    # The inner side of a base would flicker with the floor.
+    cube[..., 1] = cube[..., 1].clip(min(0.001 / size[1], 0.1) - 0.5)
     sin, cos = math.sin(yaw), math.cos(yaw)
     axes = np.array([(cos, 0, -sin), (0, 1, 0), (sin, 0, cos)])
     triangles = (cube * (size[::-1] if turned else size)) @ axes + item.center

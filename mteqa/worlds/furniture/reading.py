@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+import warnings
 from collections import defaultdict
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -14,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mteqa.dsl.lexicon import canonical, is_known, is_room, singular
-from mteqa.dsl.vocabulary import STRUCTURE
+from mteqa.dsl.vocabulary import OBJECTS, STRUCTURE
 from mteqa.errors import FileError, did_you_mean
 from mteqa.files.fields import Fields, read_fields, shown
 from mteqa.files.text import missing, stamp
@@ -43,13 +44,6 @@ class Plan(NamedTuple):
     front: str = "+z"
     """glTF's own conventions."""
 
-    @property
-    def digest(self) -> str:
-        digest = hashlib.sha256(f"{self.up}{self.front}".encode())
-        for category, path in self.files:
-            digest.update(category.encode() + path.read_bytes())
-        return digest.hexdigest()[:12]
-
 
 def category_of(stem: str) -> str | None:
     """The longest known name that a file's words make, in any order; and of those, the first.
@@ -58,8 +52,6 @@ def category_of(stem: str) -> str | None:
     ('coffee table', 'office chair', None)
     """
     words = re.sub(r"[\W\d_]+", " ", singular(stem)).split()[:_MOST_WORDS]
-    if words and words[0] in STRUCTURE and not is_known(" ".join(words[:2])):
-        return None
     for length in range(min(3, len(words)), 0, -1):
         for name in map(" ".join, permutations(words, length)):
             if is_known(name) and not is_room(name) and canonical(name) not in STRUCTURE:
@@ -70,7 +62,7 @@ def category_of(stem: str) -> str | None:
 def plan_of(path: Path) -> Plan:
     """`path` is a folder, which may hold a furniture.yaml; or such a file, by any name."""
     if not path.exists():
-        raise missing(path)
+        raise FileError(f"{missing(path)} It is wanted for its furniture, as --furniture names.")
     lists = [path] if path.is_file() else [e for e in path.iterdir() if e.name.lower() in _LISTS]
     if path.is_file() and path.suffix.lower() not in (".yaml", ".yml"):
         raise FileError(f"{path}: furniture is a folder of models, or a YAML file that lists them.")
@@ -81,6 +73,8 @@ def plan_of(path: Path) -> Plan:
         ("folder", "up", "front", "models", "ignore"),
     )
     folder = (lists[0].parent if lists else path) / Path(fields.text("folder", ".")).expanduser()
+    if not folder.is_dir():
+        raise fields.error(f"there is no folder {folder}.", "folder")
     found = sorted(
         each
         for each in folder.rglob("*")
@@ -91,14 +85,27 @@ def plan_of(path: Path) -> Plan:
     listed = fields.get("models", {})
     if not isinstance(listed, dict):
         raise fields.wrong("models", 'pairs such as "sofa: [couch.glb, settee*.obj]"')
+    ignored = _matching(fields, "ignore", fields.get("ignore", []), found, folder)
+    for name in map(str, listed):
+        if is_room(name):
+            raise fields.error(f'"{name}" is a room, and models are listed by object.', "models")
+        if not is_known(name):
+            hint = did_you_mean(name, OBJECTS)
+            warnings.warn(
+                f'{fields.file}: only a house that has a "{name}" uses it.{hint}', stacklevel=2
+            )
     files = [
         (canonical(str(category)), each)
         for category, patterns in listed.items()
         for each in _matching(fields, "models", patterns, found, folder)
+        if each not in ignored
     ]
-    ignored = _matching(fields, "ignore", fields.get("ignore", []), found, folder)
     taken = {*ignored, *(each for _, each in files)}
-    named = [(category_of(each.stem), each) for each in found if each not in taken]
+    named = [
+        (category_of(e.stem) or category_of(e.relative_to(folder).parent.name), e)
+        for e in found
+        if e not in taken
+    ]
     files += [(category, each) for category, each in named if category]
     if not files:
         raise FileError(
@@ -135,7 +142,7 @@ def _matching(
             for name in (each.name, each.stem, inner.as_posix(), inner.with_suffix("").as_posix())
             if name.casefold() == wanted or fnmatchcase(name.casefold(), wanted)
         ]
-        if not own:
+        if not own and key == "models":
             hint = did_you_mean(str(pattern), [each.name for each in found])
             raise fields.error(f'no model in {folder} is called "{pattern}".{hint}', key)
         matched |= dict.fromkeys(own)
@@ -151,12 +158,14 @@ def read_furniture(path: Path) -> Furniture:
 def _read(plan: Plan, _: object) -> Furniture:
     up, back = _AXES[plan.up], -_AXES[plan.front]
     axes, models = np.stack([np.cross(up, back), up, back], axis=1), defaultdict(list)
+    digest = hashlib.sha256()
     for category, file in plan.files:
-        mesh = read_mesh(file)
+        mesh = read_mesh(file, backs=True)
+        digest.update(category.encode() + (mesh.triangles @ axes).tobytes() + mesh.colors.tobytes())
         if not (np.isfinite(mesh.triangles).all() and np.ptp(mesh.triangles, axis=(0, 1)).any()):
             raise FileError(f"{file} has no size, or a corner that is not a finite number.")
         models[category].append(Model.of(file.name, mesh.triangles @ axes, mesh.colors))
     alike: dict[str, list[Model]] = defaultdict(list)
     for category, own in models.items():
         alike[likeness(category)] += own
-    return Furniture({**models, **alike}, plan.digest)
+    return Furniture({**models, **alike}, digest.hexdigest()[:12])

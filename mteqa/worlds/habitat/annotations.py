@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from itertools import product
 from typing import NamedTuple
 
@@ -82,6 +83,8 @@ class Thing(NamedTuple):
     """As an Item's."""
     rough: bool = False
     """Whether its box may cover only a part of it, and lies along the axes however it stands."""
+    estimated: bool = False
+    """Whether the scene itself says that its size is a guess."""
 
 
 class Region(NamedTuple):
@@ -98,3 +101,8 @@ class Annotations(NamedTuple):
     regions: tuple[Region, ...]
     navmesh: Floats
     """(T, 3, 3) triangles."""
+
+
+def digest_of(things: Iterable[Thing]) -> str:
+    listed = [(e.id, e.category, e.box and [round(v * 20) for v in e.box.center]) for e in things]
+    return hashlib.sha256(repr(listed).encode()).hexdigest()[:12]

@@ -23,6 +23,7 @@ from mteqa.worlds.mesh import FIRST_OBJECT, Mesh
 CONFIG = "mteqa.scene_dataset_config.json"
 FOOTPRINT = "footprint"
 """A user-defined value of an object, for an outline that is less than its box: well-known text."""
+ESTIMATED = "estimated"
 _LEXICON = "semantics/lexicon.json"
 FLAT = {"up": [0, 1, 0], "front": [0, 0, -1], "shader_type": "flat", "force_flat_shading": True}
 DATASET = {
@@ -111,8 +112,11 @@ def _object(folder: Path, scene: str, item: Item, mesh: Mesh, kind: int) -> dict
     name = f"objects/{scene}/{scene}_{item.id:04}_{_slug(item.category)}"
     _write_mesh(folder / f"{name}.glb", local, own, np.divide(item.size, 2))
     config = {"render_asset": f"{Path(name).name}.glb", "semantic_id": kind, **FLAT}
-    if item.outline:
-        config["user_defined"] = {FOOTPRINT: shapely.Polygon(item.outline).wkt}
+    more = {
+        FOOTPRINT: item.outline and shapely.Polygon(item.outline).wkt,
+        ESTIMATED: item.estimated,
+    }
+    config["user_defined"] = {key: value for key, value in more.items() if value}
     _write(folder / f"{name}.object_config.json", config)
     return {
         "template_name": f"{name}.object_config.json",

@@ -13,10 +13,10 @@ from attrs import evolve
 
 from mteqa.dsl.lexicon import canonical
 from mteqa.dsl.vocabulary import STRUCTURE
-from mteqa.errors import HouseError, HouseWarning
+from mteqa.errors import HouseError, HouseWarning, Unannotated
 from mteqa.worlds.body import Body
 from mteqa.worlds.colors import COLORS
-from mteqa.worlds.habitat.annotations import Annotations, Box, Draw, Region, Thing
+from mteqa.worlds.habitat.annotations import Annotations, Box, Draw, Region, Thing, digest_of
 from mteqa.worlds.habitat.navmesh import areas, navigable, on_level, storeys
 from mteqa.worlds.habitat.rooms import openings_of, outlines_of, shapes_from, type_from, type_of
 from mteqa.worlds.habitat.touring import Seen, floor_and_ceiling, look_closely, stops_on, tour
@@ -42,7 +42,7 @@ def read_house(
     """`level` counts floors from the lowest. By default it is the one with most objects."""
     things = [each._replace(category=_category(each.category)) for each in found.things]
     if not any(map(_is_object, things)):
-        raise HouseError(
+        raise Unannotated(
             f"{name} has no annotated objects, so no question about it has an answer. Does its "
             "dataset's config name the semantic files? HM3D has a config for its annotated scenes."
         )
@@ -54,6 +54,11 @@ def read_house(
         for id_, own in tour(stops, floor, draw).items()
         if (kept := (own.points[:, 1] > floor - 0.3) & (own.points[:, 1] < high - 0.15)).any()
     }
+    if not any(each.id and each.id in seen for each in things):
+        raise Unannotated(
+            f"{name} lists objects, and none of them shows in its semantic frames. Is its semantic "
+            "mesh, such as NAME.semantic.glb or NAME_semantic.ply, where its dataset's config says?"
+        )
     walkable = shapely.union_all(shapely.make_valid(shapely.polygons(triangles[:, :, ::2])))
     regions = _regions(name, found.regions, things, seen, floor, walkable)
     rooms = [Room(at, "room", own.outline or ()) for at, own in enumerate(regions.values())]
@@ -74,7 +79,9 @@ def read_house(
         fit_to_children(with_parents(items)),
         openings_of(rooms, walkable, Body().radius),
     )
-    house = validate(House(name, *parts, height, scan=Scan(dataset, scene, floor, ids)))
+    house = validate(
+        House(name, *parts, height, scan=Scan(dataset, scene, floor, ids, digest_of(found.things)))
+    )
     grid = navigable(house, found.navmesh)
     if cut_off := [e.type for e in rooms if not grid.space[grid.rooms == e.id].any()]:
         rest = "The body keeps to the navmesh's main island"
@@ -91,7 +98,7 @@ def _category(written: str) -> str:
 
 
 def _is_object(thing: Thing) -> bool:
-    return not {thing.category, thing.category.rpartition(" ")[2]} & _NO_OBJECT
+    return thing.category not in _NO_OBJECT and thing.category.split()[-1] not in STRUCTURE
 
 
 def _storey(
@@ -189,7 +196,7 @@ def _objects(
         unseen += sight is None
         width, height, depth = (max(MIN_SIZE, each) for each in box.size)
         place = int(away.argmin()), (x, round(y - floor, 4), z), (width, height, depth), box.yaw
-        outline = None if guessed else thing.outline
+        outline, guessed = None if guessed else thing.outline, guessed or thing.estimated
         items.append(
             Item(len(items), thing.category, *place, color, outline=outline, estimated=guessed)
         )

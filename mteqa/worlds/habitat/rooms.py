@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -12,9 +11,9 @@ import shapely
 from scipy import ndimage
 
 from mteqa.dsl.lexicon import canonical, is_room
-from mteqa.worlds.catalog import likeness
 from mteqa.worlds.floor import Floats
 from mteqa.worlds.house import Opening, Outline, Room, edges
+from mteqa.worlds.signs import type_scores
 from mteqa.worlds.sources.validation import MAX_CORNERS, MIN_ROOM_AREA
 
 UNNAMED = "room"
@@ -28,18 +27,6 @@ _LABELS = {
     "other room": UNNAMED,
 }
 """Matterport3D's and HSSD's, where the lexicon would take them for something else."""
-_SIGNS = {
-    "bathroom": "toilet, bathtub, shower",
-    "bedroom": "bed, bed, nightstand",
-    "kitchen": "stove, stove, oven, fridge, dishwasher, microwave",
-    "living room": "sofa, sofa, coffee table, tv stand",
-    "dining room": "dining table",
-    "office": "desk, office chair, filing cabinet",
-    "laundry room": "washing machine, clothes dryer",
-    "garage": "car, car, workbench",
-    "gym": "treadmill, exercise bike, weight bench",
-}
-"""What marks a type of room. A name that comes twice counts twice."""
 
 
 def type_of(label: str) -> str:
@@ -49,10 +36,7 @@ def type_of(label: str) -> str:
 
 
 def type_from(categories: Iterable[str], whole_floor: bool) -> str:
-    # A bare "table" is drawn like a dining table, but may be any.
-    held = {likeness(each) for each in categories if each != "table"}
-    scores = Counter({k: sum(e in held for e in signs.split(", ")) for k, signs in _SIGNS.items()})
-    [(best, score), (_, next_best)] = scores.most_common(2)
+    [(best, score), (_, next_best)] = type_scores(categories).most_common(2)
     return best if score and not (whole_floor and next_best > 1) else UNNAMED
 
 

@@ -17,6 +17,7 @@ from mteqa.errors import HouseError, InputError
 from mteqa.worlds.body import Body
 from mteqa.worlds.build import Shapes
 from mteqa.worlds.floor import Floor
+from mteqa.worlds.habitat.annotations import digest_of
 from mteqa.worlds.habitat.navmesh import navigable
 from mteqa.worlds.habitat.scenes import open_scene
 from mteqa.worlds.habitat.stage import (
@@ -46,12 +47,20 @@ class _Site(Site):
         # The last entry is for any higher id.
         self._ids = np.full(max(ids, default=0) + 2, WALL, np.int32)
         self._ids[list(ids)] = FIRST_OBJECT + np.arange(len(ids))
+        self._checked = False
         self._counts: dict[object, NDArray[np.uint16]] = {}
 
     @property
     def stage(self) -> Stage:
         if scan := self.house.scan:
-            return open_scene(Path(scan.dataset), scan.scene, self._capacity)
+            stage = open_scene(Path(scan.dataset), scan.scene, self._capacity)
+            if not self._checked and digest_of(stage.labels()[0]) != scan.digest:
+                raise HouseError(
+                    f"The scene {scan.scene} in {scan.dataset} has other objects than when "
+                    f"{self.house.name} was read from it. Restore it, or read it again."
+                )
+            self._checked = True
+            return stage
         return opened(self._key, partial(stage_of_house, self.house, self.shapes), self._capacity)
 
     @cached_property

@@ -8,6 +8,8 @@ import logging
 import math
 import os
 import re
+import subprocess
+import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -27,7 +29,15 @@ from mteqa.worlds.body import Body
 from mteqa.worlds.build import Shapes
 from mteqa.worlds.floor import ABOVE_EYE, CELLS_A_METRE, STEP_OVER, Floats
 from mteqa.worlds.habitat.annotations import Annotations, Box, Region, Thing
-from mteqa.worlds.habitat.export import CONFIG, DATASET, FLAT, FOOTPRINT, export_house, scene_file
+from mteqa.worlds.habitat.export import (
+    CONFIG,
+    DATASET,
+    ESTIMATED,
+    FLAT,
+    FOOTPRINT,
+    export_house,
+    scene_file,
+)
 from mteqa.worlds.house import House
 from mteqa.worlds.render import PICTURES, Camera, Frames, blank_frames, checked_poses
 
@@ -95,6 +105,10 @@ def scenes_of(dataset: Path) -> dict[str, str]:
         )
     if not isinstance(parse_json(read_text(dataset), dataset), dict):
         raise FileError(f"{dataset} is not a scene dataset's config: it should be a JSON object.")
+    if re.search(r"[][*?]", str(dataset.parent)):
+        raise FileError(
+            f"habitat-sim reads {dataset.parent} as a pattern. Rename it without [ ] * or ?."
+        )
     mediator = library().metadata.MetadataMediator()
     with _reported(str(dataset)):
         mediator.active_dataset = str(dataset)
@@ -183,6 +197,9 @@ class Stage:
         return self._sim.pathfinder
 
     def annotations(self) -> Annotations:
+        return Annotations(*self.labels(), self.navmesh(Body()))
+
+    def labels(self) -> tuple[tuple[Thing, ...], tuple[Region, ...]]:
         scene, things, regions, names = self._sim.semantic_scene, [], [], {}
         if scene is not None:
             # Replica's lists are indexed by id, and have gaps.
@@ -197,7 +214,7 @@ class Stage:
         for each in self._rigid:
             if name := names.get(each.creation_attributes.semantic_id):
                 things.append(_rigid_thing(each, name))
-        return Annotations(tuple(things), tuple(regions), self.navmesh(Body()))
+        return tuple(things), tuple(regions)
 
 
 @contextmanager
@@ -264,7 +281,15 @@ def _rigid_thing(thing: Any, name: str) -> Thing:
     if thing.user_attributes.has_value(FOOTPRINT):
         shape = shapely.from_wkt(str(thing.user_attributes.get(FOOTPRINT)), on_invalid="ignore")
         outline = tuple(map(tuple, shapely.get_coordinates(shape)[:-1].tolist())) or None
-    return Thing(thing.semantic_id, name, box, None, outline)
+    return Thing(
+        thing.semantic_id,
+        name,
+        box,
+        None,
+        outline,
+        False,
+        thing.user_attributes.has_value(ESTIMATED),
+    )
 
 
 _stages: dict[object, Stage] = {}
@@ -273,13 +298,28 @@ _context: list[Any] = []
 """What owns the graphics context. If a scene did, closing it would break the others."""
 
 
+def _new_context() -> Any:
+    settings = library().ReplayRendererConfiguration()
+    settings.standalone, settings.num_environments, settings.gpu_device_id = True, 1, _gpu()
+    settings.sensor_specifications = [_sensor("depth", Camera())]
+    return library().ReplayRenderer.create_classic_replay_renderer(settings)
+
+
+@cache
+def _try_gpu() -> None:
+    """In a process of its own, since habitat-sim ends the one in which it finds no such device."""
+    code = f"import {__name__} as stage; stage._new_context()"
+    if subprocess.run([sys.executable, "-c", code], capture_output=True).returncode:
+        fix = "Change MTEQA_HABITAT_GPU, or unset it."
+        raise InputError(f"habitat-sim cannot render on CUDA device {_gpu()}. {fix}")
+
+
 def opened(key: object, make: Callable[[], Stage], most: int = OPEN_SCENES) -> Stage:
     """It stays open until `most` others have been asked for."""
     if not _context:
-        settings = library().ReplayRendererConfiguration()
-        settings.standalone, settings.num_environments, settings.gpu_device_id = True, 1, _gpu()
-        settings.sensor_specifications = [_sensor("depth", Camera())]
-        _context.append(library().ReplayRenderer.create_classic_replay_renderer(settings))
+        if _gpu() >= 0:
+            _try_gpu()
+        _context.append(_new_context())
     stage = _stages.pop(key, None)
     while len(_stages) >= most:
         _stages.pop(next(iter(_stages))).close()

@@ -73,7 +73,13 @@ _point, _vector, _rgb = _tuple(_number, 2), _tuple(_number, 3), _tuple(_whole, 3
 _PARTS: dict[str, type] = {"rooms": Room, "objects": Item, "openings": Opening}
 _FIELDS: dict[type, dict[str, _Convert]] = {
     House: {"height": _number, "wall_thickness": _number, "sun": _vector},
-    Scan: {"dataset": _text, "scene": _text, "floor": _number, "ids": _tuple(_whole)},
+    Scan: {
+        "dataset": _text,
+        "scene": _text,
+        "floor": _number,
+        "ids": _tuple(_whole),
+        "digest": _text,
+    },
     Room: {
         "id": _whole,
         "type": _text,

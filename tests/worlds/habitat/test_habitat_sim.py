@@ -96,6 +96,20 @@ def test_an_exported_house_reads_back_and_can_be_asked_about_after_it_moves(
     assert run.n > 15
     for each in run.episodes():
         assert mteqa.reference(each["program"], examples / "houses" / "flat.yaml") == each["truth"]
+    house = (
+        (examples / "houses" / "flat.yaml").read_text().replace("category: vase", "category: mug")
+    )
+    (tmp_path / "flat.yaml").write_text(house)
+    cli("house", tmp_path / "flat.yaml", "--export", tmp_path / "c")
+    changed = cli("eval", tmp_path / "data", "--agent", "oracle", "--scene-dataset", tmp_path / "c")
+    assert (changed.status, "has other objects" in changed.err) == (2, True)
+
+
+def test_a_set_goes_on_without_unannotated_scenes_and_keeps_floors_together(matterport, tmp_path):
+    flags = {"splits": (1, 0, 1), "per_house": 6, "workers": 1, "progress": False}
+    card = mteqa.generate("habitat:aB3x#0,aB3x#1,bare", tmp_path, scene_dataset=matterport, **flags)
+    assert card["rejected"]["houses"] == {"not annotated": 1}
+    assert sorted(each["houses"] for each in card["splits"].values())[-1] == 2
 
 
 @pytest.mark.parametrize(

@@ -181,3 +181,12 @@ def test_a_box_is_upright_whichever_of_its_axes_is():
     assert Box.of((1, 2, 3), (4, 5, 6), turned @ lying) == Box((1, 2, 3), (4, 6, 5), 30)
     leaning = Box.of((0, 0, 0), (1, 1, 3), Rotation.from_euler("z", 45, degrees=True).as_matrix())
     assert sorted(leaning.size) == pytest.approx([2**0.5, 2**0.5, 3], abs=1e-3)
+
+
+def test_objects_that_never_show_mean_a_missing_semantic_mesh(scene):
+    def blank(*given):
+        frames = scene[1](*given)
+        return frames._replace(instances=0 * frames.instances)
+
+    with pytest.raises(mteqa.HouseError, match="semantic mesh"):
+        read(scene[0], blank)
