@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from mteqa.analysis.traces import Trace
     from mteqa.api.benchmarking import diagnose, evaluate, generate
     from mteqa.api.diagnosing import compare, load_trace, replay
+    from mteqa.api.dialog import play, run_ndh, score_ndh, trace_ndh
     from mteqa.api.parsing import load_program, parse
     from mteqa.api.running import load_agent, reference, run
     from mteqa.api.training import demonstrations, train
@@ -72,6 +73,7 @@ _HOMES = {
     "tasks.eqa.evaluation": "Evaluation",
     "worlds.body": "Body Pose",
     "worlds.house": "House",
+    "api.dialog": "play run_ndh score_ndh trace_ndh",
     "tasks.simulators": "open_simulator",
     "worlds.sources": "load_house",
 }
@@ -83,7 +85,8 @@ __all__ = [
     "Pose", "Program", "QuestionForm", "Reading", "ReferentError", "Selection", "Steps", "Trace",
     "Type", "Unknown", "compare", "demonstrations", "diagnose", "evaluate", "generate",
     "load_agent", "load_house", "load_language", "load_program", "load_trace", "module", "op",
-    "open_simulator", "parse", "reference", "replay", "run", "train",
+    "open_simulator", "parse", "play", "reference", "replay", "run", "run_ndh", "score_ndh",
+    "trace_ndh", "train",
 ]  # fmt: skip
 
 

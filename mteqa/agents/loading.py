@@ -34,9 +34,9 @@ def find_agent(spec: str | Path, registry: Registry) -> Agent | BlindAgent:
     if name in BLIND_AGENTS:
         return BLIND_AGENTS[name]
     if name:
-        return _read_agent(_BUILT_IN[name], name, registry)
+        return read_agent(_BUILT_IN[name], name, registry)
     if text.lower().endswith((".yaml", ".yml")):
-        return _read_agent(Path(text).expanduser(), text, registry)
+        return read_agent(Path(text).expanduser(), text, registry)
     weights = re.split("[:,]", text)[0]
     if weights in SHIPPED or names_a_path(weights):
         return _trained_agent(text, registry)
@@ -91,7 +91,7 @@ def _bound(
     return Binding(key, sources[name])
 
 
-def _read_agent(path: Path, name: str, registry: Registry) -> Agent:
+def read_agent(path: Path, name: str, registry: Registry) -> Agent:
     keys = ["description", "default", "use"]
     fields = read_fields(read_yaml(path), path, "the agent", keys, error_type=BindingError)
     use = fields.get("use", {})

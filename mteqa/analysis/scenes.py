@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from mteqa.dsl.language import NAVIGATE
+from mteqa.executor import trace as bare
 from mteqa.executor.calls import Truth
 from mteqa.executor.episode import Record, Status
 from mteqa.executor.reference import reference_values
@@ -47,7 +48,7 @@ def moves(record: Record) -> bool:
     return bool(record.actions or record.scores)
 
 
-def colors(trace: Trace) -> dict[int, str]:
+def colors(trace: bare.Trace) -> dict[int, str]:
     """For each instruction that walks."""
     walking = [index for index, record in enumerate(trace.records) if moves(record)]
     return {index: PALETTE[at % len(PALETTE)] for at, index in enumerate(walking)}

@@ -9,11 +9,13 @@ from mteqa.cli import (
     bench,
     check,
     compare,
+    cvdn,
     diagnose,
     evaluate,
     fmt,
     generate,
     house,
+    ndh,
     ops,
     parse,
     replay,
@@ -45,6 +47,8 @@ app.add_command(compare.compare)
 app.add_command(replay.replay)
 app.add_command(verify.verify)
 app.add_command(train.train)
+app.add_command(ndh.ndh)
+app.add_command(cvdn.cvdn)
 app.add_command(bench.bench)
 
 

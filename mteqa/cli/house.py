@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mteqa.cli import options
-from mteqa.cli.output import Output, command, printable
+from mteqa.cli.output import Output, command
 from mteqa.cli.worlds import house_from, simulator_from
 from mteqa.errors import InputError
+from mteqa.files.text import printable
 
 if TYPE_CHECKING:
     from mteqa.worlds.house import House

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TextIO
 import click
 
 from mteqa.errors import InputError, MteqaError
+from mteqa.files.text import printable
 
 
 class Output(NamedTuple):
@@ -36,7 +37,13 @@ def command(function: Callable[..., Output]) -> click.Command:
                 output = function(**options)
             status = 0 if output.failure is None else 1
         except KeyboardInterrupt:
-            kept = options.get("out") and function.__name__ not in ("generate", "verify")
+            kept = options.get("out") and function.__name__ not in (
+                "generate",
+                "verify",
+                "run",
+                "play",
+                "extract",
+            )
             say("Interrupted." + " The same command goes on from here." * bool(kept))
             raise click.exceptions.Exit(130) from None
         except MteqaError as error:
@@ -82,12 +89,6 @@ def say(text: str, stream: TextIO | None = None) -> None:
         print(shown.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
-def printable(text: str) -> str:
-    if text.isprintable():
-        return text
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
 def table(rows: Iterable[Sequence[object]], align: str) -> str:

@@ -29,7 +29,7 @@ def wanted_files(flags: dict[str, Any], *inputs: object) -> dict[str, Path]:
     """Takes them out of the flags, and refuses now any that could not be written."""
     from mteqa.files.outputs import output
 
-    given = {kind: flags.pop(kind) for kind in _FILES}
+    given = {kind: flags.pop(kind) for kind in _FILES if kind in flags}
     return {kind: output(path, _FILES[kind], *inputs) for kind, path in given.items() if path}
 
 

@@ -154,3 +154,9 @@ def _json_cause(text: str, error: json.JSONDecodeError) -> str:
     if ahead.startswith(("#", "//", "/*")):
         return "remove the comment, as JSON has none"
     return f"{error.msg}, but found {ahead!r}"
+
+
+def printable(text: str) -> str:
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)

@@ -9,9 +9,11 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from functools import partial
+from itertools import chain, groupby
 from typing import Any, TypeVar
 
 from mteqa.errors import InputError, RunError
@@ -44,6 +46,27 @@ def spread(work: Callable[[Item], Result], items: Iterable[Item], workers: int) 
         raise RunError("A worker process died, perhaps for want of memory. Run again.") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def in_shards(
+    work: Callable[[Sequence[Item]], Iterable[Result]],
+    items: Sequence[Item],
+    house: Callable[[Item], object],
+    batch: int,
+    workers: int,
+) -> Iterator[Result]:
+    """`work(items)`, with each process given whole houses, and about a batch at a time."""
+    if workers == 1:
+        return iter(work(items))
+    shards, least = [list[Item]()], max(1, min(batch, len(items) // max(workers, 1)))
+    for _, own in groupby(items, house):
+        shards += [[]] * (len(shards[-1]) >= least)
+        shards[-1] += own
+    return chain.from_iterable(spread(partial(_listed, work), filter(None, shards), workers))
+
+
+def _listed(work: Callable[[Any], Iterable[Result]], items: Any) -> list[Result]:
+    return list(work(items))
 
 
 def _start(work: Callable[[Any], Any], parent: int) -> None:

@@ -24,7 +24,9 @@ def read_mesh(path: Path, backs: bool = False) -> Mesh:
         for each in scene.geometry.values():
             if isinstance(each, trimesh.Trimesh) and len(each.faces):
                 colors, material = _colors(each), getattr(each.visual, "material", None)
-                if backs and (path.suffix.lower() == ".obj" or getattr(material, "doubleSided", 0)):
+                if backs and (
+                    path.suffix.lower() == ".obj" or getattr(material, "doubleSided", False)
+                ):
                     each.faces = np.concatenate([each.faces, each.faces[:, ::-1]])
                     colors = np.concatenate([colors, colors])
                 each.visual = ColorVisuals(each, face_colors=colors)

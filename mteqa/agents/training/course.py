@@ -2,43 +2,64 @@
 
 from __future__ import annotations
 
+import json
+import shutil
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, Protocol, TypeVar
 
 import torch
 from attrs import frozen
 from torch import nn
 
-from mteqa.agents.training.grounds import Grounds
 from mteqa.agents.training.loop import Log, Stage, fit
-from mteqa.agents.training.recipe import MapperRecipe, Recipe
+from mteqa.errors import FileError
+from mteqa.files.atomic import write_text
+from mteqa.files.locks import locked
 from mteqa.files.versioned import versioned
 from mteqa.version import __version__
 
-CHECKPOINTS = "checkpoints"
+CARD, CHECKPOINTS = "card.json", "checkpoints"
+
+
+class Seeded(Protocol):
+    """Any recipe."""
+
+    @property
+    def seed(self) -> int: ...
+
+    def to_json(self) -> dict[str, Any]: ...
+
+
+class Data(Protocol):
+    identity: str
+
+
+Own = TypeVar("Own", bound=Data)
 
 
 @frozen
-class Course:
-    recipe: Recipe | MapperRecipe
+class Course(Generic[Own]):
+    recipe: Seeded
     out: Path
     device: torch.device
-    grounds: Grounds
-    log: Log
+    grounds: Own
     show: bool
 
     @property
     def basis(self) -> dict[str, Any]:
-        return {"seed": self.recipe.seed, "data": self.grounds.dataset.identity}
+        return {"seed": self.recipe.seed, "data": self.grounds.identity}
 
     def fit(self, model: nn.Module, stage: Stage) -> dict[str, Any]:
-        return fit(model, stage, self.out / CHECKPOINTS, self.log, self.show)
+        with closing(Log(self.out)) as log:
+            return fit(model, stage, self.out / CHECKPOINTS, log, self.show)
 
     def card(self, stages: list[dict[str, Any]]) -> dict[str, Any]:
         content = {
             "recipe": self.recipe.to_json(),
             "seed": self.recipe.seed,
-            "dataset": self.grounds.dataset.identity,
+            "dataset": self.grounds.identity,
             "seconds": sum(each["seconds"] for each in stages),
             "validation": stages[-1]["validation"],
             "stages": stages,
@@ -48,3 +69,30 @@ class Course:
             "torch": str(torch.__version__),
         }
         return versioned("mteqa-training", 1, content)
+
+
+def follow(
+    run: Course[Own],
+    learn: Callable[[Course[Own]], list[dict[str, Any]]],
+    files: Sequence[str],
+    overwrite: bool,
+) -> dict[str, Any]:
+    """Learn in the run's folder, and return the card. `files` are the weights that it writes."""
+    with locked(run.out, wait=False), torch.random.fork_rng(devices=[]), torch.enable_grad():
+        _claim(run.out, [CARD, "log.jsonl", *files], overwrite)
+        card = run.card(learn(run))
+        write_text(run.out / CARD, json.dumps(card, indent=2) + "\n")
+    return card
+
+
+def _claim(out: Path, own: list[str], overwrite: bool) -> None:
+    if overwrite:
+        for name in own:
+            (out / name).unlink(missing_ok=True)
+        for name in CHECKPOINTS, "tensorboard":
+            shutil.rmtree(out / name, ignore_errors=True)
+    if not (out / CHECKPOINTS).is_dir():
+        for name in (name for name in own if (out / name).exists()):
+            fix = "Choose another folder, or add --overwrite to replace it."
+            raise FileError(f"{out / name} exists, and there is no checkpoint to go on from. {fix}")
+        (out / CHECKPOINTS).mkdir()

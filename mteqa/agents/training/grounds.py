@@ -17,6 +17,7 @@ _QUESTIONS_A_VISIT = 8
 class Grounds:
     def __init__(self, dataset: Dataset, split: str) -> None:
         self.dataset, self.simulator = dataset, BuiltinSimulator()
+        self.identity = dataset.identity
         self.house = lru_cache(_HOUSES_KEPT)(dataset.house)
         self._questions: dict[str, list[Question]] = {}
         for question in dataset.in_split(split):

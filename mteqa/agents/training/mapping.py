@@ -15,6 +15,7 @@ from mteqa.agents.loading import find_agent
 from mteqa.agents.registry import MAPPER, REGISTRY
 from mteqa.agents.stored_mapper import write_mapper
 from mteqa.agents.training.course import Course
+from mteqa.agents.training.grounds import Grounds
 from mteqa.agents.training.loop import Stage
 from mteqa.agents.training.perceiving import GROUPING_UPDATES, NAMING_UPDATES, Lessons
 from mteqa.agents.training.recipe import MapperRecipe
@@ -35,7 +36,9 @@ GROUPING, NAMING, CALIBRATION = STAGES = ("grouping", "naming", "calibration")
 _FEWEST_ANSWERS = 20
 
 
-def train_mapper(recipe: MapperRecipe, run: Course, until: str | None) -> list[dict[str, Any]]:
+def train_mapper(
+    recipe: MapperRecipe, run: Course[Grounds], until: str | None
+) -> list[dict[str, Any]]:
     houses = [run.grounds.house(name) for name in run.grounds.house_names[:HOUSES]]
     categories = sorted({*CATALOG, *(item.category for each in houses for item in each.objects)})
     torch.manual_seed(recipe.seed % 2**63)
@@ -64,7 +67,7 @@ def train_mapper(recipe: MapperRecipe, run: Course, until: str | None) -> list[d
     return lines
 
 
-def _answers(recipe: MapperRecipe, run: Course) -> Iterator[tuple[str, float, bool]]:
+def _answers(recipe: MapperRecipe, run: Course[Grounds]) -> Iterator[tuple[str, float, bool]]:
     """What the mapper says of training questions, with nothing calibrated yet."""
     agent = find_agent(f"{run.out / MAPPER}:device={run.device}", REGISTRY)
     for data, count in recipe.calibration.items():

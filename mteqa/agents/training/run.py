@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import shutil
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -25,24 +22,22 @@ from mteqa.agents.stored import (
     write_vision,
 )
 from mteqa.agents.training import mapping
-from mteqa.agents.training.course import CHECKPOINTS, Course
+from mteqa.agents.training.course import Course, follow
 from mteqa.agents.training.frames import untrained_vision
 from mteqa.agents.training.grounds import Grounds
-from mteqa.agents.training.loop import Log, Stage
+from mteqa.agents.training.loop import Stage
 from mteqa.agents.training.pretraining import UPDATES_A_ROUND, pretraining_round
 from mteqa.agents.training.recipe import MapperRecipe, Recipe, VisionPlan
 from mteqa.agents.training.stages import School
 from mteqa.errors import FileError, InputError, did_you_mean
 from mteqa.executor.bindings import Agent
 from mteqa.executor.core import LANGUAGE
-from mteqa.files.atomic import replacing, write_text
-from mteqa.files.locks import locked
+from mteqa.files.atomic import replacing
 from mteqa.modules.devices import device_named
 from mteqa.modules.learned.family import SLOTS
 from mteqa.modules.paper.percepts import Percepts
 from mteqa.tasks.eqa.opening import open_dataset
 
-CARD = "card.json"
 _VISION_STAGE = "vision"
 
 
@@ -67,18 +62,13 @@ def train_recipe(
     place = device_named(device)
     dataset = open_dataset(recipe.data, ["train", "val"], LANGUAGE, show)
     dataset.in_split("val")
-    grounds = Grounds(dataset, "train")
-    with locked(out, wait=False), torch.random.fork_rng(devices=[]), torch.enable_grad():
-        _claim(out, names, overwrite)
-        with closing(Log(out)) as log:
-            run = Course(recipe, out, place, grounds, log, show)
-            card = run.card(learn(run, until))
-        write_text(out / CARD, json.dumps(card, indent=2) + "\n")
-    return card
+    files = [AGENT, MAPPER, *(f"{name}.safetensors" for name in names)]
+    run = Course(recipe, out, place, Grounds(dataset, "train"), show)
+    return follow(run, lambda run: learn(run, until), files, overwrite)
 
 
 def _train_slots(
-    recipe: Recipe, others: Agent, run: Course, until: str | None
+    recipe: Recipe, others: Agent, run: Course[Grounds], until: str | None
 ) -> list[dict[str, Any]]:
     stages, senses = [], None
     if recipe.vision is not None:
@@ -93,21 +83,7 @@ def _train_slots(
     return stages
 
 
-def _claim(out: Path, stages: list[str], overwrite: bool) -> None:
-    own = [CARD, AGENT, MAPPER, "log.jsonl", *(f"{name}.safetensors" for name in stages)]
-    if overwrite:
-        for name in own:
-            (out / name).unlink(missing_ok=True)
-        for name in CHECKPOINTS, "tensorboard":
-            shutil.rmtree(out / name, ignore_errors=True)
-    if not (out / CHECKPOINTS).is_dir():
-        for name in (name for name in own if (out / name).exists()):
-            fix = "Choose another folder, or add --overwrite to replace it."
-            raise FileError(f"{out / name} exists, and there is no checkpoint to go on from. {fix}")
-        (out / CHECKPOINTS).mkdir()
-
-
-def _see(run: Course, plan: VisionPlan) -> None:
+def _see(run: Course[Grounds], plan: VisionPlan) -> None:
     """Leaves the CNN in the run's folder."""
     if plan.source is not None:
         read_vision(plan.source)
@@ -132,7 +108,7 @@ def _see(run: Course, plan: VisionPlan) -> None:
 
 def _learn(
     recipe: Recipe,
-    run: Course,
+    run: Course[Grounds],
     models: nn.ModuleList,
     school: School,
     lines: list[dict[str, Any]],

@@ -12,7 +12,7 @@ function momentsOf(episode) {
     (row.poses || []).forEach((number, step) => {
       const [x, y, yaw, own] = episode.poses[number];
       if (own >= 0) frame = own;
-      const action = ACTIONS[row.actions[step - 1]];
+      const action = ACTIONS[row.actions[step - 1]] ?? row.actions[step - 1];
       steps += step > 0;
       moments.push({ index, step, steps, x, y, yaw, frame, stale: own < 0, action, score: row.scores[step] });
     }));
@@ -107,17 +107,19 @@ function dot(color) {
 }
 
 function programTable(episode, moments, go) {
+  const judged = "truth" in episode;
   const rows = episode.instructions.map((row, index) => el("tr", {
     class: `opens ${index === episode.failure ? "first-failure" : ""}`,
+    style: row.hidden && "display:none",
     click: () => go(Math.max(0, moments.findLastIndex((m) => m.index <= index))),
   },
   el("td", { class: "code" }, dot(row.color), `${index}  ${row.text}`),
   el("td", { "data-label": "module", class: "module" }, row.module),
   el("td", { "data-label": "steps", class: "short" }, row.actions?.length),
   el("td", { "data-label": "value" }, row.value ?? "not run"),
-  el("td", { "data-label": "truth" }, row.truth)));
+  judged && el("td", { "data-label": "truth" }, row.truth)));
   const node = el("table", { class: "cards program" },
-    header(["instruction", "module", "steps", "value", "truth"]), el("tbody", {}, rows));
+    header(["instruction", "module", "steps", "value", ...(judged ? ["truth"] : [])]), el("tbody", {}, rows));
   return { node, show: (at) => rows.forEach((row, index) => row.classList.toggle("now", index === moments[at].index)) };
 }
 
@@ -171,7 +173,7 @@ function episodeView(episode, plan, hint) {
   const node = el("article", {},
     el("h1", { tabindex: -1 }, episode.title),
     el("p", { class: "faint" }, episode.about),
-    el("p", { class: "result" }, "Answer: ", el("b", {}, episode.answer), ". The truth: ", el("b", {}, episode.truth), ". ", badge(episode.outcome)),
+    el("p", { class: "result" }, episode.result ?? ["Answer: ", el("b", {}, episode.answer), ". The truth: ", el("b", {}, episode.truth), ". ", badge(episode.outcome)]),
     episode.findings.map((line) => el("p", { class: "finding" }, line)),
     el("div", { class: "stage" },
       el("div", {}, view.node, parts[1].node, slider, el("div", { class: "controls" }, play, caption),
@@ -179,7 +181,9 @@ function episodeView(episode, plan, hint) {
         moments.some((m) => m.stale) && hint),
       el("div", {},
         parts[3] && [parts[3].node, el("p", { class: "faint" }, "The agent's map so far. Point at an object for what the agent takes it to be.")],
-        parts[0].node, el("p", { class: "faint" }, "The path and each true target have their instruction's colour. The ring is the spawn."))),
+        parts[0].node, el("p", { class: "faint" }, episode.legend ?? "The path and each true target have their instruction's colour. The ring is the spawn."))),
+    episode.dialog?.length > 0 && [el("h2", {}, "The dialog"), el("div", { class: "dialog" },
+      episode.dialog.map(([role, text]) => el("p", {}, el("b", {}, `${role}: `), text)))],
     el("h2", {}, "The program"), parts[2].node,
     episode.searches.length > 0 && [el("h2", {}, "What was selected, beside the truth"), selections(episode, image)]);
   node.key = (event) => {

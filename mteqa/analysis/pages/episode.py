@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PIL import Image
@@ -11,6 +13,8 @@ from mteqa.analysis import scenes
 from mteqa.analysis.pages.document import document, inline
 from mteqa.analysis.pages.memories import maps_of
 from mteqa.dsl.printer import print_instruction
+from mteqa.executor import trace as bare
+from mteqa.executor.episode import Record
 from mteqa.executor.values import shown
 from mteqa.worlds.body import Pose
 from mteqa.worlds.floorplan import FloorPlan, floor_plan
@@ -88,7 +92,7 @@ def episode_data(trace: Trace, plan: FloorPlan, detail: Detail) -> dict[str, Any
             for each in searches
         ],
         "maps": maps_of(trace, plan, detail.maps),
-        "sheet": _sheet(scenes.frames(trace, list(frames), detail.side, detail.smooth), detail),
+        "sheet": sheet_of(scenes.frames(trace, list(frames), detail.side, detail.smooth), detail),
     }
 
 
@@ -99,25 +103,40 @@ def _outcome(trace: Trace) -> str:
 
 
 def _instructions(trace: Trace, numbers: dict[Pose, int]) -> list[dict[str, Any]]:
-    rows, house, colors = [], trace.episode.house, scenes.colors(trace)
-    for index, truth in enumerate(scenes.truths(trace)):
-        row: dict[str, Any] = {"text": print_instruction(trace.episode.program, index)}
-        row["truth"] = scenes.truth_in_words(truth, house)
+    house = trace.episode.house
+    words = partial(scenes.value_in_words, house=house)
+    rows = instruction_rows(trace, lambda state: numbers[state.pose], words, _letters)
+    truths = (scenes.truth_in_words(each, house) for each in scenes.truths(trace))
+    return [row | {"truth": truth} for row, truth in zip(rows, truths, strict=True)]
+
+
+def _letters(actions: Sequence[str]) -> str:
+    return "".join(action[0] for action in actions)
+
+
+def instruction_rows(
+    trace: bare.Trace,
+    number: Callable[[Any], int],
+    in_words: Callable[[Record], str],
+    spelt: Callable[[Sequence[str]], object],
+) -> list[dict[str, Any]]:
+    """For any task. `number` gives a state's place among the page's poses."""
+    rows, program, colors = [], trace.episode.program, scenes.colors(trace)
+    for index in range(len(program.instructions)):
+        row: dict[str, Any] = {"text": print_instruction(program, index)}
         if index < len(trace.records):
             record = trace.records[index]
-            row["module"] = scenes.module_names(trace.modules[index])
-            row["value"] = scenes.value_in_words(record, house)
+            row |= {"module": scenes.module_names(trace.modules[index]), "value": in_words(record)}
             if index in colors:
                 scores = {step: round(100 * score) for step, score in sorted(record.scores)}
-                row["color"] = colors[index]
-                row["actions"] = "".join(action[0] for action in record.actions)
-                row["poses"] = [numbers[state.pose] for state in record.states]
+                row |= {"color": colors[index], "actions": spelt(record.actions)}
+                row["poses"] = [number(state) for state in record.states]
                 row["scores"] = [scores.get(step, -1) for step in range(len(record.states))]
         rows.append(row)
     return rows
 
 
-def _sheet(pictures: list[Image.Image], detail: Detail) -> dict[str, Any]:
+def sheet_of(pictures: list[Image.Image], detail: Detail) -> dict[str, Any]:
     """All the frames in one picture, row by row."""
     columns = math.ceil(math.sqrt(len(pictures)))
     rows, side = math.ceil(len(pictures) / columns), detail.side

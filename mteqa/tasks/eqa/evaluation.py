@@ -8,7 +8,6 @@ import time
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +26,7 @@ from mteqa.tasks.eqa.protocols import limits_of
 from mteqa.tasks.journal import open_journal
 from mteqa.tasks.progress import tracked
 from mteqa.tasks.simulators import open_simulator
-from mteqa.tasks.workers import spread
+from mteqa.tasks.workers import in_shards
 from mteqa.version import __version__
 from mteqa.worlds.body import Body
 
@@ -107,7 +106,9 @@ def evaluate_dataset(
             trial = trial.vet(dataset.in_split(options.split))
         given = [*agent.own, *agent.used]
         used = [str(each) for each in agent.used]
-        results = partial(_embodied_results, trial, options.workers)
+        results = partial(
+            in_shards, trial.results, house=_house, batch=trial.batch, workers=options.workers
+        )
         bindings = {"agent_bindings": _described(agent.own), "use": _described(agent.used)}
     shared = {"split": options.split, "spawn": options.spawn, "seed": options.seed}
     shared["simulator"] = options.simulator
@@ -151,6 +152,10 @@ def evaluate_dataset(
     return Evaluation(summary, lines, {"settings": settings, **notes})
 
 
+def _house(question: Question) -> str:
+    return question.house
+
+
 def _notes(dataset: Dataset, options: Options) -> dict[str, Any]:
     """With whole paths, so that an episode can be replayed from any folder."""
     built_in = dataset.name in BENCHMARKS
@@ -183,28 +188,3 @@ def _blind_results(
         steps = {each.protocol: each.oracle_steps for each in question.starts}.get(options.spawn)
         result = marked(question, answer, dataset, choices)
         yield result | {"oracle_steps": steps, "difficulty": difficulty(steps)}
-
-
-def _embodied_results(
-    trial: Trial, workers: int, questions: Sequence[Question]
-) -> Iterator[Result]:
-    if workers == 1:
-        return trial.results(questions)
-    shards = _shards(questions, min(trial.batch, len(questions) // max(workers, 1)))
-    return chain.from_iterable(spread(partial(_run_shard, trial), shards, workers))
-
-
-def _run_shard(trial: Trial, questions: list[Question]) -> list[Result]:
-    return list(trial.results(questions))
-
-
-def _shards(questions: Sequence[Question], size: int) -> Iterator[list[Question]]:
-    """Whole houses, and at least `size` questions in each but the last."""
-    shard: list[Question] = []
-    for _, own in groupby(questions, lambda question: question.house):
-        shard += own
-        if len(shard) >= size:
-            yield shard
-            shard = []
-    if shard:
-        yield shard

@@ -1,0 +1,1 @@
+"""Navigation by dialog: the cooperative game of CVDN, and navigation from its history (NDH)."""

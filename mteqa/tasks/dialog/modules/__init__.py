@@ -1,0 +1,1 @@
+"""What the ops of dialog navigation can be bound to."""
