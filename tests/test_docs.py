@@ -21,6 +21,7 @@ def blocks(page, kind):
     "page",
     [
         "api.md",
+        "dialog.md",
         "extending.md",
         "gymnasium.md",
         "mapper.md",
@@ -45,6 +46,14 @@ def test_questions_on_the_command_line_run(page, cli, monkeypatch, tmp_path):
     for arguments in commands:
         arguments = [str(tmp_path / each) if each.endswith(".html") else each for each in arguments]
         assert cli(*arguments).status == 0, arguments
+
+
+@pytest.mark.parametrize("page", ["dialog.md"])
+def test_a_tasks_first_commands_run(page, cli, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    for line in blocks(page, "sh")[0].splitlines():
+        ran = cli(*shlex.split(line, comments=True)[1:])
+        assert ran.status == 0, ran
 
 
 def test_the_tutorial_does_what_it_shows(cli, tmp_path, monkeypatch):
