@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from mteqa.analysis.blame import Diagnosis
     from mteqa.analysis.traces import Trace
     from mteqa.api.benchmarking import diagnose, evaluate, generate
+    from mteqa.api.chores import do, evaluate_chores
     from mteqa.api.diagnosing import compare, load_trace, replay
     from mteqa.api.dialog import play, run_ndh, score_ndh, trace_ndh
     from mteqa.api.parsing import load_program, parse
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
         ParseError,
         ReferentError,
     )
-    from mteqa.executor.calls import STOP, Call, Decision, Move, Steps
+    from mteqa.executor.calls import STOP, Call, Decision, Move, Odds, Steps
     from mteqa.executor.drawing import Drawing, Mark
     from mteqa.executor.extensions import load_language
     from mteqa.executor.module import Module, module
@@ -64,7 +65,7 @@ _HOMES = {
     "dsl.types": "Type",
     "errors": "BindingError CheckError FileError HouseError HouseWarning InputError MteqaError "
     "ParseError ReferentError",
-    "executor.calls": "STOP Call Decision Move Steps",
+    "executor.calls": "STOP Call Decision Move Odds Steps",
     "executor.drawing": "Drawing Mark",
     "executor.extensions": "load_language",
     "executor.module": "Module module",
@@ -73,6 +74,7 @@ _HOMES = {
     "tasks.eqa.evaluation": "Evaluation",
     "worlds.body": "Body Pose",
     "worlds.house": "House",
+    "api.chores": "do evaluate_chores",
     "api.dialog": "play run_ndh score_ndh trace_ndh",
     "tasks.simulators": "open_simulator",
     "worlds.sources": "load_house",
@@ -81,9 +83,11 @@ _HOMES = {
 __all__ = [
     "STOP", "Attribute", "BindingError", "Body", "Call", "CheckError", "Collection", "Decision",
     "Detection", "Diagnosis", "Drawing", "Evaluation", "FileError", "House", "HouseError",
-    "HouseWarning", "InputError", "Mark", "Module", "Move", "MteqaError", "ParseError", "Percept",
+    "HouseWarning", "InputError", "Mark", "Module", "Move", "MteqaError", "Odds", "ParseError",
+    "Percept",
     "Pose", "Program", "QuestionForm", "Reading", "ReferentError", "Selection", "Steps", "Trace",
-    "Type", "Unknown", "compare", "demonstrations", "diagnose", "evaluate", "generate",
+    "Type", "Unknown", "compare", "demonstrations", "diagnose", "do", "evaluate",
+    "evaluate_chores", "generate",
     "load_agent", "load_house", "load_language", "load_program", "load_trace", "module", "op",
     "open_simulator", "parse", "play", "reference", "replay", "run", "run_ndh", "score_ndh",
     "trace_ndh", "train",

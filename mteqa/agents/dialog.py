@@ -5,16 +5,16 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from mteqa.agents.loading import Use, embodied, read_agent, with_use
+from mteqa.agents.loading import Use, task_agent
 from mteqa.dsl.language import NAVIGATE
-from mteqa.executor.bindings import EVERYTHING, Agent, Binding
+from mteqa.executor.bindings import EVERYTHING, Agent
+from mteqa.executor.dialog import GUIDE
 from mteqa.executor.registry import Registry
 from mteqa.modules.aimless import never
 from mteqa.tasks.dialog.modules import baselines
 from mteqa.tasks.dialog.modules.follower import Follower, Player
 from mteqa.tasks.dialog.modules.oracle import DialogOracle
 from mteqa.tasks.dialog.modules.person import Person
-from mteqa.tasks.dialog.ops import GUIDE
 
 
 def _trained(path: Path) -> type:
@@ -46,13 +46,5 @@ def dialog_agent(spec: object, use: Use = (), guide: object = None) -> Agent:
     """A YAML file of bindings; or a module, which goes wherever it fits but in the guide's slot.
     There is a guide only in a game."""
     registry = Registry(_MODULES | {"follower": Player if guide else Follower}, _trained)
-    if isinstance(spec, str | Path) and str(spec).strip().lower().endswith((".yaml", ".yml")):
-        name = str(spec).strip()
-        own = read_agent(Path(name).expanduser(), name, registry).own
-    else:
-        source = registry.load(str(spec) if isinstance(spec, Path) else spec)
-        declared = hasattr(source.target, "module_for") or getattr(source.target, "slots", None)
-        name, own = source.name, (Binding(EVERYTHING if declared else NAVIGATE, source),)
-    beneath = [Binding(EVERYTHING, registry.load(each)) for each in _BENEATH]
-    agent = Agent(name, (*beneath, Binding(GUIDE, registry.load(guide or "oracle")), *own))
-    return embodied(with_use(agent, use, registry))
+    beneath = [*((EVERYTHING, each) for each in _BENEATH), (GUIDE, guide or "oracle")]
+    return task_agent(spec, use, registry, beneath, NAVIGATE)

@@ -6,12 +6,18 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from attrs import evolve
+
 from mteqa.agents.registry import SHIPPED
+from mteqa.dsl.language import Op
 from mteqa.errors import BindingError, InputError, did_you_mean
+from mteqa.executor.asking import CONFUSION, HEED
 from mteqa.executor.bindings import EVERYTHING, Agent, Binding, split_binding
+from mteqa.executor.dialog import GUIDE, QUESTION
 from mteqa.executor.registry import Registry, Source, names_a_path
 from mteqa.files.fields import fold_key, read_fields
 from mteqa.files.yamlfile import read_yaml
+from mteqa.modules.builtin import MODULES
 from mteqa.tasks.eqa.blind import BLIND_AGENTS, BlindAgent
 
 Use = Mapping[str | int, object] | Iterable[str] | str
@@ -62,6 +68,30 @@ def _trained_agent(spec: str, registry: Registry) -> Agent:
     return Agent(spec, (*others.own, *others.used, *trained))
 
 
+def task_agent(
+    spec: object,
+    use: Use,
+    registry: Registry,
+    beneath: Iterable[tuple[str, object]],
+    main: str,
+    also: Iterable[tuple[Op, str]] = (),
+) -> Agent:
+    """For a task other than questions: a YAML file of bindings, or a module. That goes wherever it
+    fits, or into the slot `main` if it declares none. `*` never reaches the slots of asking, so it
+    is bound by name to those of `also` that it fits."""
+    if isinstance(spec, str | Path) and str(spec).strip().lower().endswith((".yaml", ".yml")):
+        name = str(spec).strip()
+        own = read_agent(Path(name).expanduser(), name, registry).own
+    else:
+        source = registry.load(str(spec) if isinstance(spec, Path) else spec)
+        declared = hasattr(source.target, "module_for") or getattr(source.target, "slots", None)
+        name, own = source.name, (Binding(EVERYTHING if declared else main, source),)
+    wide = [each.source for each in own if each.key == EVERYTHING]
+    named = (Binding(slot, e) for e in wide for op, slot in also if e.module_for(op, slot))
+    agent = Agent(name, (*(Binding(k, registry.load(e)) for k, e in beneath), *named, *own))
+    return embodied(with_use(agent, use, registry))
+
+
 def embodied(agent: Agent | BlindAgent) -> Agent:
     if isinstance(agent, BlindAgent):
         raise BindingError(f"{agent.name} guesses from a dataset; give it to mteqa eval.")
@@ -79,6 +109,16 @@ def with_use(agent: Agent | BlindAgent, use: Use, registry: Registry) -> Agent |
     if pairs:
         raise BindingError(f"{agent.name} is blind: it runs no program, so it has no slot to bind.")
     return agent
+
+
+def able_to_ask(agent: Agent | BlindAgent) -> Agent | BlindAgent:
+    """If it can be confused, with the usual modules beneath its own for asking the way."""
+    keys = [each.key for each in (*agent.own, *agent.used)] if isinstance(agent, Agent) else []
+    if isinstance(agent, BlindAgent) or CONFUSION not in keys:
+        return agent
+    usual = {QUESTION: "which-way", GUIDE: "oracle", HEED: "directions"}
+    beneath = (Binding(key, MODULES.load(each)) for key, each in usual.items() if key not in keys)
+    return evolve(agent, own=(*beneath, *agent.own))
 
 
 def _bound(

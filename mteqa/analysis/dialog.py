@@ -1,27 +1,15 @@
-"""The trace of an NDH instance or of a game, with its page."""
+"""The trace of an NDH instance or of a game."""
 
 from __future__ import annotations
 
-import json
-from pathlib import Path
 from typing import Any
 
-from attrs import field, frozen
-
-from mteqa.executor import trace as bare
-from mteqa.executor.episode import Record, Status
-from mteqa.executor.values import Selection, Unknown, shown
-from mteqa.files.atomic import write_text
-from mteqa.files.outputs import output
-from mteqa.tasks.dialog.ops import Dialog
-from mteqa.worlds.graphs.scans import Scans
+from mteqa.analysis.task_traces import TaskTrace
+from mteqa.executor.dialog import ORACLE, Dialog
 
 
-@frozen(eq=False)
-class DialogTrace(bare.Trace):
-    agent: str = field(kw_only=True)
-    scans: Scans = field(kw_only=True, repr=False)
-    measures: dict[str, Any] = field(kw_only=True)
+class DialogTrace(TaskTrace):
+    task = "dialog"
 
     @property
     def dialog(self) -> Dialog:
@@ -29,32 +17,27 @@ class DialogTrace(bare.Trace):
         return max((e for e in values if isinstance(e, Dialog)), key=lambda each: len(each.turns))
 
     @property
+    def title(self) -> str:
+        return f"The goal room contains: {self.dialog.target}"
+
+    @property
+    def talk(self) -> list[tuple[str, str]]:
+        return [(each.role.replace(ORACLE, "guide"), each.message) for each in self.dialog.turns]
+
+    @property
     def verdict(self) -> str:
-        progress, walked = self.measures["goal_progress"], self.measures["path_length"]
-        nearer = "" if progress is None else f"goal progress {progress:.1f} m, "
-        if "questions" not in self.measures:
-            return f"{nearer}path length {walked:.1f} m"
-        found, count = "not " * (not self.measures["success"]) + "found", self.measures["questions"]
-        asked = f"{count} question{'s' * (count != 1)}"
-        return f"{found} after {asked}; {nearer}path length {walked:.1f} m"
+        gain, count = self.measures["goal_progress"], self.measures.get("questions")
+        walk = "" if gain is None else f"goal progress {gain:.1f} m, "
+        walk += f"path length {self.measures['path_length']:.1f} m"
+        if count is None:
+            return walk
+        found = "found" if self.measures["success"] else "not found"
+        return f"{found} after {count} question{'s' * (count != 1)}; {walk}"
 
     def to_json(self) -> dict[str, Any]:
-        more = {"task": "dialog", "agent": self.agent, "dialog": self.dialog.to_json()}
-        return super().to_json() | more | self.measures
+        return super().to_json() | {"dialog": self.dialog.to_json()}
 
-    def save(self, path: str | Path) -> None:
-        write_text(output(path, ".json"), json.dumps(self.to_json()) + "\n")
-
-    def report(self, path: str | Path) -> None:
+    def page(self) -> str:
         from mteqa.analysis.pages.dialog import dialog_page
 
-        write_text(output(path, ".html"), dialog_page(self))
-
-
-def value_in_words(record: Record) -> str:
-    value = record.value
-    if isinstance(value, Selection):
-        return f"{record.status} at {value.pose[0]!s:.8}"
-    if isinstance(value, Unknown):
-        return value.reason if record.status is Status.UNKNOWN else str(record.status)
-    return shown(value).replace("\n", "; ")
+        return dialog_page(self)

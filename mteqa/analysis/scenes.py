@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from PIL import Image
 
 from mteqa.dsl.language import NAVIGATE
 from mteqa.executor import trace as bare
+from mteqa.executor.asking import CONFUSION
 from mteqa.executor.calls import Truth
 from mteqa.executor.episode import Record, Status
 from mteqa.executor.reference import reference_values
@@ -108,7 +110,21 @@ def _observe(trace: Trace, poses: Sequence[Pose], sensor: str, side: int) -> lis
     return [each[sensor] for each in seen]
 
 
+def conversation(trace: bare.Trace) -> list[tuple[str, str]]:
+    """Who said what, when a module was confused."""
+    return [
+        turn
+        for each in trace.questions
+        for turn in (
+            (f"step {each.step}", each.question),
+            ("answer" if each.kept else "answer, not kept", each.answer),
+        )
+    ]
+
+
 def module_names(modules: dict[str, str] | Any) -> str:
+    """Without those of asking, which would be the same in every row."""
+    modules = dict(takewhile(lambda each: each[0] != CONFUSION, modules.items()))
     if len(set(modules.values())) == 1:
         return str(next(iter(modules.values())))
     return " ".join(f"{slot}={name}" for slot, name in modules.items())

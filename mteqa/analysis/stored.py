@@ -55,7 +55,9 @@ def read_trace(path: Path, episode: str | None, moved: Moved, language: Language
     data = read_versioned(path, bare.FORMAT, bare.VERSION)
     if "task" in data:
         fix = "The command that made it repeats it exactly, with any --use or --report."
-        raise InputError(f"replay is for questions, and {path} is a trace of {data['task']}. {fix}")
+        raise InputError(
+            f"{path} is a trace of {data['task']}, and only a question's is read back. {fix}"
+        )
     with _damage_named(path):
         if house is None and "house_content" in data:
             house = moved.lookup.house(validate(read_stored(data["house_content"], data["house"])))

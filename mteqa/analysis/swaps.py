@@ -30,7 +30,7 @@ class Swaps:
             (index, slot)
             for index, slots in enumerate(wiring)
             for slot, bound in slots.items()
-            if bound.target is not self._oracles[index][slot].target
+            if bound.target is not self._oracles[index].get(slot, bound).target
         ]
         """Those that do not hold the oracle already."""
         self.perceiver = perceiver_of(wiring)

@@ -133,6 +133,9 @@ def notes(summary: Summary) -> list[str]:
     if summary["confidence"] is not None and summary["confidence"] < 1:
         mean, error = summary["confidence"], summary["calibration_error"]
         lines.append(f"Mean confidence: {mean:.1%}; expected calibration error: {error:.3f}")
+    if summary["questions"]:
+        asked = f"{summary['questions']:.1f} consulted, {summary['questions_kept']:.1f} kept"
+        lines.append(f"Questions to a guide in an episode: {asked}")
     if summary["validity"] is not None:
         lines.append(f"Programs that are valid: {summary['validity']:.1%}")
     if summary["program_match"] is not None:

@@ -10,7 +10,6 @@ from mteqa.agents.dialog import dialog_agent
 from mteqa.agents.loading import Use
 from mteqa.analysis.dialog import DialogTrace
 from mteqa.errors import FileError, InputError
-from mteqa.executor.growing import Growing
 from mteqa.executor.scheduler import alone
 from mteqa.files.outputs import output
 from mteqa.tasks.dialog import running, scoring
@@ -80,7 +79,9 @@ def run_ndh(
     kind, walker = supervision_named(supervision), dialog_agent(agent, use)
     instances = read_instances(Path(episodes).expanduser(), scans)
     instances = running.shuffled(instances, seed) if shuffle_dialogs else instances
-    trial = running.Trial(scans, walker, seed, batch, workers, progress)
+    trial = running.DialogTrial(
+        scans, walker, seed=seed, batch=batch, workers=workers, show=progress
+    )
     summary, entries = running.run_instances(trial, running.sample(instances, limit, seed), kind)
     if file is not None:
         write_records(file, entries)
@@ -100,21 +101,14 @@ def trace_ndh(
     """One instance, just as `run_ndh` runs it."""
     scans, kind = open_scans(**places), supervision_named(supervision)
     instances = {each.id: each for each in read_instances(Path(episodes).expanduser(), scans)}
-    if (own := instances.get(instance)) is None:
-        span = f"Its inst_idx run from {min(instances)} to {max(instances)}, with gaps."
+    if (own := instances.get(int(instance))) is None:
+        span = f"Its least inst_idx is {min(instances)}, and its greatest {max(instances)}."
         raise InputError(f"{episodes} has no instance {instance}. {span}")
-    trial = running.Trial(scans, dialog_agent(agent, use), seed)
+    trial = running.DialogTrial(scans, dialog_agent(agent, use), seed=seed)
     run = alone(trial.instance(own, kind))
-    return _traced(
+    return DialogTrace.ended(
         trial, run, scoring.measure(own, path_of(run.trace()), scans.graph(own.scan), kind)
     )
-
-
-def _traced(trial: running.Trial, run: Growing, measures: dict[str, Any]) -> DialogTrace:
-    trial.conclude([trial.common(run)], 0)
-    trace, agent = trial.trace(run), " --use ".join([trial.agent.name, *map(str, trial.agent.used)])
-    parts = trace.episode, trace.modules, trace.records, trace.privileged
-    return DialogTrace(*parts, agent=agent, scans=trial.scans, measures=measures)
 
 
 def score_ndh(
@@ -122,11 +116,14 @@ def score_ndh(
     episodes: File,
     *,
     supervision: str = "mixed",
+    limit: int | None = None,
+    seed: int = 0,
     **places: Unpack[Places],
 ) -> dict[str, Any]:
     """A result file's scores. For several: each one's under "runs", and paired "tests"."""
     scans, kind = open_scans(**places), supervision_named(supervision)
     instances, runs, gains = read_instances(Path(episodes).expanduser(), scans), {}, {}
+    instances = running.sample(instances, limit, seed)
     if not all(each.goals for each in instances):
         raise InputError(f"{episodes} has instances without end_panos, as the test split has.")
     for file in [results] if isinstance(results, str | Path) else results:
@@ -156,15 +153,17 @@ def play(
     **places: Unpack[Places],
 ) -> DialogTrace:
     """One game in a house, or in a scan of `graphs`. `out` keeps it in CVDN's format."""
+    if not isinstance(place, str | Path):
+        raise InputError('A game is played in a house or a scan by its name, such as "seed:7".')
     file, scans = fresh_file(out, overwrite, place), open_scans(**_for(place, places))
-    trial = running.Trial(scans, dialog_agent(agent, use, guide), seed)
+    trial = running.DialogTrial(scans, dialog_agent(agent, use, guide), seed=seed)
     wanted = target and " ".join(target.lower().split())
     [draw] = running.draw_games([str(place).strip()], scans, _path(regions), wanted, 1, seed)
     run = alone(trial.game(draw))
     game = trial.record(run, 0)
     if file is not None:
         write_records(file, [game.to_json(scans.graph(game.scan))])
-    return _traced(trial, run, running.outcome_of(game, scans))
+    return DialogTrace.ended(trial, run, running.outcome_of(game, scans))
 
 
 def _for(houses: File | None, places: Places) -> Places:
@@ -197,7 +196,9 @@ def generate_games(
         raise InputError(
             "There is nowhere to play. Give --houses SET, or --graphs DIR with scans in it."
         )
-    trial = running.Trial(scans, dialog_agent(agent, use, guide), seed, workers=workers, show=True)
+    trial = running.DialogTrial(
+        scans, dialog_agent(agent, use, guide), seed=seed, workers=workers, show=True
+    )
     draws = running.draw_games(names, scans, _path(regions), None, count, seed)
     summary, games = running.play_games(trial, draws)
     if file is not None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
-from mteqa.agents.loading import Use, embodied, find_agent, with_use
+from mteqa.agents.loading import Use, able_to_ask, embodied, find_agent, with_use
 from mteqa.agents.registry import REGISTRY
 from mteqa.api.parsing import as_program, is_english
 from mteqa.dsl.checker import check
@@ -46,7 +46,7 @@ def load_agent(
 ) -> Agent | BlindAgent:
     """A built-in agent or a YAML file, with the bindings in `use` put over its own."""
     found = agent if isinstance(agent, Agent | BlindAgent) else find_agent(agent, registry)
-    return with_use(found, use, registry)
+    return able_to_ask(with_use(found, use, registry))
 
 
 def reference(

@@ -8,6 +8,7 @@ from mteqa.cli import (
     ask,
     bench,
     check,
+    chores,
     compare,
     cvdn,
     diagnose,
@@ -49,6 +50,8 @@ app.add_command(verify.verify)
 app.add_command(train.train)
 app.add_command(ndh.ndh)
 app.add_command(cvdn.cvdn)
+app.add_command(chores.do)
+app.add_command(chores.chores)
 app.add_command(bench.bench)
 
 

@@ -14,6 +14,7 @@ _flags = options.together(
     options.house,
     options.agent,
     options.use,
+    options.ask,
     options.seed,
     options.random_spawn,
     episode_options,

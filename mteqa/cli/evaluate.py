@@ -17,6 +17,7 @@ run_options: Callable[[Any], Any] = options.together(
     ),
     options.agent,
     options.use,
+    options.ask,
     options.paper_spawn,
     options.limit,
     options.seed,

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from mteqa.cli import dialog, options
+from mteqa.cli import dialog, options, tasks
 from mteqa.cli.output import Output, command, table
 from mteqa.cli.traces import wanted_files
 
-_episodes = dialog.file_option("episodes", "F", "NDH instances, or CVDN dialogs.", required=True)
+_episodes = tasks.file_option("episodes", "F", "NDH instances, or CVDN dialogs.", required=True)
 _HEADINGS = "n", "goal progress, m", "path length, m", "success", "SPL"
 
 
@@ -19,8 +19,8 @@ def _row(name: str, own: dict[str, Any]) -> tuple[object, ...]:
     return (
         name,
         own["n"],
-        dialog.mean(own, "goal_progress"),
-        dialog.mean(own, "path_length"),
+        tasks.mean(own, "goal_progress"),
+        tasks.mean(own, "path_length"),
         *shares,
     )
 
@@ -37,9 +37,9 @@ def _scores(summary: dict[str, Any]) -> str:
 
 @command
 @_episodes
-@dialog.agent("follower")
+@tasks.agent("follower", dialog.AGENTS)
 @dialog.supervision
-@dialog.file_option("out", "F.json", "Write the trajectories in the official format.")
+@tasks.file_option("out", "F.json", "Write the trajectories in the official format.")
 @options.overwrite
 @click.option("--shuffle-dialogs", is_flag=True, help="Give each instance another's dialog.")
 @options.limit
@@ -52,29 +52,31 @@ def run(episodes: Path, **flags: Any) -> Output:
 
     summary = run_ndh(episodes, **flags)
     title = " --use ".join([summary["agent"], *summary["use"]]) + f" on {episodes}"
-    return dialog.concluded(summary, title + ", shuffled" * summary["shuffled"], _scores(summary))
+    return tasks.concluded(summary, title + ", shuffled" * summary["shuffled"], _scores(summary))
 
 
 @command
 @click.argument("instance", type=int)
 @_episodes
-@dialog.agent("follower")
+@tasks.agent("follower", dialog.AGENTS)
 @dialog.supervision
-@dialog.files
+@tasks.files
 @dialog.sights
 @dialog.graphs
 def trace(instance: int, episodes: Path, **flags: Any) -> Output:
     """Run the instance with one inst_idx, and show its program."""
     from mteqa.api.dialog import trace_ndh
 
-    wanted = wanted_files(flags, episodes)
-    return dialog.present(trace_ndh(episodes, instance, **flags), wanted)
+    wanted = wanted_files(flags, episodes, flags["objects"])
+    return tasks.present(trace_ndh(episodes, instance, **flags), wanted)
 
 
 @command
 @click.argument("results", type=options.PATH)
 @_episodes
 @dialog.supervision
+@options.limit
+@options.seed
 @dialog.graphs
 def score(results: Path, episodes: Path, **flags: Any) -> Output:
     """Score a result file in the official format."""
@@ -88,6 +90,8 @@ def score(results: Path, episodes: Path, **flags: Any) -> Output:
 @click.argument("results", type=options.PATH, nargs=-1, required=True)
 @_episodes
 @dialog.supervision
+@options.limit
+@options.seed
 @dialog.graphs
 def compare(results: tuple[Path, ...], episodes: Path, **flags: Any) -> Output:
     """Test each pair of result files for a difference in goal progress.
@@ -107,7 +111,7 @@ def compare(results: tuple[Path, ...], episodes: Path, **flags: Any) -> Output:
 
 @command
 @click.argument("dialogs", type=options.PATH)
-@dialog.file_option("out", "F.json", "The instances.", required=True)
+@tasks.file_option("out", "F.json", "The instances.", required=True)
 @options.overwrite
 @dialog.graphs
 def extract(dialogs: Path, out: Path, overwrite: bool, **flags: Any) -> Output:
@@ -128,10 +132,8 @@ def _size(name: str, default: int, help_: str = "") -> Callable[[Any], Any]:
 
 
 @command
-@dialog.file_option(
-    "episodes", "F", "To learn from. May be repeated.", required=True, multiple=True
-)
-@dialog.file_option("out", "DIR", "The same command resumes here.", required=True)
+@tasks.file_option("episodes", "F", "To learn from. May be repeated.", required=True, multiple=True)
+@tasks.file_option("out", "DIR", "The same command resumes here.", required=True)
 @dialog.supervision
 @click.option("--history", default="all", help="none, target, answer, exchange or all.")
 @click.option("--blind", is_flag=True, help="Zeros in place of every view.")

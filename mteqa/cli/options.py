@@ -26,6 +26,13 @@ use = click.option(
     help="Bind a slot, an op or one instruction, as in select=oracle or "
     "4.navigate=mine.py:Navigator. May be repeated.",
 )
+ask = click.option(
+    "--ask",
+    metavar="WHEN",
+    default="never",
+    help="When a confused module asks: never, entropy, gradient or random. It is short for "
+    "--use confusion=WHEN, and takes options, as in entropy:threshold=0.9,budget=3.",
+)
 seed = click.option("--seed", metavar="N", default=0, help="Seeds everything that is random.")
 SPAWNS = (
     "paper: 10 actions from a target, with 50 steps an object and 120 a room. "

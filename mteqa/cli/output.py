@@ -28,7 +28,9 @@ def command(function: Callable[..., Output]) -> click.Command:
     """A command with --json. It prints the Output, or an error as a message and a status."""
 
     @wraps(function)
-    def run(as_json: bool, **options: Any) -> None:
+    def run(as_json: bool, ask: str = "never", **options: Any) -> None:
+        if ask.strip().lower() != "never":
+            options["use"] = (f"confusion={ask}", *options["use"])
         try:
             # The shell replies as it goes.
             streams = function.__name__ == "shell" and not as_json
@@ -37,13 +39,7 @@ def command(function: Callable[..., Output]) -> click.Command:
                 output = function(**options)
             status = 0 if output.failure is None else 1
         except KeyboardInterrupt:
-            kept = options.get("out") and function.__name__ not in (
-                "generate",
-                "verify",
-                "run",
-                "play",
-                "extract",
-            )
+            kept = options.get("out") and function.__name__ in ("evaluate", "diagnose", "train")
             say("Interrupted." + " The same command goes on from here." * bool(kept))
             raise click.exceptions.Exit(130) from None
         except MteqaError as error:

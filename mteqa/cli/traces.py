@@ -34,6 +34,7 @@ def wanted_files(flags: dict[str, Any], *inputs: object) -> dict[str, Path]:
 
 
 def present(trace: "Trace", files: dict[str, Path], remarks: tuple[str, ...] = ()) -> Output:
+    from mteqa.analysis.scenes import conversation
     from mteqa.cli.programs import typed_listing
     from mteqa.executor.values import shown
 
@@ -49,9 +50,12 @@ def present(trace: "Trace", files: dict[str, Path], remarks: tuple[str, ...] = (
     parts = [
         typed_listing(trace.episode.program, trace.origin.language),
         instruction_table(trace),
+        "\n".join(f"{who}: {words}" for who, words in conversation(trace)),
         "\n".join(ending),
     ]
-    return Output(trace.to_json(), "\n\n".join(parts), trace.error and f"error: {trace.error}")
+    return Output(
+        trace.to_json(), "\n\n".join(filter(None, parts)), trace.error and f"error: {trace.error}"
+    )
 
 
 def instruction_table(trace: "Trace", start: int = 0, header: bool = True) -> str:

@@ -7,7 +7,8 @@ A key names instructions, and may add one slot after a dot. The strongest key wi
 3. a slot: `select`
 
 Of two keys of one kind, that with a slot wins, and else the later. Whatever the user binds beats
-whatever the agent does. The keys `parse` and `perceive` name slots of the whole episode.
+whatever the agent does. The keys `parse` and `perceive` name slots of the whole episode, and so do
+those of asking, once `confusion` is bound.
 """
 
 from __future__ import annotations
@@ -24,6 +25,7 @@ from mteqa.dsl.language import PARSE, PERCEIVE, PERCEIVING, Language, Op
 from mteqa.dsl.printer import print_instruction
 from mteqa.dsl.program import Program
 from mteqa.errors import BindingError, did_you_mean
+from mteqa.executor.asking import CONFUSION, HEED, asking_op
 from mteqa.executor.context import Wiring, perceiver_of, perceiving
 from mteqa.executor.module import Bound
 from mteqa.executor.registry import Source
@@ -112,12 +114,47 @@ def wire(program: Program, agent: Agent, language: Language) -> tuple[Wiring, di
             raise _lacking(program, agent, language)
         wiring[index][slot] = bound
         matched = dict.fromkeys(bindings, False) | matched | {bindings[-1]: True}
+    if askers := _askers(agent, language):
+        for slots in wiring:
+            matched |= _add_asking(slots, askers, asking_op(language))
     wired: Wiring = tuple(wiring)
     if perceiver_of(wired) and (bindings := _perceivers(agent)):
         matched |= dict.fromkeys(bindings, False) | {bindings[-1]: True}
         if perceiver := bindings[-1].source.module_for(PERCEIVING, PERCEIVE):
             wired = perceiving(wired, perceiver)
     return wired, matched
+
+
+def _asking_keys(language: Language) -> list[str]:
+    op = asking_op(language)
+    return [op.name, *op.slots, *map(op.slot_name, op.slots)]
+
+
+def _askers(agent: Agent, language: Language) -> list[Binding]:
+    """The weakest first. There are none unless `confusion` is bound."""
+    bindings = (*agent.own, *agent.used)
+    if not any(each.key == CONFUSION for each in bindings):
+        return []
+    keys = _asking_keys(language)
+    return [each for each in bindings if each.key in keys]
+
+
+def _add_asking(slots: dict[str, Bound], askers: list[Binding], op: Op) -> dict[Binding, bool]:
+    unsure = [e.target for e in slots.values() if getattr(e.target, "distribution", False)]
+    matched: dict[Binding, bool] = {}
+    for slot in op.slots if unsure else ():
+        if slot == HEED and all(getattr(each, "listens", False) for each in unsure):
+            continue
+        keys = (slot,) if slot == CONFUSION else (op.name, slot, op.slot_name(slot))
+        named = [each for each in askers if each.key in keys]
+        for each in (e for e in named if e.key != op.name and not e.source.module_for(op, slot)):
+            raise BindingError(f"{each}: {each.source.name} has no module for {slot}.")
+        own = [each for each in named if each.source.module_for(op, slot)]
+        if not (bound := own and own[-1].source.module_for(op, slot)):
+            raise BindingError(f"Asking needs a module in the slot {slot}.")
+        slots[slot] = bound
+        matched = dict.fromkeys(own, False) | matched | {own[-1]: True}
+    return matched
 
 
 def _perceivers(agent: Agent) -> list[Binding]:
@@ -143,14 +180,14 @@ def _lacking(program: Program, agent: Agent, language: Language) -> BindingError
 def matching(program: Program, agent: Agent, language: Language) -> set[Binding]:
     """Those with a module for some slot, whether or not the agent fills every slot."""
     fitting = {each for *_, own in _fitting(program, agent, language) for each in own}
-    return fitting | set(_perceivers(agent))
+    return fitting | {*_perceivers(agent), *_askers(agent, language)}
 
 
 def pinned(program: Program, agent: Agent, language: Language, start: int) -> list[Binding]:
     """What an agent binds from the instruction `start` on, under keys that no other key beats."""
     places = _fitting(program, agent, language)
     kept = [Binding(f"{at}.{s}", own[-1].source) for at, _, s, own in places if own and at >= start]
-    return [*kept, *_perceivers(agent)]
+    return [*kept, *_perceivers(agent), *_askers(agent, language)]
 
 
 def require_matches(
@@ -162,6 +199,15 @@ def require_matches(
     for binding in (each for each in (*agent.own, *agent.used) if each not in matched):
         if binding.key == PARSE or (binding.key == PERCEIVE and binding in agent.own):
             continue
+        if binding.key in _asking_keys(language):
+            if binding in agent.own:
+                continue
+            if binding.key == CONFUSION:
+                lack = "no module here gives a distribution, as the navigators of paper do"
+                raise BindingError(f"{binding} matches nothing: {lack}.")
+            if not any(e.op == "ask" for each in programs for e in each.instructions):
+                lack = "" if _askers(agent, language) else " To turn asking on, add --ask entropy."
+                raise BindingError(f"{binding} matches nothing: that slot was not needed.{lack}")
         if binding.key == PERCEIVE:
             raise BindingError(
                 f"{binding} matches nothing: no module here has a memory that perceives, as "

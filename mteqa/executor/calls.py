@@ -6,10 +6,11 @@ def navigate(call):
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from random import Random
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from attrs import field, frozen
 
@@ -47,6 +48,16 @@ class Truth:
         return cast(Plans, self.simulator).planner(self.house)
 
 
+class Question(NamedTuple):
+    """One that a confused module consulted."""
+
+    question: str
+    answer: str
+    step: int
+    """How many actions the episode had taken."""
+    kept: bool = True
+
+
 @frozen(eq=False)
 class Call:
     op: str
@@ -70,12 +81,15 @@ class Call:
     """In a search for a set, the members so far."""
     _key: tuple[object, ...] = field(repr=False)
     _truth: Truth | None = field(repr=False)
+    questions: Sequence[Question] = field(default=(), repr=False)
+    """Those of the episode so far. One that was not kept has lost its answer."""
 
     @property
     def phrase(self) -> str:
         """The name of the room or object that the instruction is about."""
         first = self.args[0] if self.args else self.op
-        return str(getattr(first, "phrase", first))
+        first = getattr(first, "value", first)
+        return str(getattr(first, "phrase", getattr(first, "target", first)))
 
     @cached_property
     def rng(self) -> Random:
@@ -90,6 +104,37 @@ class Call:
 
 
 @frozen
+class Odds:
+    """The distributions that a Move was chosen from, by name."""
+
+    actions: Mapping[str, float]
+    objects: Mapping[str, float] = field(factory=dict)
+    interacts: bool = False
+    """Whether the likeliest action takes an object."""
+    scales: tuple[float, float] = (1.0, 1.0)
+    """For each distribution, the norm of the features that its last layer read."""
+
+    @property
+    def entropies(self) -> tuple[float, float]:
+        action, thing = (
+            -sum(p * math.log(p) for p in each.values() if p > 0)
+            for each in (self.actions, self.objects)
+        )
+        return action, thing
+
+    @property
+    def gradient_norms(self) -> tuple[float, float]:
+        """Of each last layer's weights, under the loss that takes the likeliest to be right. That
+        gradient is an outer product, so its norm needs no backward pass."""
+        action, thing = (
+            scale * math.hypot(*ranked[:-1], 1 - ranked[-1]) if ranked else 0.0
+            for each, scale in zip((self.actions, self.objects), self.scales, strict=True)
+            for ranked in [sorted(each.values())]
+        )
+        return action, thing
+
+
+@frozen
 class Move:
     """A navigator's reply: one of the simulator's actions, or STOP. The bare action will do."""
 
@@ -98,6 +143,8 @@ class Move:
     key_pose: Pose | None = None
     confidence: float = 1.0
     """With the STOP that ends a search for a set: that no member was missed."""
+    odds: Odds | None = None
+    """From a module that declares `distribution`, so that it can ask when confused."""
 
 
 @frozen

@@ -11,7 +11,7 @@ from mteqa.dsl.checker import check
 from mteqa.dsl.language import PERCEIVE, Language
 from mteqa.dsl.types import OBJECTS, ROOM
 from mteqa.errors import ModuleError
-from mteqa.executor.calls import Call, Steps, Truth
+from mteqa.executor.calls import Call, Question, Steps, Truth
 from mteqa.executor.episode import Episode, EpisodeState, Status
 from mteqa.executor.module import Bound
 from mteqa.executor.replies import as_percept, not_an_action
@@ -101,20 +101,23 @@ class Context:
     ) -> None:
         self._services, self._episode = services, episode
         self._index = len(state.records)
-        self._modules = wiring[self._index]
+        self.modules = wiring[self._index]
         self.op = episode.program.instructions[self._index].op
         self.signature = check(episode.program, services.language)[self._index]
         self.spawn = state.records[0].states[0] if state.records else state.world
         self._remembering = {k: m for k, m in memories_of(wiring).items() if k in state.memories}
         self._observed: dict[Sensors, Observation] = {}
-        self._kept: dict[str, Any] = {}
+        self.kept: dict[str, Any] = {}
+        """What each slot's last reply asked to be kept."""
         self._calls: dict[str, int] = {}
         self._shown: dict[str, tuple[Any, ...]] = {}
         self._members: dict[str, tuple[Selection, ...]] = {}
         self._operands: dict[tuple[Bound, int], tuple[Any, ...]] = {}
-        self.simulator = services.simulator
+        self.simulator, self.language = services.simulator, services.language
+        self.earlier_steps, self.questions = state.steps, list(state.questions)
+        self._earlier_questions = len(self.questions)
         self.args: tuple[Any, ...] = ()
-        self.steps_left = episode.limits.allowance(self.op, state.steps)
+        self.steps_left = episode.limits.allowance(self.op, self.earlier_steps)
         self.memories = dict(state.memories)
         self.states: list[Any] = [state.world]
         self.actions: list[str] = []
@@ -128,15 +131,15 @@ class Context:
 
     def ask(self, slot: str, key_pose: Pose | None = None) -> Coroutine[Any]:
         """The reply of a slot's module, after any steps that it requests."""
-        bound = self._modules[slot]
+        bound = self.modules[slot]
         if slot not in self._shown:
             self._shown[slot] = tuple(self._shown_to(bound, each) for each in self.args)
         seen: list[Observation] = []
         while True:
             number = self._calls[slot] = self._calls.get(slot, -1) + 1
-            kept, args = self._kept.get(slot), self._shown[slot]
+            kept, args = self.kept.get(slot), self._shown[slot]
             reply = yield from self._call(bound, slot, number, args, kept, seen, key_pose)
-            self._kept[slot] = getattr(reply, "state", None)
+            self.kept[slot] = getattr(reply, "state", None)
             if not isinstance(reply, Steps):
                 return reply
             if not reply.actions:
@@ -150,6 +153,15 @@ class Context:
             for action in reply.actions[: self.steps_left]:
                 yield from self.act(action)
                 seen.append((yield from self._observe(bound.sensors)))
+
+    def put(self, slot: str, *args: Any) -> Coroutine[Any]:
+        """As `ask`, with these operands in place of the instruction's."""
+        self._shown[slot] = tuple(self._shown_to(self.modules[slot], each) for each in args)
+        return self.ask(slot)
+
+    @property
+    def own_questions(self) -> list[Question]:
+        return self.questions[self._earlier_questions :]
 
     def selection(
         self, start: int, fired: bool, features: Mapping[str, Any] | None = None
@@ -220,6 +232,7 @@ class Context:
             Truth(episode.house, self.states[-1], self.simulator, self._services.language, key_pose)
             if bound.privileged
             else None,
+            [e if e.kept else e._replace(answer="") for e in self.questions],
         )
         return (yield bound, call)
 

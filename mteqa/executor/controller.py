@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from mteqa.dsl.language import NAVIGATE, SELECT
 from mteqa.dsl.types import OBJECTS
+from mteqa.executor.asking import deliberate
 from mteqa.executor.calls import STOP, Decision
 from mteqa.executor.context import Context
 from mteqa.executor.episode import Status
@@ -34,7 +35,7 @@ def _leg(context: Context) -> Coroutine[Selection | Unknown]:
     announced, start = None, len(context.actions)
     while True:
         # The navigator goes first, so that an oracle can announce its key pose.
-        reply = yield from context.ask(NAVIGATE)
+        reply = yield from deliberate(context, NAVIGATE)
         if isinstance(reply, Unknown):
             return reply
         move, proposed_at = as_move(reply, context.simulator.actions), len(context.actions)

@@ -10,6 +10,7 @@ from typing import Any
 from attrs import evolve, field, frozen
 
 from mteqa.dsl.program import Program
+from mteqa.executor.calls import Question
 from mteqa.executor.values import Value
 from mteqa.worlds.body import Pose
 from mteqa.worlds.house import House
@@ -63,6 +64,7 @@ class Record:
     """The world before the first action and after each."""
     scores: tuple[tuple[int, float], ...] = field(default=(), repr=False)
     """Each SELECT score, with the index of the state at which it was given."""
+    questions: tuple[Question, ...] = ()
 
 
 @frozen(eq=False)
@@ -76,6 +78,10 @@ class EpisodeState:
     @property
     def steps(self) -> int:
         return sum(len(record.actions) for record in self.records)
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        return tuple(each for record in self.records for each in record.questions)
 
     @property
     def failed(self) -> bool:

@@ -28,7 +28,8 @@ class Growing:
     """Only the memories of its first instructions' modules are kept."""
 
     def __init__(self, interpreter: Interpreter, episode: Episode, agent: Agent) -> None:
-        self._interpreter, self.episode, self._agent = interpreter, episode, agent
+        self._interpreter, self._agent = interpreter, agent
+        self.episode = evolve(episode, program=Program(()))
         self.wiring: Wiring = ()
         self.matched: dict[Binding, bool] = {}
         self.state: EpisodeState | None = None

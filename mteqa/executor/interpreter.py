@@ -9,9 +9,9 @@ from attrs import evolve
 
 from mteqa.dsl.checker import check
 from mteqa.dsl.constants import operands
-from mteqa.dsl.language import PERCEIVE, Language
+from mteqa.dsl.language import Language
 from mteqa.errors import BindingError, describe, did_you_mean
-from mteqa.executor.context import MEMORY, Context, Services, Wiring, memories_of
+from mteqa.executor.context import Context, Services, Wiring, memories_of
 from mteqa.executor.controller import search
 from mteqa.executor.episode import Episode, EpisodeState, Record, Status
 from mteqa.executor.module import Bound
@@ -154,7 +154,7 @@ class Interpreter:
         where = f"instruction {index} ({op.name})"
         if context.speaker is not None:
             slot, bound = context.speaker
-            slot = slot if slot in (MEMORY, PERCEIVE) else op.slot_name(slot)
+            slot = op.slot_name(slot) if slot in op.slots else slot
             where = f"instruction {index} ({slot}, bound to {bound.name})"
         return Unknown(f"{where} failed: {describe(error)}")
 
@@ -165,5 +165,5 @@ def _is_true(value: Value) -> bool:
 
 def _after(state: EpisodeState, context: Context, value: Value) -> EpisodeState:
     steps = tuple(context.actions), tuple(context.states), tuple(context.scores)
-    record = Record(value, context.status, *steps)
+    record = Record(value, context.status, *steps, tuple(context.own_questions))
     return EpisodeState(context.states[-1], (*state.records, record), context.memories)

@@ -79,6 +79,7 @@ class Memo:
             episode.limits.allowance(instruction.op, state.steps),
             tuple(_content(state.records[each.index].value) for each in operands),
             tuple(own.values()),
+            state.questions,
         )
         if key not in self._records:
             before = _remembering(state, own)

@@ -7,6 +7,7 @@ A module is a function of one Call, or an object with a `batch` method. Either m
 - `privileged`: whether it gets `call.truth` and privileged sensors
 - `slots`: those that it fits, such as ["navigate"] or ["nav_room.select"]; all by default
 - `signatures`: if it takes only some of an op's, those, such as "(Object, color) -> Color"
+- `distribution`: whether its Moves have odds; and `listens`: whether it reads `call.questions`
 - `memory`: another module, called at the spawn and after every action of the episode. What it
   returns is `call.state` in its next call, and `call.memory` for the modules that declare it.
 
@@ -52,6 +53,8 @@ def module(
     slots: Sequence[str] | None = None,
     memory: object = None,
     signatures: Sequence[str] | None = None,
+    distribution: bool = False,
+    listens: bool = False,
 ) -> Callable[[Declared], Declared]:
     """Declare what a function needs: `@module(sensors=["rgb"])`."""
     declared = {"sensors": sensors, "resolution": resolution, "privileged": privileged}
@@ -62,6 +65,8 @@ def module(
             "slots": slots,
             "memory": memory,
             "signatures": signatures,
+            "distribution": distribution,
+            "listens": listens,
         }.items():
             setattr(target, name, value)
         return target

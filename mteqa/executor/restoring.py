@@ -11,6 +11,7 @@ from mteqa.dsl.checker import check
 from mteqa.dsl.constants import operands
 from mteqa.dsl.language import Language
 from mteqa.dsl.types import BOOL, OBJECTS, ROOM, THINGS
+from mteqa.executor.calls import Question
 from mteqa.executor.episode import Episode, Record, Status
 from mteqa.executor.values import Collection, Reading, Selection, Unknown, Value
 from mteqa.worlds.simulator import Simulator
@@ -60,7 +61,8 @@ def restore(
             whole = Collection(entry["value"]["phrase"], tuple(members))
             value = evolve(whole if kind == OBJECTS else members[0], confidence=entry["confidence"])
         scores = tuple((int(each["step"]), float(each["score"])) for each in entry["scores"])
-        records.append(Record(value, status, actions, tuple(states), scores))
+        questions = tuple(Question(**each) for each in entry.get("questions", ()))
+        records.append(Record(value, status, actions, tuple(states), scores, questions))
     return tuple(records)
 
 

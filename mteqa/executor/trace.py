@@ -9,6 +9,7 @@ from attrs import field, frozen
 
 from mteqa.dsl.language import PERCEIVE, Language
 from mteqa.dsl.printer import instruction_data
+from mteqa.executor.calls import Question
 from mteqa.executor.context import Wiring, names_of, perceiver_of
 from mteqa.executor.episode import Episode, Record, Status
 from mteqa.executor.values import Collection, Selection, Unknown, as_answer
@@ -34,8 +35,9 @@ class Trace:
     ) -> Trace:
         names = tuple(map(names_of, wiring))
         privileged = {
-            language.ops[instruction.op].slot_name(slot)
+            op.slot_name(slot) if slot in op.slots else f"ask.{slot}"
             for instruction, slots in zip(episode.program.instructions, wiring, strict=True)
+            for op in [language.ops[instruction.op]]
             for slot, bound in slots.items()
             if bound.privileged
         }
@@ -76,6 +78,11 @@ class Trace:
     def steps(self) -> int:
         return sum(len(record.actions) for record in self.records)
 
+    @property
+    def questions(self) -> list[Question]:
+        """Those that were consulted, whether or not they were kept."""
+        return [each for record in self.records for each in record.questions]
+
     def to_json(self) -> dict[str, Any]:
         episode = self.episode
         return {
@@ -87,6 +94,8 @@ class Trace:
             "reason": self.reason,
             "failed": self.error is not None,
             "steps": self.steps,
+            "questions": len(self.questions),
+            "questions_kept": sum(each.kept for each in self.questions),
             "privileged": list(self.privileged),
             "program": str(episode.program),
             "house": episode.house.name,
@@ -114,14 +123,14 @@ class Trace:
     def outcome_of(self, index: int) -> dict[str, Any]:
         """An instruction's part of the JSON, without its steps."""
         record = self.records[index]
-        value = record.value
+        value, asked = record.value, [each._asdict() for each in record.questions]
         return {
             "modules": dict(self.modules[index]),
             "status": record.status.value,
             "value": _value(value),
             "confidence": None if isinstance(value, Unknown) else value.confidence,
             "reason": value.reason if isinstance(value, Unknown) else None,
-        }
+        } | ({"questions": asked} if asked else {})
 
 
 def _value(value: Any) -> Any:

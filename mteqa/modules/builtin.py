@@ -5,6 +5,9 @@ from typing import Any
 from mteqa.executor.bindings import EVERYTHING, Agent, Binding
 from mteqa.executor.registry import Registry
 from mteqa.modules.aimless import forward_only, never, random_walk
+from mteqa.modules.asking.confusion import CONFUSIONS
+from mteqa.modules.asking.heeding import directions, which_way
+from mteqa.modules.asking.terminal import Speaker
 from mteqa.modules.oracle import Oracle
 from mteqa.modules.parsers import grammar
 from mteqa.worlds.body import Body
@@ -37,6 +40,10 @@ MODULES = Registry(
         "never": never,
         "grammar": grammar,
         "open-vocabulary": OpenVocabulary,
+        **CONFUSIONS,
+        "directions": directions,
+        "which-way": which_way,
+        "person": Speaker,
     }
 )
 

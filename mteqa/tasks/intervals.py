@@ -28,11 +28,11 @@ class Tally:
     def __init__(self) -> None:
         self._sums: dict[Hashable, dict[str, list[float]]] = defaultdict(dict)
 
-    def add(self, quantity: Hashable, house: str, value: float | None) -> None:
+    def add(self, quantity: Hashable, house: str, value: float | None, weight: int = 1) -> None:
         if value is not None:
             pair = self._sums[quantity].setdefault(house, [0.0, 0])
-            pair[0] += value
-            pair[1] += 1
+            pair[0] += value * weight
+            pair[1] += weight
 
     def table(self, quantities: Mapping[str, Hashable]) -> dict[str, Any]:
         """For JSON: each mean under its name, and again under "intervals"."""

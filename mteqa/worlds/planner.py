@@ -130,6 +130,16 @@ class GridPlanner:
         found = (each.astype(np.int32) for each in (squares[at], headings))
         return guide_to(self._floor, self._body, strides, self._places[at], *found)
 
+    def places_in(self, room: int) -> Floats:
+        """Where steps lead in a room."""
+        return self._places_in[room]
+
+    def routes(self, start: Pose, places: Floats, facing: NDArray[np.bool_]) -> Iterator[Route]:
+        """To near any of some places, the shortest first. `facing` is (places, sectors)."""
+        goals = self._no_goals()
+        goals[self._squares(places)] = facing @ (1 << np.arange(facing.shape[1]))
+        return self._routes(start, goals)
+
     def _goals_in(self, room: Room) -> Goals:
         if room.id not in self._room_goals:
             self._room_goals[room.id] = self._looking_into(room)

@@ -9,10 +9,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from attrs import asdict, frozen
+from attrs import asdict, evolve, frozen
 
 from mteqa.agents.registry import SHIPPED, WEIGHTS
 from mteqa.agents.stored import PAPER, ModelSpec
+from mteqa.agents.training.task_recipes import SECTIONS, TaskRecipe, read_section
 from mteqa.errors import FileError, did_you_mean
 from mteqa.files.fields import Fields, read_fields
 from mteqa.files.yamlfile import read_yaml
@@ -103,7 +104,7 @@ def _short(path: Path) -> str:
     return PAPER if path == WEIGHTS else str(path)
 
 
-def read_recipe(spec: str | Path) -> Recipe | MapperRecipe:
+def read_recipe(spec: str | Path) -> Recipe | MapperRecipe | TaskRecipe:
     """A built-in recipe's name, or a YAML file. Paths in a file are from its own folder."""
     name = str(spec).strip()
     path = BUILT_IN.get(name.lower(), Path(name).expanduser())
@@ -122,10 +123,17 @@ def read_recipe(spec: str | Path) -> Recipe | MapperRecipe:
         "validation",
         "replay",
         "mapper",
+        *SECTIONS,
     ]
     top, folder = read_fields(read_yaml(path), path, "the recipe", keys), path.parent
-    if "mapper" in top:
-        return _mapper(top, name, folder)
+    for section in (each for each in ("mapper", *SECTIONS) if each in top):
+        for key in (each for each in keys[3:] if each in top and each != section):
+            lack = f'a recipe with "{section}" trains nothing else, so "{key}" has no use.'
+            raise top.error(lack, key)
+        if section == "mapper":
+            return _mapper(top, name, folder)
+        own = read_section(top, section, name)
+        return evolve(own, data=_beside(own.data, folder))
     models = tuple(
         _model(top, each, at, folder) for at, each in enumerate(top.entries("models"), 1)
     )
@@ -156,11 +164,6 @@ def read_recipe(spec: str | Path) -> Recipe | MapperRecipe:
 
 
 def _mapper(top: Fields, name: str, folder: Path) -> MapperRecipe:
-    for key in ("others", "use", "vision", "models", "stages", "validation", "replay"):
-        if key in top:
-            raise top.error(
-                f'a recipe with "mapper" trains nothing else, so "{key}" has no use.', key
-            )
     keys = ["grouping", "naming", "variety", "calibration"]
     fields, data = top.nested(top.get("mapper"), "the mapper", keys), top.text("data", "standard")
     plans = []

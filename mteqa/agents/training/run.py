@@ -10,6 +10,7 @@ import torch
 from attrs import asdict
 from torch import nn
 
+from mteqa.agents.chores import ELBA
 from mteqa.agents.loading import embodied, find_agent, with_use
 from mteqa.agents.registry import MAPPER, REGISTRY
 from mteqa.agents.stored import (
@@ -21,7 +22,7 @@ from mteqa.agents.stored import (
     write_agent,
     write_vision,
 )
-from mteqa.agents.training import mapping
+from mteqa.agents.training import elba, mapping, planner
 from mteqa.agents.training.course import Course, follow
 from mteqa.agents.training.frames import untrained_vision
 from mteqa.agents.training.grounds import Grounds
@@ -29,6 +30,7 @@ from mteqa.agents.training.loop import Stage
 from mteqa.agents.training.pretraining import UPDATES_A_ROUND, pretraining_round
 from mteqa.agents.training.recipe import MapperRecipe, Recipe, VisionPlan
 from mteqa.agents.training.stages import School
+from mteqa.agents.training.task_recipes import Houses, PlannerRecipe, TaskRecipe
 from mteqa.errors import FileError, InputError, did_you_mean
 from mteqa.executor.bindings import Agent
 from mteqa.executor.core import LANGUAGE
@@ -42,7 +44,7 @@ _VISION_STAGE = "vision"
 
 
 def train_recipe(
-    recipe: Recipe | MapperRecipe,
+    recipe: Recipe | MapperRecipe | TaskRecipe,
     out: Path,
     device: str,
     until: str | None,
@@ -50,6 +52,10 @@ def train_recipe(
     show: bool,
 ) -> dict[str, Any]:
     """Returns the card. Each stage leaves its own weights, and the last also AGENT."""
+    if isinstance(recipe, TaskRecipe):
+        if until is not None:
+            raise InputError(f"The recipe {recipe.name} has one stage, so --until has no use.")
+        return _train_task(recipe, out, device_named(device), overwrite, show)
     if isinstance(recipe, MapperRecipe):
         names, learn = list(mapping.STAGES), partial(mapping.train_mapper, recipe)
     else:
@@ -65,6 +71,20 @@ def train_recipe(
     files = [AGENT, MAPPER, *(f"{name}.safetensors" for name in names)]
     run = Course(recipe, out, place, Grounds(dataset, "train"), show)
     return follow(run, lambda run: learn(run, until), files, overwrite)
+
+
+def _train_task(
+    recipe: TaskRecipe, out: Path, place: torch.device, overwrite: bool, show: bool
+) -> dict[str, Any]:
+    grounds: Any
+    learn: Any
+    if isinstance(recipe, PlannerRecipe):
+        grounds, learn, files = planner.Examples(recipe.data), planner.train_planner, planner.FILES
+    else:
+        grounds, learn, files = Houses(recipe.data), elba.train_elba, [ELBA]
+    return follow(
+        Course(recipe, out, place, grounds, show), partial(learn, recipe), files, overwrite
+    )
 
 
 def _train_slots(

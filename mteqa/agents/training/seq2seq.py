@@ -38,7 +38,7 @@ from mteqa.tasks.dialog.modules.seq2seq import (
 from mteqa.tasks.dialog.modules.walking import facing
 from mteqa.tasks.dialog.records import Instance
 from mteqa.tasks.eqa.dataset import identity_of
-from mteqa.worlds.graphs.graph import HALF_FIELD, HEADINGS, TURN, VIEWS, view_at
+from mteqa.worlds.graphs.bearings import HALF_FIELD, HEADINGS, TURN, VIEWS, view_at
 from mteqa.worlds.graphs.scans import Scans
 from mteqa.worlds.graphs.simulator import turned
 

@@ -9,60 +9,35 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PIL import Image, ImageDraw
 
-from mteqa.analysis.dialog import value_in_words
-from mteqa.analysis.pages.document import document, inline
-from mteqa.analysis.pages.episode import Detail, instruction_rows, sheet_of
-from mteqa.tasks.dialog.episodes import states_of
+from mteqa.analysis.pages.tasks import DETAIL, task_page
 from mteqa.worlds.floorplan import INK, PAPER, floor_plan, font
+from mteqa.worlds.graphs.bearings import EYE, angles, swing, to_house
 from mteqa.worlds.graphs.files import Labels
-from mteqa.worlds.graphs.graph import Graph, angles, swing
-from mteqa.worlds.graphs.houses import EYE, to_house
+from mteqa.worlds.graphs.graph import Graph
 from mteqa.worlds.graphs.simulator import Stand
 from mteqa.worlds.render import Camera
 
 if TYPE_CHECKING:
     from mteqa.analysis.dialog import DialogTrace
 
-_DETAIL, _SIDE, _MARGIN = Detail(256, 1, 80, 600), 900, 30
+_SIDE, _MARGIN = 900, 30
 _GOAL, _EDGE = (0, 158, 115), (188, 192, 202)
 Pixel = Callable[[Sequence[float]], tuple[float, float]]
 
 
 def dialog_page(trace: DialogTrace) -> str:
-    states = states_of(trace)
-    quest, stands = states[0].quest, list(dict.fromkeys(each.pose for each in states))
-    plan, pixel = _plan(quest.graph, quest.goals, [each.position for each in states[0].trail])
-    shown = stands[:: math.ceil(len(stands) / _DETAIL.frames)]
-    frames, numbers = ({each: at for at, each in enumerate(own)} for own in (shown, stands))
-    rows = instruction_rows(trace, lambda state: numbers[state.pose], value_in_words, list)
-    for row, instruction in zip(rows, trace.episode.program.instructions, strict=True):
-        row["hidden"] = instruction.op == "said"
-    privileged = ", ".join(trace.privileged) or "nothing"
-    data = {
-        "title": f"The goal room contains: {trace.dialog.target}",
-        "about": f"{trace.agent} in {quest.name}: {trace.steps} steps. Privileged: {privileged}.",
-        "result": f"{trace.verdict.capitalize()}.",
-        "legend": "Green viewpoints are the goal room. The dark line is the walk before this "
+    first = trace.records[0].states[0]
+    graph = first.quest.graph
+    plan, pixel = _plan(graph, first.quest.goals, [each.position for each in first.trail])
+    return task_page(
+        trace,
+        plan,
+        lambda state: state.pose,
+        lambda e: (*pixel(e.trail[-1].position), -math.degrees(angles(e.pose.view)[0])),
+        lambda state: _frame(trace, graph, state.pose),
+        legend="Green viewpoints are the goal room. The dark line is the walk before this "
         "instance, and the ring is its start. Floors are drawn over each other, the higher darker.",
-        "dialog": [
-            [each.role.replace("oracle", "guide"), each.message] for each in trace.dialog.turns
-        ],
-        "findings": [f"{trace.error}."] * bool(trace.error),
-        "poses": [
-            [
-                *map(round, pixel(quest.graph.viewpoints[each.viewpoint].position)),
-                -round(math.degrees(angles(each.view)[0])),
-                frames.get(each, -1),
-            ]
-            for each in stands
-        ],
-        "instructions": rows,
-        "searches": [],
-        "maps": [],
-        "sheet": sheet_of([_frame(trace, quest.graph, each) for each in shown], _DETAIL),
-    }
-    picture = {"image": inline(plan, 85), "size": plan.size}
-    return document(str(data["title"]), {"episode": data, "plan": picture}, ["episode"])
+    )
 
 
 def _plan(graph: Graph, goals: Any, history: Sequence[Any]) -> tuple[Image.Image, Pixel]:
@@ -97,16 +72,16 @@ def _frame(trace: DialogTrace, graph: Graph, stand: Stand) -> Image.Image:
     """A scan has no pictures here, so its views show only labels and the ways on."""
     here, side, (heading, elevation) = (
         graph.viewpoints[stand.viewpoint],
-        _DETAIL.side,
+        DETAIL.side,
         angles(stand.view),
     )
     camera = Camera(side, side, 80, math.degrees(elevation))
     if graph.house is None:
         image = Image.new("RGB", (side, side), (236, 238, 242))
-        _write_labels(image, trace.scans.labels(graph), stand)
+        _write_labels(image, trace.trial.scans.labels(graph), stand)
     else:
         x, z, yaw = to_house(here.position, stand.view)
-        drawn = trace.scans.simulator.draw([graph.house], [(x, EYE, z, yaw)], camera, ["rgb"])
+        drawn = trace.trial.scans.simulator.draw([graph.house], [(x, EYE, z, yaw)], camera, ["rgb"])
         image = Image.fromarray(drawn.rgb[0])
     for number, each in enumerate(here.ahead(stand.view)):
         drop = math.atan2(each.position[2] - here.position[2] - EYE, each.distance) - elevation

@@ -76,6 +76,7 @@ def episode_data(trace: Trace, plan: FloorPlan, detail: Detail) -> dict[str, Any
         "answer": shown(trace.answer),
         "truth": shown(trace.truth),
         "outcome": _outcome(trace),
+        "dialog": scenes.conversation(trace),
         "findings": [f"{trace.error}."] * bool(trace.error) + trace.findings,
         "failure": trace.failure and trace.failure.instruction,
         "poses": [[*pixel(*pose[:2]), round(pose.yaw), frames.get(pose, -1)] for pose in walked],

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from mteqa.executor.calls import Call, Decision, Move
+from mteqa.executor.calls import Call, Decision, Move, Odds
 from mteqa.files.tensors import Tensors
 from mteqa.modules.learned.networks import Network, action_numbers
 from mteqa.modules.learned.reckoning import digest
@@ -56,6 +56,8 @@ class InSlot:
 class Navigator(InSlot):
     """Draws an action from its network's logits. At a temperature of 0 it takes the likeliest."""
 
+    distribution = True
+
     def __init__(self, network: Network, temperature: float) -> None:
         super().__init__(network)
         self._temperature = max(temperature, 1e-6)
@@ -75,9 +77,10 @@ class Navigator(InSlot):
                 ~torch.tensor([h.allowed for h in habits]), -torch.inf
             )
         chances = (logits / self._temperature).softmax(dim=1).tolist()
+        odds = (Odds(dict(zip(ACTIONS, e, strict=True))) for e in logits.softmax(dim=1).tolist())
         return [
-            Move(call.rng.choices(ACTIONS, weights)[0], (state, habit))
-            for call, weights, state, habit in zip(calls, chances, states, habits, strict=True)
+            Move(call.rng.choices(ACTIONS, weights)[0], kept, odds=own)
+            for call, weights, own, *kept in zip(calls, chances, odds, states, habits, strict=True)
         ]
 
 

@@ -11,7 +11,9 @@ from attrs import frozen
 from mteqa.dsl.language import Op
 from mteqa.errors import BindingError
 from mteqa.executor.calls import Call
+from mteqa.executor.dialog import GUIDE
 from mteqa.modules.oracle import readings, sets
+from mteqa.modules.oracle.guide import guide
 from mteqa.modules.oracle.navigator import navigate
 from mteqa.modules.oracle.selector import select
 from mteqa.modules.parsers import gold
@@ -53,6 +55,8 @@ class Oracle:
         return _with_noise(gold, self.noise)
 
     def module_for(self, op: Op, slot: str) -> Callable[[Call], Any] | None:
+        if slot == GUIDE:
+            return _with_noise(guide, self.noise)
         if slot != op.name and not op.searches:
             return None
         return _with_noise(_BY_SLOT.get(slot, sets.by_reference), self.noise)

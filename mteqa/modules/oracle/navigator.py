@@ -56,6 +56,18 @@ def navigate(call: Call, noise: float) -> Move | Unknown:
     return _follow(call, call.state or _first_plan(call, noise))
 
 
+def planned_route(call: Call, noise: float) -> list[tuple[Pose, str]] | Unknown:
+    """Where it would stand, and what it would do there, up to the key pose of a first leg."""
+    plan = None
+    if call.signature.result != OBJECTS:
+        plan = _first_plan(call, noise)
+    elif isinstance(move := navigate(call, noise), Move):
+        plan = move.state.plan
+    if plan is None:
+        return Unknown(f"there is no other {call.phrase} to find")
+    return plan if isinstance(plan, Unknown) else [*plan.actions.items(), (plan.key_pose, STOP)]
+
+
 def _follow(call: Call, plan: _Plan | Unknown) -> Move | Unknown:
     pose = call.truth.pose
     if isinstance(plan, _Plan):

@@ -13,6 +13,7 @@ from mteqa.dsl.program import Instruction, Name, Program, Ref, Symbol
 from mteqa.dsl.types import ROOM
 from mteqa.errors import InputError
 from mteqa.executor.bindings import Agent
+from mteqa.executor.dialog import Dialog
 from mteqa.executor.episode import Episode, Limits
 from mteqa.executor.growing import Failed, Growing
 from mteqa.executor.interpreter import Interpreter
@@ -20,10 +21,11 @@ from mteqa.executor.scheduler import Coroutine
 from mteqa.executor.trace import Trace
 from mteqa.executor.values import Reading
 from mteqa.grammars.program import parse_program
-from mteqa.tasks.dialog.ops import LANGUAGE, Dialog
+from mteqa.tasks.dialog.ops import LANGUAGE
 from mteqa.tasks.dialog.prompts import Prompt
 from mteqa.tasks.dialog.records import Game, Instance
-from mteqa.worlds.graphs.graph import Graph, angles, view_at
+from mteqa.worlds.graphs.bearings import angles, view_at
+from mteqa.worlds.graphs.graph import Graph
 from mteqa.worlds.graphs.simulator import Entry, Quest
 
 MAX_QUESTIONS = 30
@@ -36,8 +38,7 @@ def _episode(quest: Quest, entry: Entry, key: str) -> Episode:
 
 def _opening(dialog: Dialog) -> Iterator[Instruction]:
     names = [*(f"turn{at}" for at in range(len(dialog.turns))), "dialog"]
-    live = Symbol("yes" if dialog.live else "no")
-    yield Instruction("hint", (Name(dialog.target), live), names[0])
+    yield Instruction("hint", (Name(dialog.target),), names[0])
     for at, (role, message) in enumerate(dialog.turns):
         words = Name(message if message.strip() else "...")
         yield Instruction("said", (Ref(at), Symbol(role), words), names[at + 1])
@@ -45,7 +46,7 @@ def _opening(dialog: Dialog) -> Iterator[Instruction]:
 
 @lru_cache(4096)
 def _planned(text: str) -> Program:
-    program = parse_program(f'dialog = hint("it", no)\n{text}', LANGUAGE)
+    program = parse_program(f'dialog = hint("it"); {text}', LANGUAGE)
     last = len(program.instructions) - 1
     if program.result != last or check(program, LANGUAGE)[last].result != ROOM:
         raise InputError("a plan's last line must give a Room, as find and follow do")
@@ -86,7 +87,7 @@ def game_episode(
     quest, entry = Quest(graph, frozenset(prompt.goals)), Entry(prompt.start, view_at(heading))
     run = Growing(interpreter, _episode(quest, entry, key), agent)
     with suppress(Failed):
-        yield from run.run(*_opening(Dialog(prompt.target, (), live=True)))
+        yield from run.run(*_opening(Dialog(prompt.target)))
         dialog = run.last
         for asked in range(MAX_QUESTIONS + 1):
             yield from _walk(run, dialog)

@@ -12,8 +12,8 @@ import numpy as np
 
 from mteqa.errors import FileError
 from mteqa.files.text import read_json
+from mteqa.worlds.graphs.bearings import to_house
 from mteqa.worlds.graphs.graph import Graph
-from mteqa.worlds.graphs.houses import to_house
 from mteqa.worlds.graphs.scans import Scans
 
 REGIONS, HOLDINGS = "house_region_to_panorama.json", "house_obj_regions.json"

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import json
-import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,19 +11,18 @@ from typing import Any, TypeVar
 from attrs import evolve, frozen
 
 from mteqa.errors import FileError, InputError, did_you_mean
+from mteqa.executor.dialog import NAVIGATOR, ORACLE, Dialog, Turn
 from mteqa.files.atomic import write_text
 from mteqa.files.fields import as_number, shown
 from mteqa.files.text import read_json
-from mteqa.tasks.dialog.ops import NAVIGATOR, ORACLE, Dialog, Turn
-from mteqa.worlds.graphs.graph import Graph, bearing
+from mteqa.worlds.graphs.bearings import SHOWN_HOPS, bearing
+from mteqa.worlds.graphs.graph import Graph
 from mteqa.worlds.graphs.scans import Scans
 
 T = TypeVar("T")
 Path_ = tuple[str, ...]
 
 SUPERVISIONS = ("oracle", "navigator", "mixed")
-SHOWN_HOPS = 5
-"""How far along the shortest path the guide sees."""
 
 
 def supervision_named(name: str) -> str:
@@ -32,12 +30,6 @@ def supervision_named(name: str) -> str:
         hint = did_you_mean(kind, SUPERVISIONS)
         raise InputError(f'Supervision is oracle, navigator or mixed, not "{name}".{hint}')
     return kind
-
-
-def planner_path(graph: Graph, start: str, goals: Collection[str]) -> list[str]:
-    """CVDN's: of the shortest paths to each of the goals, the first with the fewest hops."""
-    reached = [each for each in goals if graph.distance(start, [each]) < math.inf]
-    return min((graph.path(start, [each]) for each in reached), key=len, default=[start])
 
 
 @frozen
@@ -116,7 +108,7 @@ class Game:
             "nav_camera": cameras,
             "dialog_history": _turns_json(self.dialog, self.places),
             "stop_history": self.guesses,
-            "planner_nav_steps": planner_path(graph, self.steps[0], self.goals),
+            "planner_nav_steps": graph.planned(self.steps[0], self.goals),
             "generated": self.generated,
             **dict(zip(("navigator", "oracle"), self.players or (), strict=False)),
         }
@@ -150,13 +142,13 @@ def _cut(game: Game, graph: Graph) -> Iterator[Instance]:
         yield Instance(
             id=0,
             scan=game.scan,
-            dialog=evolve(game.dialog, turns=turns[:said], live=False),
+            dialog=evolve(game.dialog, turns=turns[:said]),
             places=game.places[:said],
             history=steps[: start + 1] if said else (),
             start=steps[start],
             heading=heading,
             goals=game.goals,
-            oracle_path=tuple(planner_path(graph, steps[start], game.goals)[: SHOWN_HOPS + 1]),
+            oracle_path=tuple(graph.planned(steps[start], game.goals)[: SHOWN_HOPS + 1]),
             navigator_path=steps[start : end + 1],
             game=game.id,
             generated=game.generated,
@@ -169,6 +161,9 @@ def write_records(path: Path, records: Iterable[dict[str, Any]]) -> None:
 
 
 def read_games(path: Path, scans: Scans) -> list[Game]:
+    entries = read_json(path)
+    if isinstance(entries, list) and entries[:1] and "inst_idx" in _mapping(entries[0]):
+        raise FileError(f"{path} has instances already, and not whole dialogs.")
     return _entries(path, "dialog", "idx", _game, scans)
 
 
@@ -177,7 +172,10 @@ def read_instances(path: Path, scans: Scans) -> list[Instance]:
     entries = read_json(path)
     if isinstance(entries, list) and entries[:1] and "nav_steps" in _mapping(entries[0]):
         return instances_of(read_games(path, scans), scans)
-    return _entries(path, "instance", "inst_idx", _instance, scans)
+    instances = _entries(path, "instance", "inst_idx", _instance, scans)
+    if 0 < len(blank := [each.id for each in instances if not each.goals]) < len(instances):
+        raise FileError(f"{path}: instance {blank[0]} has no end_panos, and others have.")
+    return instances
 
 
 def _mapping(entry: object) -> dict[str, Any]:
@@ -224,7 +222,9 @@ def _known(ids: object, graph: Graph) -> Path_:
 
 
 def _dialog(entry: dict[str, Any]) -> tuple[Dialog, tuple[int, ...]]:
-    said = entry.get("dialog_history") or []
+    said = entry["dialog_history"] or []
+    if None in (entry["target"], *(each["message"] for each in said)):
+        raise ValueError("its target, or a message, is null")
     turns = tuple(Turn(str(e["role"]).strip().lower(), str(e["message"])) for e in said)
     for each in (each for each in turns if each.role not in (NAVIGATOR, ORACLE)):
         raise ValueError(f'a role is navigator or oracle, not "{each.role}"')

@@ -5,35 +5,31 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from attrs import evolve, frozen
+from attrs import evolve
 
-from mteqa.dsl.program import Program
 from mteqa.errors import HouseError, InputError, did_you_mean
-from mteqa.executor.bindings import Agent, require_matches
+from mteqa.executor.bindings import Agent
+from mteqa.executor.dialog import GUIDE
 from mteqa.executor.growing import Growing
-from mteqa.executor.interpreter import Interpreter
-from mteqa.executor.scheduler import Coroutine, run_together
+from mteqa.executor.scheduler import Coroutine
 from mteqa.executor.trace import Trace
 from mteqa.tasks.dialog.episodes import game_episode, game_of, instance_episode, path_of, states_of
 from mteqa.tasks.dialog.modules.person import Person
-from mteqa.tasks.dialog.ops import GUIDE, LANGUAGE
+from mteqa.tasks.dialog.ops import LANGUAGE
 from mteqa.tasks.dialog.prompts import Prompt, prompts_in
 from mteqa.tasks.dialog.records import Game, Instance
 from mteqa.tasks.dialog.scoring import length_of, measure, summarise
 from mteqa.tasks.intervals import Tally
-from mteqa.tasks.progress import tracked
-from mteqa.tasks.workers import in_shards
-from mteqa.worlds.graphs.graph import angles
+from mteqa.tasks.trials import Result, Trial
+from mteqa.worlds.graphs.bearings import angles
 from mteqa.worlds.graphs.scans import Scans
 from mteqa.worlds.graphs.simulator import GraphSimulator
-
-Result = dict[str, Any]
 
 
 class Draw(NamedTuple):
@@ -44,23 +40,18 @@ class Draw(NamedTuple):
     heading: float
 
 
-@frozen
-class Trial:
-    scans: Scans
-    agent: Agent
-    seed: int = 0
-    batch: int = 128
-    workers: int = 1
-    show: bool = False
+class DialogTrial(Trial):
+    language = LANGUAGE
 
-    def __attrs_post_init__(self) -> None:
-        modules = (each.source.target for each in (*self.agent.own, *self.agent.used))
+    def __init__(self, scans: Scans, agent: Agent, **settings: Any) -> None:
+        super().__init__(agent=agent, simulator=GraphSimulator(scans), **settings)
+        modules = [each.source.target for each in (*agent.own, *agent.used)]
         if any("features" in getattr(each, "sensors", ()) for each in modules):
-            self.scans.require_features()
+            scans.require_features()
 
-    @cached_property
-    def interpreter(self) -> Interpreter:
-        return Interpreter(LANGUAGE, GraphSimulator(self.scans))
+    @property
+    def scans(self) -> Scans:
+        return cast(GraphSimulator, self.simulator).scans
 
     def instance(self, instance: Instance, supervision: str) -> Coroutine[Growing]:
         graph, key = self.scans.graph(instance.scan), f"{self.seed}/{instance.id}"
@@ -87,44 +78,6 @@ class Trial:
         people = self.agent.name == "person" and isinstance(guide.target, Person)
         return game_of(run.trace(), number, (navigator, guide.name), not people)
 
-    def common(self, run: Growing) -> Result:
-        trace = self.trace(run)
-        return {
-            "privileged": trace.privileged,
-            "error": trace.error,
-            "matched": [at for at, each in enumerate(self.agent.used) if each in run.matched],
-            "program": trace.episode.program,
-        }
-
-    def conclude(self, results: Sequence[Result], began: float) -> dict[str, Any]:
-        """Refuses a binding that matched nothing in any episode."""
-        matched = [self.agent.used[at] for at in {at for each in results for at in each["matched"]}]
-        programs: list[Program] = [each["program"] for each in results]
-        require_matches(evolve(self.agent, own=()), matched, programs, LANGUAGE)
-        errors = [each["error"] for each in results if each["error"]]
-        return {
-            "agent": self.agent.name,
-            "use": list(map(str, self.agent.used)),
-            "privileged": sorted({name for each in results for name in each["privileged"]}),
-            "failed": len(errors),
-            "errors": list(dict.fromkeys(errors))[:5],
-            "seconds": time.perf_counter() - began,
-        }
-
-    def spread(self, episode: Any, items: Sequence[Any], scan: Any) -> list[Result]:
-        """In the order of the items."""
-
-        def numbered(at: int) -> Coroutine[tuple[int, Result]]:
-            return at, (yield from episode(items[at]))
-
-        def some(places: Sequence[int]) -> Iterator[tuple[int, Result]]:
-            return run_together(map(numbered, places), self.batch)
-
-        order = sorted(range(len(items)), key=lambda at: scan(items[at]))
-        done = in_shards(some, order, lambda at: scan(items[at]), self.batch, self.workers)
-        found = dict(tracked(done, "Walking", len(items), self.show))
-        return [found[at] for at in range(len(items))]
-
 
 def sample(instances: Sequence[Instance], limit: int | None, seed: int) -> list[Instance]:
     """A smaller one with the same seed is part of a larger. The order is kept."""
@@ -148,7 +101,7 @@ def shuffled(instances: Sequence[Instance], seed: int) -> list[Instance]:
 
 
 def run_instances(
-    trial: Trial, instances: Sequence[Instance], supervision: str
+    trial: DialogTrial, instances: Sequence[Instance], supervision: str
 ) -> tuple[dict[str, Any], list[Result]]:
     """The summary, and the entries of a result file. A failed episode keeps its steps so far."""
     began = time.perf_counter()
@@ -161,10 +114,10 @@ def run_instances(
     return summary | {"supervision": supervision} | trial.conclude(results, began), entries
 
 
-def _instance(trial: Trial, supervision: str, instance: Instance) -> Coroutine[Result]:
+def _instance(trial: DialogTrial, supervision: str, instance: Instance) -> Coroutine[Result]:
     run = yield from trial.instance(instance, supervision)
     trace, graph = run.trace(), trial.scans.graph(instance.scan)
-    return trial.common(run) | {
+    return trial.common(run, f"instance {instance.id}") | {
         "trajectory": [(e.pose.viewpoint, *angles(e.pose.view)) for e in states_of(trace)],
         "measures": measure(instance, path_of(trace), graph, supervision),
     }
@@ -213,17 +166,18 @@ def outcome_of(game: Game, scans: Scans) -> dict[str, float]:
     }
 
 
-def play_games(trial: Trial, draws: Sequence[Draw]) -> tuple[dict[str, Any], list[Game]]:
+def play_games(trial: DialogTrial, draws: Sequence[Draw]) -> tuple[dict[str, Any], list[Game]]:
     began, tally = time.perf_counter(), Tally()
     results = trial.spread(partial(_game, trial), draws, lambda each: each.prompt.scan)
     games = [each["game"] for each in results]
     for game in games:
         for name, value in (outcome := outcome_of(game, trial.scans)).items():
             tally.add(name, game.scan, value)
-    summary = {"n": len(games), "scans": len({each.scan for each in games})}
-    return summary | tally.table({e: e for e in outcome}) | trial.conclude(results, began), games
+    summary: dict[str, Any] = {"n": len(games), "scans": len({each.scan for each in games})}
+    summary |= tally.table({e: e for e in outcome}) | trial.conclude(results, began)
+    return summary, [each["game"] for each in results if not each["error"]]
 
 
-def _game(trial: Trial, draw: Draw) -> Coroutine[Result]:
+def _game(trial: DialogTrial, draw: Draw) -> Coroutine[Result]:
     run = yield from trial.game(draw)
-    return trial.common(run) | {"game": trial.record(run, draw.number)}
+    return trial.common(run, f"game {draw.number}") | {"game": trial.record(run, draw.number)}

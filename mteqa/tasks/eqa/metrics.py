@@ -29,8 +29,10 @@ NAVIGATION = (
     "spl",
     "navigation_spl",
 )
+ASKED = ("questions", "questions_kept")
 _RANGES = 15
-_MEANS = ("accuracy", "forced_accuracy", "confidence", "validity", "program_match", *NAVIGATION)
+_ANSWERS = ("accuracy", "forced_accuracy", "confidence", "validity", "program_match")
+_MEANS = (*_ANSWERS, *NAVIGATION, *ASKED)
 
 Group = tuple[str, str | None]
 """The results that have some value in some field."""
@@ -73,6 +75,7 @@ def _scores(result: Result) -> Iterator[tuple[str, float | None]]:
     if result["steps"] is None:
         return
     yield "episode_length", result["steps"]
+    yield from ((name, result[name]) for name in ASKED)
     reached = not result["failed"]
     for leg in result["legs"]:
         if "inside" in leg:

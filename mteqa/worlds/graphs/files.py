@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 
 from mteqa.errors import FileError
 from mteqa.files.text import missing, read_json
-from mteqa.worlds.graphs.graph import MAX_VIEWPOINTS, VIEWS, Graph
+from mteqa.worlds.graphs.bearings import VIEWS
+from mteqa.worlds.graphs.graph import MAX_VIEWPOINTS, Graph
 
 ENDING = "_connectivity.json"
 

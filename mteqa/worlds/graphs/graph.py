@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,13 +12,9 @@ from attrs import field, frozen
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import shortest_path
 
-from mteqa.errors import HouseError
+from mteqa.worlds.graphs.bearings import HALF_FIELD, angles, bearing, swing
 from mteqa.worlds.house import House, Vector
 
-HEADINGS, VIEWS, TURN = 12, 36, math.pi / 6
-"""A view is 12 times its row (down, level or up), plus its heading in turns."""
-HALF_FIELD = math.radians(40)
-"""Of Matterport's camera, which is 640 by 480 and 60 degrees tall."""
 MAX_VIEWPOINTS = 4000
 
 
@@ -28,25 +24,6 @@ class Neighbour(NamedTuple):
     heading: float
     elevation: float
     distance: float
-
-
-def swing(angle: float) -> float:
-    """From -pi to pi. A positive one is to the right."""
-    return (angle + math.pi) % math.tau - math.pi
-
-
-def bearing(start: Sequence[float], end: Sequence[float]) -> float:
-    return (math.pi / 2 - math.atan2(end[1] - start[1], end[0] - start[0])) % math.tau
-
-
-def view_at(heading: float) -> int:
-    """The level view that is nearest."""
-    return HEADINGS + math.floor(heading % math.tau / TURN + 0.5) % HEADINGS
-
-
-def angles(view: int) -> tuple[float, float]:
-    """Its heading and its elevation."""
-    return view % HEADINGS * TURN, (view // HEADINGS - 1) * TURN
 
 
 @frozen(eq=False)
@@ -129,15 +106,19 @@ class Graph:
         """Metres along edges to the nearest of the goals."""
         return float(min(self._ways[0][self.numbers[start], self.numbers[e]] for e in goals))
 
-    def path(self, start: str, goals: Collection[str]) -> list[str]:
-        """The shortest in metres to the nearest of the goals, with both its ends."""
-        goal = min(goals, key=lambda each: self.distance(start, [each]))
+    def path(self, start: str, goal: str) -> list[str]:
+        """The shortest in metres, with both its ends; empty if there is none."""
         path, end = [self.numbers[start]], self.numbers[goal]
         while path[-1] != end:
             if (step := self.onward[end, path[-1]]) < 0:
-                raise HouseError(f"In {self.name} there is no way from {start} to {goal}.")
+                return []
             path.append(int(step))
         return [self.ids[each] for each in path]
+
+    def planned(self, start: str, goals: Iterable[str]) -> list[str]:
+        """CVDN's: of the shortest paths to each of the goals, the first with the fewest hops."""
+        paths = (self.path(start, each) for each in goals)
+        return min(filter(None, paths), key=len, default=[start])
 
     def joins(self, a: str, b: str) -> bool:
         return any(each.id == b for each in self.viewpoints[a].neighbours)

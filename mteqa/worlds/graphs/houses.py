@@ -10,24 +10,16 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from mteqa.worlds.body import Pose
 from mteqa.worlds.floor import CELLS_A_METRE, ROOMY, Floats, Floor
+from mteqa.worlds.graphs.bearings import EYE, HEADINGS, VIEWS, to_graph, to_house
 from mteqa.worlds.graphs.files import Label, Labels
-from mteqa.worlds.graphs.graph import HEADINGS, VIEWS, Graph, angles
-from mteqa.worlds.house import House, Point, Vector
+from mteqa.worlds.graphs.graph import Graph
+from mteqa.worlds.house import House, Point
 from mteqa.worlds.mesh import FIRST_OBJECT
 from mteqa.worlds.render import Camera
 from mteqa.worlds.walking import HouseSimulator
 
-EYE = 1.4
 _APART, _REACH, _NEAR = 1.6, 3.4, 3.0
 """Metres between viewpoints at least, along an edge at most, and to an object that is labelled."""
-
-
-def to_graph(x: float, z: float) -> Vector:
-    return x, -z, EYE
-
-
-def to_house(position: Vector, view: int = 0) -> Pose:
-    return Pose(position[0], -position[1]).turned(-math.degrees(angles(view)[0]))
 
 
 def graph_over(house: House, simulator: HouseSimulator) -> Graph:

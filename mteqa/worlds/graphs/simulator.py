@@ -9,7 +9,8 @@ from attrs import field, frozen
 
 from mteqa.errors import InputError, did_you_mean
 from mteqa.worlds.body import FORWARD, LEFT, RIGHT
-from mteqa.worlds.graphs.graph import HEADINGS, VIEWS, Graph, Neighbour, Viewpoint, angles, view_at
+from mteqa.worlds.graphs.bearings import HEADINGS, VIEWS, angles, view_at
+from mteqa.worlds.graphs.graph import Graph, Neighbour, Viewpoint
 from mteqa.worlds.graphs.scans import Scans
 from mteqa.worlds.simulator import Observation, Sensors
 

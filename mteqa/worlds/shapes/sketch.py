@@ -52,6 +52,11 @@ class Sketch:
         self._parts: list[float] = []
         self._objects: list[tuple[Item, Vector, float, int]] = []
 
+    @property
+    def count(self) -> int:
+        """Of the objects that have been begun."""
+        return len(self._objects)
+
     def begin(self, item: Item, neighbours: Sequence[Item]) -> None:
         self.item, self.neighbours = item, neighbours
         self.width, self.height, self.depth = (max(side, 1e-4) for side in item.size)

@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 import mteqa
+from mteqa.modules.asking.telling import Spot, Way, tell
 from mteqa.tasks.dialog.modules.directions import steps_in
-from mteqa.tasks.dialog.modules.telling import Spot, Way, tell
 from mteqa.tasks.dialog.prompts import farthest, prompts_in
 from mteqa.worlds.graphs.scans import Scans
 

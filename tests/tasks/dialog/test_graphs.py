@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 import mteqa
-from mteqa.worlds.graphs.graph import view_at
-from mteqa.worlds.graphs.houses import to_house
+from mteqa.worlds.graphs.bearings import to_house, view_at
 from mteqa.worlds.graphs.scans import Scans
 from mteqa.worlds.graphs.simulator import Entry, GraphSimulator, Quest, hop
 from mteqa.worlds.simulator import Sensors
@@ -23,7 +22,7 @@ def walk(scans, start, view, *actions, scan="hall"):
 def test_an_edge_needs_both_ends_and_weighs_its_length(graphs):
     graph = Scans(graphs).graph("hall")
     assert "shut" not in graph.viewpoints
-    assert graph.path("a", ["e2"]) == ["a", "b", "c", "e1", "e2"]
+    assert graph.path("a", "e2") == ["a", "b", "c", "e1", "e2"]
     assert graph.distance("a", ["e2"]) == 2 + 2 + 2.5 + 2.5
     assert graph.distance("a", ["e2", "d"]) == 6
 

@@ -150,8 +150,28 @@ def test_one_op_can_be_handed_to_the_oracle(instance, graphs, written):
 
 
 def test_a_plan_that_cannot_run_fails_its_episode(episodes, graphs):
-    summary = run(episodes, use={"interpret": lambda call: "turn(sideways)"}, graphs=graphs)
-    assert (summary["failed"], "sideways" in summary["errors"][0]) == (3, True)
+    def plan(call):
+        return "turn(sideways)" if "stairs" in str(call.args[0].value) else 'find("sink", 2)'
+
+    [error] = run(episodes, use={"interpret": plan}, graphs=graphs)["errors"]
+    assert (error.startswith("instance 1:"), "sideways" in error) == (True, True)
+
+
+def test_a_run_in_which_all_fail_writes_nothing(episodes, graphs, tmp_path):
+    with pytest.raises(mteqa.MteqaError, match="Every episode failed"):
+        run(episodes, lambda call: 1 / 0, graphs=graphs, out=tmp_path / "r.json")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"target": None}, "is null"), ({"end_panos": []}, "instance 1 has no end_panos")],
+)
+def test_an_instance_with_a_gap_is_refused(instance, graphs, written, change, cause):
+    with pytest.raises(mteqa.FileError, match=cause):
+        run(
+            written([instance(0, "", "b", "c"), instance(1, "", "b", "c", **change)]), graphs=graphs
+        )
 
 
 def test_paired_tests_are_corrected_by_benjamini_and_yekutieli():

@@ -5,8 +5,8 @@ import pytest
 
 import mteqa
 from mteqa.agents.training.seq2seq import Seq2SeqRecipe, Tables
+from mteqa.executor.dialog import Dialog
 from mteqa.tasks.dialog.modules.seq2seq import ACTIONS, tokens_of
-from mteqa.tasks.dialog.ops import Dialog
 from mteqa.tasks.dialog.records import read_instances
 from mteqa.worlds.graphs.scans import Scans
 from mteqa.worlds.graphs.simulator import Entry, GraphSimulator, Quest

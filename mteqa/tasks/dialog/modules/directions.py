@@ -15,7 +15,7 @@ from itertools import groupby
 from mteqa.dsl.lexicon import canonical, is_known
 from mteqa.dsl.printer import quoted
 from mteqa.dsl.vocabulary import STRUCTURE
-from mteqa.tasks.dialog.ops import NAVIGATOR, ORACLE, Dialog
+from mteqa.executor.dialog import NAVIGATOR, ORACLE, Dialog
 
 _MOST_STEPS = 7
 _CLAUSES = re.compile(r"[.,;!?()]+|\b(?:and then|then|and|but|until|till|instead)\b")

@@ -15,11 +15,12 @@ from mteqa.dsl.lexicon import matches
 from mteqa.errors import BindingError
 from mteqa.executor.calls import Call, Move, Steps
 from mteqa.executor.module import module
+from mteqa.modules.asking.telling import RISE
 from mteqa.tasks.dialog.modules.directions import plan_for
-from mteqa.tasks.dialog.modules.telling import RISE
 from mteqa.tasks.dialog.modules.walking import SENSORS, facing, hopping, ways_from
+from mteqa.worlds.graphs.bearings import TURN, angles, bearing, swing
 from mteqa.worlds.graphs.files import Label
-from mteqa.worlds.graphs.graph import TURN, Neighbour, Viewpoint, angles, bearing, swing
+from mteqa.worlds.graphs.graph import Neighbour, Viewpoint
 from mteqa.worlds.graphs.simulator import hop
 from mteqa.worlds.signs import signs_of
 

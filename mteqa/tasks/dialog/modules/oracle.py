@@ -13,14 +13,14 @@ from attrs import frozen
 from mteqa.dsl.language import NAVIGATE, SELECT, Op
 from mteqa.errors import ModuleError
 from mteqa.executor.calls import Call, Move, Steps
+from mteqa.executor.dialog import GUIDE, QUESTION
 from mteqa.executor.module import module
+from mteqa.modules.asking.telling import RISE
 from mteqa.modules.oracle import Oracle
 from mteqa.modules.oracle.targets import errs
 from mteqa.tasks.dialog.modules import baselines
-from mteqa.tasks.dialog.modules.telling import RISE, shown_way, tell
 from mteqa.tasks.dialog.modules.walking import SENSORS, hopping
-from mteqa.tasks.dialog.ops import GUIDE, QUESTION
-from mteqa.tasks.dialog.records import SHOWN_HOPS, planner_path
+from mteqa.worlds.graphs.bearings import SHOWN_HOPS
 from mteqa.worlds.graphs.graph import Neighbour
 from mteqa.worlds.graphs.simulator import hop
 
@@ -43,7 +43,7 @@ def _navigate(call: Call, noise: float) -> Move:
             goals = (
                 _astray(call) if errs(call, noise) else [quest.end] if quest.end else quest.goals
             )
-            left = planner_path(quest.graph, here.id, sorted(goals))[1:]
+            left = quest.graph.planned(here.id, sorted(goals))[1:]
             if quest.end is None:
                 span = (SHOWN_HOPS - 1, SHOWN_HOPS + 3) if getattr(dialog, "turns", 1) else (1, 5)
                 left = left[: call.rng.randint(*span)]
@@ -58,7 +58,7 @@ def _stride(call: Call, noise: float) -> Steps | bool:
     ahead = call.state
     if ahead is None:
         goals = _astray(call) if errs(call, noise) else quest.goals
-        path = planner_path(quest.graph, state.pose.viewpoint, sorted(goals))
+        path = quest.graph.planned(state.pose.viewpoint, sorted(goals))
         places = [quest.graph.viewpoints[each].position for each in path[: 2 * SHOWN_HOPS]]
         hops = [(math.dist(a, b), abs(b[2] - a[2]) > RISE) for a, b in pairwise(places)]
         count = 1
@@ -77,23 +77,15 @@ def _select(call: Call, noise: float) -> bool:
     return state.pose.viewpoint in ([state.quest.end] if state.quest.end else state.quest.goals)
 
 
-def _guide(call: Call, noise: float) -> str:
-    wrong = errs(call, noise)
-    return tell(
-        shown_way(call, _astray(call) if wrong else None), call.args[0].value.target, call.rng
-    )
-
-
 _BY_SLOT: dict[str, Callable[..., Any]] = {
     NAVIGATE: _navigate,
     SELECT: _select,
-    GUIDE: _guide,
     "guess": _select,
     **dict.fromkeys(("turn", "go_ahead", "go_past", "climb"), _stride),
 }
 
 
-@frozen
+@frozen(slots=False)
 class DialogOracle(Oracle):
     """With `noise`, the navigator heads for a place drawn at random, and the guide tells the way
     to one."""
@@ -102,4 +94,6 @@ class DialogOracle(Oracle):
         if slot in _BY_SLOT:
             declared = module(sensors=SENSORS * (slot == NAVIGATE), privileged=True)
             return declared(partial(_BY_SLOT[slot], noise=self.noise))
+        if slot == GUIDE:
+            return super().module_for(op, slot)
         return {"interpret": baselines.whole, QUESTION: baselines.stock}.get(slot)

@@ -16,12 +16,14 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from mteqa.dsl.language import NAVIGATE
+from mteqa.errors import ModuleError
 from mteqa.executor.calls import STOP, Call, Move
+from mteqa.executor.dialog import Dialog
 from mteqa.tasks.dialog.modules.walking import SENSORS, facing
-from mteqa.tasks.dialog.ops import Dialog
 from mteqa.worlds.body import FORWARD, LEFT, RIGHT
+from mteqa.worlds.graphs.bearings import VIEWS, angles, bearing, swing, view_at
 from mteqa.worlds.graphs.files import Label
-from mteqa.worlds.graphs.graph import VIEWS, Viewpoint, angles, bearing, swing, view_at
+from mteqa.worlds.graphs.graph import Viewpoint
 from mteqa.worlds.graphs.simulator import DOWN, UP, turns_to
 
 ACTIONS = (LEFT, RIGHT, UP, DOWN, FORWARD, STOP)
@@ -71,6 +73,8 @@ class Design:
     def panorama(self, here: Viewpoint, labels: Sequence[Label], features: Any) -> NDArray[Any]:
         """(views, width)"""
         if self.vision == "features":
+            if (width := np.shape(features)[1]) != self.width:
+                raise ModuleError(f"it learned from {self.width} features a view, not {width}")
             return np.array(features, np.float32)
         seen = np.zeros((VIEWS, self.width), np.float32)
         if self.vision != "none":

@@ -1,4 +1,4 @@
-"""What a guide sees of the way ahead, and putting that into words."""
+"""The way ahead, in words."""
 
 from __future__ import annotations
 
@@ -6,14 +6,10 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby, pairwise
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from mteqa.executor.calls import Call
-from mteqa.tasks.dialog.records import SHOWN_HOPS, planner_path
-from mteqa.worlds.graphs.graph import angles, bearing, swing
-from mteqa.worlds.graphs.houses import to_house
+from mteqa.worlds.graphs.bearings import bearing, swing
 from mteqa.worlds.house import Vector
-from mteqa.worlds.signs import type_shown
 
 RISE = 0.35
 """Metres in one hop that make it a part of a staircase."""
@@ -46,20 +42,9 @@ class Way(NamedTuple):
     spots: tuple[Spot, ...]
     """Where the navigator stands, and each hop that the guide is shown."""
     arrives: bool
-
-
-def shown_way(call: Call, goals: Collection[str] | None = None) -> Way:
-    """The next five hops of the shortest path."""
-    state, simulator = call.truth.state, call.truth.simulator
-    graph, here, goals = state.quest.graph, state.pose.viewpoint, goals or state.quest.goals
-    path = planner_path(graph, here, sorted(goals))
-    scans: Any = getattr(simulator, "scans")  # noqa: B009
-    labels, spots = scans.labels(graph), []
-    for id_ in path[: SHOWN_HOPS + 1]:
-        position, things = graph.viewpoints[id_].position, [e.name for e in labels.get(id_, ())]
-        room = graph.house and graph.house.room_at(*to_house(position)[:2])
-        spots.append(Spot(position, tuple(things), room.type if room else type_shown(things)))
-    return Way(angles(state.pose.view)[0], tuple(spots), len(path) <= SHOWN_HOPS + 1)
+    legs: tuple[tuple[float, float], ...] | None = None
+    """For a body, which has no edges to keep to: each turn to the right in degrees, and the metres
+    after it."""
 
 
 def moves_along(way: Way) -> Iterator[tuple[str, str, Spot]]:
@@ -81,10 +66,14 @@ def tell(way: Way, target: str, rng: Random) -> str:
     def say(kind: str, word: str = "") -> str:
         return rng.choice(_WORDS[kind]).format(word)
 
-    if len(way.spots) == 1:
+    if len(way.spots) == 1 and not way.legs:
         return f"{say('there').capitalize()}."
     clauses, known = list[str](), {*way.spots[0].things, way.spots[0].room}
-    for (kind, word), moves in groupby(moves_along(way), lambda move: move[:2]):
+    for degrees, metres in way.legs or ():
+        side = "right" if degrees > 0 else "left"
+        clauses += [f"{say('turn', side)} by {abs(degrees):g} degrees"] * bool(degrees)
+        clauses += [f"{say('ahead')} for {metres:g} metre{'s' * (metres != 1)}"] * bool(metres)
+    for (kind, word), moves in groupby(() if way.legs else moves_along(way), lambda e: e[:2]):
         spots = [spot for *_, spot in moves]
         if kind != "hop":
             clauses.append(say(kind, word))

@@ -1,0 +1,40 @@
+"""ELBA's trained networks on disk. They see through the mapper's perceiver."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from mteqa.agents.registry import MAPPER, WEIGHTS
+from mteqa.agents.stored import digest, halved
+from mteqa.agents.stored_mapper import read_mapper
+from mteqa.errors import FileError
+from mteqa.files.tensors import read_tensors, write_tensors
+from mteqa.files.versioned import versioned
+from mteqa.modules.devices import device_named
+from mteqa.tasks.chores.modules.elba import Elba
+from mteqa.tasks.chores.modules.networks import Networks
+from mteqa.worlds.body import Body
+
+FORMAT, VERSION = "mteqa-elba", 1
+
+
+def shipped_perceiver(device: str) -> Any:
+    return read_mapper(WEIGHTS / MAPPER, Body(), device).perceiver
+
+
+def write_elba(path: Path, networks: Networks, card: dict[str, Any]) -> None:
+    write_tensors(path, halved(networks.state_dict()), versioned(FORMAT, VERSION, {"card": card}))
+
+
+def read_elba(path: Path, mask: str | None, device: str) -> Elba:
+    place, (tensors, _) = device_named(device), read_tensors(path, FORMAT, VERSION)
+    with torch.random.fork_rng(devices=[]):
+        networks = Networks()
+    try:
+        networks.load_state_dict(tensors)
+    except RuntimeError as error:
+        raise FileError(f"{path} is damaged: {' '.join(str(error).split()):.200}") from None
+    return Elba(networks.to(place).eval(), shipped_perceiver(device), mask, digest(path))

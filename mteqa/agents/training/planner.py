@@ -1,0 +1,97 @@
+"""Fine-tuning T5 to write the subgoals that remain."""
+
+from __future__ import annotations
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from mteqa.agents.chores import T5
+from mteqa.agents.training.course import Course
+from mteqa.agents.training.loop import Losses, Stage
+from mteqa.agents.training.task_recipes import PlannerRecipe
+from mteqa.errors import FileError, HouseError
+from mteqa.files.text import parse_json, read_lines
+from mteqa.modules.pretrained import load_pretrained
+from mteqa.tasks.chores.definitions import read_definitions
+from mteqa.tasks.chores.expert import subgoals
+from mteqa.tasks.chores.modules.t5 import in_words, prompt_for
+from mteqa.tasks.chores.setting import set_up
+from mteqa.tasks.chores.suite import FAMILIES, draw_task
+from mteqa.tasks.chores.wording import goal_for
+from mteqa.tasks.eqa.dataset import identity_of
+from mteqa.worlds.builtin import BuiltinSimulator
+from mteqa.worlds.sources import house_names, load_house
+
+FILES = [T5, "config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json"]
+_ALFRED = {"GotoLocation": "find", "PickupObject": "pick up", "PutObject": "place"}
+
+
+class Examples:
+    """Tasks with their subgoals in words: a file of ALFRED's, or the expert's in some houses."""
+
+    def __init__(self, data: str) -> None:
+        path = Path(data).expanduser()
+        first = next(read_lines(path), (0, ""))[1] if ".jsonl" in path.suffixes else ""
+        self.plans = list(_alfred(path) if '"subgoals"' in first else _ours(data))
+        self.identity = identity_of(map(repr, self.plans))
+
+    def draw(self, rng: Random) -> tuple[str, list[str]]:
+        """A prompt from part of the way through one, and what remains."""
+        task, steps = rng.choice(self.plans)
+        done = rng.randrange(len(steps))
+        return prompt_for(task, steps[:done]), steps[done:]
+
+
+def _alfred(path: Path) -> Iterator[tuple[str, list[str]]]:
+    for number, line in (each for each in read_lines(path) if each[1].strip()):
+        try:
+            entry = parse_json(line, f"{path}:{number}")
+            steps = [
+                f"{_ALFRED.get(verb) or re.sub('Object$', '', verb).lower()} {names[-1]}"
+                for verb, *names in entry["subgoals"]
+                if names
+            ]
+            yield from ((goal.strip(), steps) for goal in entry["goals"] if steps)
+        except (LookupError, TypeError, AttributeError, ValueError):
+            form = '{"goals": ["..."], "subgoals": [["GotoLocation", "desk"], ...]}'
+            raise FileError(f"{path}:{number}: a line is {form}.") from None
+
+
+def _ours(houses: str) -> Iterator[tuple[str, list[str]]]:
+    simulator, definitions = BuiltinSimulator(), read_definitions()
+    for house in map(load_house, house_names(houses)):
+        for family in FAMILIES:
+            with suppress(HouseError):
+                rng = Random(f"{house.name}/{family}")
+                goal = goal_for(draw_task(family, house, rng), definitions)
+                home, spawn = set_up(goal, house, simulator.planner(house), rng)
+                plan = subgoals(home.task, home.layout, spawn[:2])
+                yield goal.text, in_words(list(map(str, plan)))
+
+
+def train_planner(recipe: PlannerRecipe, run: Course[Examples]) -> list[dict[str, Any]]:
+    model, tokenizer = load_pretrained("AutoModelForSeq2SeqLM", recipe.model, str(run.device))
+
+    def round_(_: int, rng: Random) -> Iterator[Losses]:
+        for _ in range(recipe.updates):
+            prompts, rests = zip(*(run.grounds.draw(rng) for _ in range(recipe.batch)), strict=True)
+            targets = list(map(", ".join, rests))
+            given = tokenizer(list(prompts), text_target=targets, padding=True, return_tensors="pt")
+            given["labels"][given["labels"] == tokenizer.pad_token_id] = -100
+            yield {"subgoals": model(**given.to(run.device)).loss}
+
+    sizes = recipe.rounds, recipe.updates, recipe.learning_rate
+    lines = [run.fit(model, Stage("planning", run.basis | recipe.to_json(), *sizes, round_))]
+    with TemporaryDirectory(dir=run.out, prefix=".") as folder:
+        model.save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        # The weights go last, since they are what makes the folder a planner.
+        for each in sorted(Path(folder).iterdir(), key=lambda each: each.name == T5):
+            shutil.move(each, run.out / each.name)
+    return lines

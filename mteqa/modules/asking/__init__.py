@@ -1,0 +1,1 @@
+"""Modules for asking: when to, what a guide says, and how a navigator heeds it."""

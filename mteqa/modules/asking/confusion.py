@@ -1,0 +1,60 @@
+"""When to ask. Each is given the Move that a module is about to make, with its odds."""
+
+from __future__ import annotations
+
+from mteqa.errors import BindingError
+from mteqa.executor.asking import CONFUSION
+from mteqa.executor.calls import Call, Odds
+
+
+class Confusion:
+    """`budget` is how many questions an episode may consult, whether or not they are kept."""
+
+    slots = (CONFUSION,)
+
+    def __init__(self, level: float, budget: int) -> None:
+        if type(level) not in (int, float) or not level >= 0:
+            raise BindingError(f"A threshold or a rate is a number from 0, not {level!r}.")
+        if type(budget) is not int or budget < 0:
+            raise BindingError(f"A budget is a whole number of questions, not {budget!r}.")
+        self._level, self._budget = level, budget
+
+    def __call__(self, call: Call) -> bool:
+        return len(call.questions) < self._budget and self.confused(call, call.args[0].odds)
+
+    def confused(self, call: Call, odds: Odds) -> bool:
+        raise NotImplementedError
+
+    def _above(self, odds: Odds, measures: tuple[float, float]) -> bool:
+        return measures[0] > self._level or (odds.interacts and measures[1] > self._level)
+
+
+class Entropy(Confusion):
+    """In nats."""
+
+    def __init__(self, threshold: float = 0.9, budget: int = 5) -> None:
+        super().__init__(threshold, budget)
+
+    def confused(self, call: Call, odds: Odds) -> bool:
+        return self._above(odds, odds.entropies)
+
+
+class Gradient(Confusion):
+    def __init__(self, threshold: float = 0.5, budget: int = 5) -> None:
+        super().__init__(threshold, budget)
+
+    def confused(self, call: Call, odds: Odds) -> bool:
+        return self._above(odds, odds.gradient_norms)
+
+
+class AtRandom(Confusion):
+    """The control: `rate` is its chance at each step."""
+
+    def __init__(self, rate: float = 0.1, budget: int = 5) -> None:
+        super().__init__(rate, budget)
+
+    def confused(self, call: Call, odds: Odds) -> bool:
+        return call.rng.random() < self._level
+
+
+CONFUSIONS = {"entropy": Entropy, "gradient": Gradient, "random": AtRandom}

@@ -1,0 +1,1 @@
+"""Household tasks in TEACh's format, and the parts of ELBA, which asks when it is confused."""

@@ -1,0 +1,1 @@
+"""What the ops of household tasks can be bound to."""

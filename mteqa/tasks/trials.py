@@ -1,0 +1,96 @@
+"""An agent on many episodes whose programs grow: what dialog, chores and description share."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, TypeVar
+
+from attrs import evolve, frozen
+
+from mteqa.dsl.language import Language
+from mteqa.errors import RunError
+from mteqa.executor.bindings import Agent, require_matches
+from mteqa.executor.growing import Growing
+from mteqa.executor.interpreter import Interpreter
+from mteqa.executor.scheduler import Coroutine, run_together
+from mteqa.executor.trace import Trace
+from mteqa.tasks.progress import tracked
+from mteqa.tasks.workers import in_shards
+from mteqa.worlds.simulator import Simulator
+
+Item = TypeVar("Item")
+Result = dict[str, Any]
+
+
+@frozen(kw_only=True, slots=False)
+class Trial:
+    language: ClassVar[Language]
+    agent: Agent
+    simulator: Simulator
+    seed: int = 0
+    batch: int = 128
+    workers: int = 1
+    show: bool = False
+
+    @cached_property
+    def interpreter(self) -> Interpreter:
+        return Interpreter(self.language, self.simulator)
+
+    @property
+    def player(self) -> str:
+        return " --use ".join([self.agent.name, *map(str, self.agent.used)])
+
+    def trace(self, run: Growing) -> Trace:
+        return run.trace()
+
+    def common(self, run: Growing, name: str) -> Result:
+        """The part of an episode's result that `conclude` reads."""
+        trace = self.trace(run)
+        return {
+            "privileged": trace.privileged,
+            "error": trace.error and f"{name}: {trace.error}",
+            "matched": [at for at, each in enumerate(self.agent.used) if each in run.matched],
+            "program": trace.episode.program,
+        }
+
+    def conclude(self, results: Sequence[Result], began: float) -> dict[str, Any]:
+        """Refuses a binding that matched nothing in any episode, and a run in which all failed."""
+        errors = [each["error"] for each in results if each["error"]]
+        if len(errors) == len(results):
+            raise RunError(f"Every episode failed. The first was {errors[0]}")
+        self.require_matches(results)
+        return {
+            "agent": self.agent.name,
+            "use": list(map(str, self.agent.used)),
+            "privileged": sorted({name for each in results for name in each["privileged"]}),
+            "failed": len(errors),
+            "errors": errors[:5],
+            "seconds": time.perf_counter() - began,
+        }
+
+    def require_matches(self, results: Sequence[Result]) -> None:
+        matched = [self.agent.used[at] for at in {at for each in results for at in each["matched"]}]
+        programs = [each["program"] for each in results]
+        own = tuple(each for each in self.agent.own if each.key == "confusion")
+        require_matches(evolve(self.agent, own=own), matched, programs, self.language)
+
+    def spread(
+        self,
+        episode: Callable[[Item], Coroutine[Result]],
+        items: Sequence[Item],
+        house: Callable[[Item], str],
+    ) -> list[Result]:
+        """In the order of the items."""
+
+        def numbered(at: int) -> Coroutine[tuple[int, Result]]:
+            return at, (yield from episode(items[at]))
+
+        def some(places: Sequence[int]) -> Iterator[tuple[int, Result]]:
+            return run_together(map(numbered, places), self.batch)
+
+        order = sorted(range(len(items)), key=lambda at: house(items[at]))
+        done = in_shards(some, order, lambda at: house(items[at]), self.batch, self.workers)
+        found = dict(tracked(done, "Walking", len(items), self.show))
+        return [found[at] for at in range(len(items))]

@@ -1,0 +1,1 @@
+"""Houses whose objects have states, and can be carried, opened, switched, sliced and filled."""
