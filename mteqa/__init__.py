@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from mteqa.analysis.traces import Trace
     from mteqa.api.benchmarking import diagnose, evaluate, generate
     from mteqa.api.chores import do, evaluate_chores
+    from mteqa.api.description import describe, evaluate_descriptions, score_descriptions
     from mteqa.api.diagnosing import compare, load_trace, replay
     from mteqa.api.dialog import play, run_ndh, score_ndh, trace_ndh
     from mteqa.api.parsing import load_program, parse
@@ -75,6 +76,7 @@ _HOMES = {
     "worlds.body": "Body Pose",
     "worlds.house": "House",
     "api.chores": "do evaluate_chores",
+    "api.description": "describe evaluate_descriptions score_descriptions",
     "api.dialog": "play run_ndh score_ndh trace_ndh",
     "tasks.simulators": "open_simulator",
     "worlds.sources": "load_house",
@@ -86,11 +88,11 @@ __all__ = [
     "HouseWarning", "InputError", "Mark", "Module", "Move", "MteqaError", "Odds", "ParseError",
     "Percept",
     "Pose", "Program", "QuestionForm", "Reading", "ReferentError", "Selection", "Steps", "Trace",
-    "Type", "Unknown", "compare", "demonstrations", "diagnose", "do", "evaluate",
-    "evaluate_chores", "generate",
+    "Type", "Unknown", "compare", "demonstrations", "describe", "diagnose", "do",
+    "evaluate", "evaluate_chores", "evaluate_descriptions", "generate",
     "load_agent", "load_house", "load_language", "load_program", "load_trace", "module", "op",
-    "open_simulator", "parse", "play", "reference", "replay", "run", "run_ndh", "score_ndh",
-    "trace_ndh", "train",
+    "open_simulator", "parse", "play", "reference", "replay", "run", "run_ndh",
+    "score_descriptions", "score_ndh", "trace_ndh", "train",
 ]  # fmt: skip
 
 

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 
 import mteqa
 from mteqa.cli import app
@@ -15,6 +17,7 @@ from mteqa.cli import app
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 ROOT = Path(__file__).parents[1]
+QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
 
 settings.register_profile(
     "seeded",
@@ -69,6 +72,32 @@ def dataset(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dataset")
     mteqa.generate("seed:0..11", folder, per_house=8, splits=(0, 0, 1), workers=1, progress=False)
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = os.environ.get("MTEQA_TEST_CHROMIUM") or shutil.which("chromium")
+    if program is None:
+        reason = "no chromium on PATH; set MTEQA_TEST_CHROMIUM"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET.split())
+
+
+@pytest.fixture(scope="session")
+def pretrained():
+    """A model's name, once it has been downloaded."""
+
+    def fetched(name):
+        from huggingface_hub import hf_hub_download
+
+        try:
+            hf_hub_download(name, "config.json")
+        except Exception as error:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no {name}: {error}")
+        return name
+
+    return fetched
 
 
 class Ran(NamedTuple):

@@ -75,17 +75,18 @@ def task_agent(
     beneath: Iterable[tuple[str, object]],
     main: str,
     also: Iterable[tuple[Op, str]] = (),
+    spreads: bool = True,
 ) -> Agent:
     """For a task other than questions: a YAML file of bindings, or a module. That goes wherever it
-    fits, or into the slot `main` if it declares none. `*` never reaches the slots of asking, so it
-    is bound by name to those of `also` that it fits."""
+    fits, or into the slot `main` if it declares none or nothing `spreads`. `*` never reaches the
+    slots of asking, so it is bound by name to those of `also` that it fits."""
     if isinstance(spec, str | Path) and str(spec).strip().lower().endswith((".yaml", ".yml")):
         name = str(spec).strip()
         own = read_agent(Path(name).expanduser(), name, registry).own
     else:
         source = registry.load(str(spec) if isinstance(spec, Path) else spec)
         declared = hasattr(source.target, "module_for") or getattr(source.target, "slots", None)
-        name, own = source.name, (Binding(EVERYTHING if declared else main, source),)
+        name, own = source.name, (Binding(EVERYTHING if declared and spreads else main, source),)
     wide = [each.source for each in own if each.key == EVERYTHING]
     named = (Binding(slot, e) for e in wide for op, slot in also if e.module_for(op, slot))
     agent = Agent(name, (*(Binding(k, registry.load(e)) for k, e in beneath), *named, *own))

@@ -62,10 +62,13 @@ class TaskTrace(bare.Trace):
 
 def value_in_words(record: Record) -> str:
     value = record.value
+    if isinstance(value, Selection) and record.status is Status.DONE:
+        return f"{len(value.states)} frames"
     if isinstance(value, Selection):
         first, second, *_ = value.pose
         where = f"{first:.8}" if isinstance(first, str) else f"({first:.1f}, {second:.1f})"
         return f"{record.status} at {where}"
     if isinstance(value, Unknown):
         return value.reason if record.status is Status.UNKNOWN else str(record.status)
-    return shown(value).replace("\n", "; ")
+    text = shown(value).replace("\n", "; ")
+    return text if len(text) < 200 else f"{len(text.split())} words"

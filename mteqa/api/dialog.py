@@ -9,9 +9,9 @@ from typing import Any, TypedDict, Unpack
 from mteqa.agents.dialog import dialog_agent
 from mteqa.agents.loading import Use
 from mteqa.analysis.dialog import DialogTrace
-from mteqa.errors import FileError, InputError
+from mteqa.errors import InputError
 from mteqa.executor.scheduler import alone
-from mteqa.files.outputs import output
+from mteqa.files.outputs import fresh
 from mteqa.tasks.dialog import running, scoring
 from mteqa.tasks.dialog.episodes import path_of
 from mteqa.tasks.dialog.records import read_instances, supervision_named, write_records
@@ -51,13 +51,6 @@ def open_scans(**places: Unpack[Places]) -> Scans:
     )
 
 
-def fresh_file(path: File | None, overwrite: bool, *inputs: object) -> Path | None:
-    file = None if path is None else output(path, ".json", *inputs)
-    if file is not None and file.exists() and not overwrite:
-        raise FileError(f"{file} exists already. Name another file, or add --overwrite.")
-    return file
-
-
 def run_ndh(
     episodes: File,
     agent: object = "follower",
@@ -75,7 +68,7 @@ def run_ndh(
     **places: Unpack[Places],
 ) -> dict[str, Any]:
     """Score an agent on NDH instances, and write its trajectories in the official format."""
-    file, scans = fresh_file(out, overwrite, episodes), open_scans(**places)
+    file, scans = fresh(out, ".json", overwrite, episodes), open_scans(**places)
     kind, walker = supervision_named(supervision), dialog_agent(agent, use)
     instances = read_instances(Path(episodes).expanduser(), scans)
     instances = running.shuffled(instances, seed) if shuffle_dialogs else instances
@@ -155,7 +148,7 @@ def play(
     """One game in a house, or in a scan of `graphs`. `out` keeps it in CVDN's format."""
     if not isinstance(place, str | Path):
         raise InputError('A game is played in a house or a scan by its name, such as "seed:7".')
-    file, scans = fresh_file(out, overwrite, place), open_scans(**_for(place, places))
+    file, scans = fresh(out, ".json", overwrite, place), open_scans(**_for(place, places))
     trial = running.DialogTrial(scans, dialog_agent(agent, use, guide), seed=seed)
     wanted = target and " ".join(target.lower().split())
     [draw] = running.draw_games([str(place).strip()], scans, _path(regions), wanted, 1, seed)
@@ -187,7 +180,7 @@ def generate_games(
     **places: Unpack[Places],
 ) -> dict[str, Any]:
     """In a set of houses, or else in every scan of `graphs`."""
-    file, scans = fresh_file(out, overwrite, *apart_from), open_scans(**_for(houses, places))
+    file, scans = fresh(out, ".json", overwrite, *apart_from), open_scans(**_for(houses, places))
     names = (
         scans.names if houses is None else house_names(houses, _path(places.get("scene_dataset")))
     )

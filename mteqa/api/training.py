@@ -11,6 +11,7 @@ from attrs import evolve
 from mteqa.agents.training.demonstrations import Demonstrations
 from mteqa.agents.training.recipe import read_recipe
 from mteqa.agents.training.run import train_recipe
+from mteqa.agents.training.task_recipes import ExplorerRecipe
 from mteqa.executor.core import LANGUAGE
 from mteqa.tasks.eqa.dataset import sample
 from mteqa.tasks.eqa.opening import open_dataset
@@ -30,6 +31,10 @@ def train(
     """Follow a recipe into the folder `out`, or go on from its checkpoints. Returns the card."""
     read = read_recipe(recipe)
     read = evolve(read, data=str(data or read.data), seed=read.seed if seed is None else seed)
+    if isinstance(read, ExplorerRecipe):
+        from mteqa.gym.ppo import train_explorer
+
+        return train_explorer(read, Path(out).expanduser(), device, overwrite, progress)
     return train_recipe(read, Path(out).expanduser(), device, until, overwrite, progress)
 
 

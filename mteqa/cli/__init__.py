@@ -11,6 +11,7 @@ from mteqa.cli import (
     chores,
     compare,
     cvdn,
+    describe,
     diagnose,
     evaluate,
     fmt,
@@ -52,6 +53,8 @@ app.add_command(ndh.ndh)
 app.add_command(cvdn.cvdn)
 app.add_command(chores.do)
 app.add_command(chores.chores)
+app.add_command(describe.describe)
+app.add_command(describe.eed)
 app.add_command(bench.bench)
 
 

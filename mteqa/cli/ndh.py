@@ -116,10 +116,11 @@ def compare(results: tuple[Path, ...], episodes: Path, **flags: Any) -> Output:
 @dialog.graphs
 def extract(dialogs: Path, out: Path, overwrite: bool, **flags: Any) -> Output:
     """Cut CVDN dialogs into NDH instances."""
-    from mteqa.api.dialog import fresh_file, open_scans
+    from mteqa.api.dialog import open_scans
+    from mteqa.files.outputs import fresh
     from mteqa.tasks.dialog.records import instances_of, read_games, write_records
 
-    file, scans = fresh_file(out, overwrite, dialogs), open_scans(**flags)
+    file, scans = fresh(out, ".json", overwrite, dialogs), open_scans(**flags)
     games = read_games(dialogs.expanduser(), scans)
     instances = instances_of(games, scans)
     write_records(file or out, (each.to_json() for each in instances))

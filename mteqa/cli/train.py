@@ -27,9 +27,11 @@ def train(recipe: str, out: Path, **flags: Any) -> Output:
     from mteqa.api import training
 
     card = training.train(recipe, out, **flags)
-    rows: list[tuple[object, ...]] = [("stage", "minutes", "round kept", "forced accuracy on val")]
+    rows: list[tuple[object, ...]] = [("stage", "minutes", "round kept", "on val")]
     for stage in card["stages"]:
-        score = f"{stage['validation']['forced_accuracy']:.1%}" if stage["validation"] else "-"
+        score = "-"
+        for name, value in list((stage["validation"] or {}).items())[:1]:
+            score = f"{name.replace('_', ' ')} {value:.1%}"
         kept = f"{stage['best_round'] or stage['round']} of {stage['round']}"
         rows.append((stage["name"], f"{stage['seconds'] / 60:.1f}", kept, score))
     return Output(card, f"{table(rows, '<>>>')}\nWritten to {out}")

@@ -24,3 +24,11 @@ def output(name: str | Path, suffix: str, *inputs: object) -> Path:
     if not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
         raise FileError(f"{path} cannot be written: {folder} is not a folder that can be written.")
     return path
+
+
+def fresh(name: str | Path | None, suffix: str, overwrite: bool, *inputs: object) -> Path | None:
+    """As `output`, for results that must not be replaced unasked."""
+    path = None if name is None else output(name, suffix, *inputs)
+    if path is not None and path.exists() and not overwrite:
+        raise FileError(f"{path} exists already. Name another file, or add --overwrite.")
+    return path

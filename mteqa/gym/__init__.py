@@ -21,3 +21,9 @@ register(
     vector_entry_point="mteqa.gym.navigation:vector",
     max_episode_steps=120,
 )
+register(
+    "mteqa/Explore-v0",
+    entry_point="mteqa.gym.exploration:single",
+    vector_entry_point="mteqa.gym.exploration:vector",
+    max_episode_steps=500,
+)

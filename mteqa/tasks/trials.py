@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 
 from mteqa.dsl.language import Language
 from mteqa.errors import RunError
-from mteqa.executor.bindings import Agent, require_matches
+from mteqa.executor.bindings import EVERYTHING, Agent, require_matches
 from mteqa.executor.growing import Growing
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.scheduler import Coroutine, run_together
@@ -73,7 +73,11 @@ class Trial:
     def require_matches(self, results: Sequence[Result]) -> None:
         matched = [self.agent.used[at] for at in {at for each in results for at in each["matched"]}]
         programs = [each["program"] for each in results]
-        own = tuple(each for each in self.agent.own if each.key == "confusion")
+        own = tuple(
+            each
+            for each in self.agent.own
+            if each.key != EVERYTHING and each.source.name == self.agent.name
+        )
         require_matches(evolve(self.agent, own=own), matched, programs, self.language)
 
     def spread(

@@ -1,12 +1,9 @@
 """The reports, in headless Chromium."""
 
 import json
-import os
-import shutil
 
 import pytest
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 import mteqa
 from mteqa.analysis.pages import run as run_page
@@ -14,17 +11,6 @@ from mteqa.analysis.pages import run as run_page
 QUESTION = "Is the bed in the bedroom bigger than the fridge in the kitchen?"
 HOSTILE = "</script><img src=x onerror=alert(1)><!-- $data"
 FAULTS = {"nav_object.select": "oracle:noise=0.3", "query": "oracle:noise=0.4"}
-QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = os.environ.get("MTEQA_TEST_CHROMIUM") or shutil.which("chromium")
-    if program is None:
-        reason = "no chromium on PATH; set MTEQA_TEST_CHROMIUM"
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET.split())
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from attrs import asdict, evolve, frozen
 
@@ -133,7 +133,8 @@ def read_recipe(spec: str | Path) -> Recipe | MapperRecipe | TaskRecipe:
         if section == "mapper":
             return _mapper(top, name, folder)
         own = read_section(top, section, name)
-        return evolve(own, data=_beside(own.data, folder))
+        files = {e: getattr(own, e) for e in ("data", "references", "model") if getattr(own, e, "")}
+        return evolve(own, **cast(Any, {k: _beside(v, folder) for k, v in files.items()}))
     models = tuple(
         _model(top, each, at, folder) for at, each in enumerate(top.entries("models"), 1)
     )

@@ -22,7 +22,7 @@ from mteqa.agents.stored import (
     write_agent,
     write_vision,
 )
-from mteqa.agents.training import elba, mapping, planner
+from mteqa.agents.training import elba, mapping, planner, rating
 from mteqa.agents.training.course import Course, follow
 from mteqa.agents.training.frames import untrained_vision
 from mteqa.agents.training.grounds import Grounds
@@ -30,7 +30,7 @@ from mteqa.agents.training.loop import Stage
 from mteqa.agents.training.pretraining import UPDATES_A_ROUND, pretraining_round
 from mteqa.agents.training.recipe import MapperRecipe, Recipe, VisionPlan
 from mteqa.agents.training.stages import School
-from mteqa.agents.training.task_recipes import Houses, PlannerRecipe, TaskRecipe
+from mteqa.agents.training.task_recipes import HesRecipe, Houses, PlannerRecipe, TaskRecipe
 from mteqa.errors import FileError, InputError, did_you_mean
 from mteqa.executor.bindings import Agent
 from mteqa.executor.core import LANGUAGE
@@ -80,6 +80,8 @@ def _train_task(
     learn: Any
     if isinstance(recipe, PlannerRecipe):
         grounds, learn, files = planner.Examples(recipe.data), planner.train_planner, planner.FILES
+    elif isinstance(recipe, HesRecipe):
+        grounds, learn, files = rating.Ratings(recipe), rating.fit_hes, [rating.HES]
     else:
         grounds, learn, files = Houses(recipe.data), elba.train_elba, [ELBA]
     return follow(

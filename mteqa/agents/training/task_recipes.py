@@ -42,7 +42,36 @@ class PlannerRecipe(TaskRecipe):
     learning_rate: float = 3e-5
 
 
-SECTIONS: dict[str, type[TaskRecipe]] = {"elba": ElbaRecipe, "planner": PlannerRecipe}
+@frozen(kw_only=True)
+class ExplorerRecipe(TaskRecipe):
+    """PPO, with the learning rate of the EED paper."""
+
+    reward: str = "envdescriber"
+    rounds: int = 10
+    steps: int = 40_960
+    """In each round."""
+    learning_rate: float = 2.5e-4
+
+
+@frozen(kw_only=True)
+class HesRecipe(TaskRecipe):
+    """`data` is a file of ratings, from 1 to `best`."""
+
+    references: str = ""
+    """A file of them. Without one they are generated."""
+    embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    best: float = 5.0
+    rounds: int = 10
+    updates: int = 50
+    learning_rate: float = 1e-3
+
+
+SECTIONS: dict[str, type[TaskRecipe]] = {
+    "elba": ElbaRecipe,
+    "planner": PlannerRecipe,
+    "explorer": ExplorerRecipe,
+    "hes": HesRecipe,
+}
 
 
 def read_section(top: Fields, key: str, name: str) -> TaskRecipe:

@@ -139,6 +139,7 @@ function selections(episode, image) {
 function episodeView(episode, plan, hint) {
   const moments = momentsOf(episode), image = new Image();
   image.src = episode.sheet.image;
+  const selects = !episode.result || moments.some((m) => m.score >= 0);
   let now = 0, timer = null;
   const view = frameView(episode.sheet, image, "What the agent sees");
   const parts = [planView(episode, plan, moments), scoreChart(episode, moments, go), programTable(episode, moments, go)];
@@ -149,12 +150,17 @@ function episodeView(episode, plan, hint) {
   function go(at) {
     now = Math.max(0, Math.min(moments.length - 1, at));
     const m = moments[now];
-    const score = m.score < 0 ? "SELECT was not asked" : `SELECT ${(m.score / 100).toFixed(2)}`;
+    const score = !selects ? "" : m.score < 0 ? "SELECT was not asked" : `SELECT ${(m.score / 100).toFixed(2)}`;
     caption.textContent = `Instruction ${m.index}, step ${m.step}${m.action ? `: ${m.action}` : ""}\n${score}${m.stale ? " (an earlier frame)" : ""}`;
     slider.value = now;
     slider.setAttribute("aria-valuetext", caption.textContent);
     view.show(m.frame).classList.toggle("stale", m.stale);
     parts.forEach((part) => part.show(now));
+  }
+
+  function showStep(step) {
+    go(step);
+    view.node.scrollIntoView({ block: "nearest" });
   }
 
   function toggle() {
@@ -176,14 +182,19 @@ function episodeView(episode, plan, hint) {
     el("p", { class: "result" }, episode.result ?? ["Answer: ", el("b", {}, episode.answer), ". The truth: ", el("b", {}, episode.truth), ". ", badge(episode.outcome)]),
     episode.findings.map((line) => el("p", { class: "finding" }, line)),
     el("div", { class: "stage" },
-      el("div", {}, view.node, parts[1].node, slider, el("div", { class: "controls" }, play, caption),
-        el("p", { class: "faint" }, "Bars are SELECT scores, which fire above the line. Keys: ← and → a step, [ and ] an instruction."),
+      el("div", {}, view.node, selects && parts[1].node, slider, el("div", { class: "controls" }, play, caption),
+        el("p", { class: "faint" }, selects && "Bars are SELECT scores, which fire above the line. ", "Keys: ← and → a step, [ and ] an instruction."),
         moments.some((m) => m.stale) && hint),
       el("div", {},
         parts[3] && [parts[3].node, el("p", { class: "faint" }, "The agent's map so far. Point at an object for what the agent takes it to be.")],
         parts[0].node, el("p", { class: "faint" }, episode.legend ?? "The path and each true target have their instruction's colour. The ring is the spawn."))),
     episode.dialog?.length > 0 && [el("h2", {}, "The dialog"), el("div", { class: "dialog" },
       episode.dialog.map(([role, text]) => el("p", {}, el("b", {}, `${role}: `), text)))],
+    episode.sentences?.length > 0 && [el("h2", {}, "The description"), ...episode.sentences.map(([text, steps]) =>
+      el("p", {}, `${text} `, steps.map((step) => el("button", { class: "cited", click: () => showStep(step) }, `step ${step}`))))],
+    episode.pictures?.length > 0 && [el("h2", {}, "The chosen pictures"), el("div", { class: "pictures" },
+      episode.pictures.map((step) => el("figure", { click: () => showStep(step) },
+        frameView(episode.sheet, image, `Step ${step}`).show(moments[step].frame), el("figcaption", {}, `step ${step}`))))],
     el("h2", {}, "The program"), parts[2].node,
     episode.searches.length > 0 && [el("h2", {}, "What was selected, beside the truth"), selections(episode, image)]);
   node.key = (event) => {

@@ -24,11 +24,13 @@ def task_page(
     look: Callable[[Any], Hashable],
     mark: Callable[[Any], Sequence[float]],
     frame: Callable[[Any], Image.Image],
+    needed: Sequence[Any] = (),
     **more: Any,
 ) -> str:
     """States with the same `look` share a frame. `mark` is a state's pixel on the plan, and yaw."""
     states = {look(state): state for record in trace.records for state in record.states}
-    shown = list(states)[:: math.ceil(len(states) / DETAIL.frames)]
+    spread = list(states)[:: math.ceil(len(states) / DETAIL.frames)]
+    shown = list(dict.fromkeys([*spread, *map(look, needed)]))
     frames, numbers = ({each: at for at, each in enumerate(own)} for own in (shown, states))
     rows = instruction_rows(trace, lambda state: numbers[look(state)], value_in_words, list)
     for row, instruction in zip(rows, trace.episode.program.instructions, strict=True):

@@ -1,0 +1,2 @@
+description: An explorer for description, trained by PPO.
+explorer: {reward: curiosity}

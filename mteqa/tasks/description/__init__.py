@@ -1,0 +1,1 @@
+"""Embodied environment description: explore a house, pick pictures, and describe it."""

@@ -1,0 +1,122 @@
+"""What a description claims of rooms, objects and colours, read from its words alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from mteqa.dsl.lexicon import canonical, is_known, is_room, matches
+from mteqa.dsl.vocabulary import ANYTHING, NO_CATEGORY, STRUCTURE
+from mteqa.worlds.colors import COLORS, color_name
+from mteqa.worlds.house import House, Item
+
+KINDS = ROOM, OBJECT, COLOR = ("room", "object", "color")
+_DENIAL = re.compile(r"\b(?:no|not|without|neither|nor)\b.*")
+_NOT_THINGS = frozenset({*STRUCTURE, *NO_CATEGORY, *ANYTHING, "light", "picture", "area", "space"})
+"""The last are seldom objects in a description: "natural light", "the first picture"."""
+_SIZES = ("large", "small", "big", "tall", "low", "wooden", "long", "round")
+
+
+class Claim(NamedTuple):
+    kind: str
+    name: str
+    color: str | None = None
+    room: str | None = None
+    """If its sentence names just one."""
+
+
+def _named(words: list[str]) -> Iterator[tuple[int, int, str]]:
+    """Where each name starts and ends. The longest wins."""
+    at = 0
+    while at < len(words):
+        spans = ((at + size, " ".join(words[at : at + size])) for size in (3, 2, 1))
+        end, name = next(
+            ((e, canonical(text)) for e, text in spans if is_known(text)), (at + 1, "")
+        )
+        if name and name not in _NOT_THINGS and words[at:end] not in (["orange"], ["pictures"]):
+            yield at, min(end, len(words)), name
+        at = end
+
+
+def _color_of(words: list[str], start: int, end: int) -> str | None:
+    """As in "a red sofa", "a red wooden chair" and "the sofa is red"."""
+    before = [each for each in words[max(0, start - 2) : start] if each not in _SIZES][-1:]
+    after = words[end + 1 : end + 2] if words[end : end + 1] in (["is"], ["are"]) else []
+    return next((each for each in map(color_name, before + after) if each in COLORS), None)
+
+
+def claims_in(text: str) -> list[Claim]:
+    """Each once, in order. What follows a "no" or a "without" in its sentence claims nothing."""
+    claims = list[Claim]()
+    for sentence in re.split(r"[.!?;\n]+", text.lower()):
+        words = re.findall(r"[^\W\d_]+|,", _DENIAL.sub("", sentence))
+        names = list(_named(words))
+        rooms = list(dict.fromkeys(name for *_, name in names if is_room(name)))
+        within = rooms[0] if len(rooms) == 1 else None
+        claims += [Claim(ROOM, each) for each in rooms]
+        for start, end, name in (each for each in names if each[2] not in rooms):
+            claims.append(Claim(OBJECT, name, None, within))
+            if color := _color_of(words, start, end):
+                claims.append(Claim(COLOR, name, color, within))
+    return list(dict.fromkeys(claims))
+
+
+def _witnesses(claim: Claim, house: House) -> list[Item]:
+    kinds = matches(claim.name, {each.category for each in house.objects})
+    types = {each.type for each in house.rooms}
+    rooms = types if claim.room is None else matches(claim.room, types)
+    return [
+        each
+        for each in house.objects
+        if each.category in kinds
+        and house.rooms[each.room].type in rooms
+        and claim.color in (None, each.color)
+    ]
+
+
+def check_claims(text: str, house: House) -> dict[str, object]:
+    """A claim about an object is true only in the room that its sentence names. Recall is of the
+    house's types of room, its categories, and its pairs of a colour and a category."""
+    claims, types = claims_in(text), {each.type for each in house.rooms}
+    meant: dict[Claim, set[object]] = {
+        claim: set(matches(claim.name, types))
+        if claim.kind == ROOM
+        # A general word, such as "table", names one category and not all that it covers.
+        else set(sorted({(e.category, claim.color) for e in _witnesses(claim, house)}, key=str)[:1])
+        for claim in claims
+    }
+    totals: tuple[set[Any], ...] = (
+        types,
+        {e.category for e in house.objects},
+        {(e.category, e.color) for e in house.objects},
+    )
+    found: dict[str, object] = {"claims": len(claims), "precision": _share(list(meant.values()))}
+    for kind, total in zip(KINDS, totals, strict=True):
+        own = [things for claim, things in meant.items() if claim.kind == kind]
+        found[f"{kind}_precision"] = _share(own)
+        found[f"{kind}_recall"] = len(set().union(*own)) / len(total) if total else None
+    wrong = (claim for claim, things in meant.items() if not things)
+    return found | {"false_claims": [_in_words(each) for each in wrong]}
+
+
+def _share(supports: list[set[object]]) -> float | None:
+    return sum(map(bool, supports)) / len(supports) if supports else None
+
+
+def _in_words(claim: Claim) -> str:
+    return " ".join(filter(None, (claim.color, claim.name, claim.room and f"in the {claim.room}")))
+
+
+def objects_named(text: str) -> list[str]:
+    return list(dict.fromkeys(each.name for each in claims_in(text) if each.kind == OBJECT))
+
+
+def name_overlap(text: str, house: House) -> float:
+    """Matched names over all names, of the description's objects and the house's categories."""
+    named, left, matched = objects_named(text), {each.category for each in house.objects}, 0
+    total = len(named) + len(left)
+    for name in sorted(named, key=lambda each: each not in left):
+        if own := matches(name, left):
+            left, matched = left - {own[0]}, matched + 1
+    return matched / max(1, total - matched)

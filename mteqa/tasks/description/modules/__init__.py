@@ -1,0 +1,1 @@
+"""What the three ops of description can be bound to."""

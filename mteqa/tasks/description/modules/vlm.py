@@ -1,0 +1,64 @@
+"""The paper's describer: a vision-language model captions each picture, and then the sheet."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+
+from PIL import Image
+
+from mteqa.executor.calls import Call
+from mteqa.modules.pretrained import load_pretrained
+from mteqa.tasks.description.ops import DESCRIBE
+
+_EACH = "This picture was taken in a house. In one sentence, name the room and the objects in it."
+_WHOLE = (
+    "These pictures were all taken in one house. They show:\n{}\n"
+    "Describe the whole house, its rooms and what is in them, in about 100 words."
+)
+
+
+def sheet_of(pictures: Sequence[Image.Image]) -> Image.Image:
+    """In two columns."""
+    width, height = pictures[0].size
+    sheet = Image.new("RGB", (min(2, len(pictures)) * width, math.ceil(len(pictures) / 2) * height))
+    for at, each in enumerate(pictures):
+        sheet.paste(each, (at % 2 * width, at // 2 * height))
+    return sheet
+
+
+class Vlm:
+    """`model` is any that transformers chats with, such as llava-hf/llava-1.5-7b-hf."""
+
+    sensors, resolution, slots = ("rgb",), 256, (DESCRIBE,)
+
+    def __init__(
+        self,
+        model: str = "HuggingFaceTB/SmolVLM-256M-Instruct",
+        tokens: int = 130,
+        device: str = "cpu",
+    ) -> None:
+        self._model, self._processor = load_pretrained("AutoModelForImageTextToText", model, device)
+        self._tokens = tokens
+        if hasattr(own := self._processor.image_processor, "do_image_splitting"):
+            own.do_image_splitting = False  # Tiles of so small a picture add only time.
+
+    def __call__(self, call: Call) -> str:
+        pictures = [Image.fromarray(each["rgb"]) for each in call.args[0].observations]
+        captions = (self._say(each, _EACH, self._tokens // 3) for each in pictures)
+        listing = "\n".join(f"- {each}" for each in captions)
+        return self._say(sheet_of(pictures), _WHOLE.format(listing), self._tokens)
+
+    def _say(self, picture: Image.Image, prompt: str, tokens: int) -> str:
+        turn = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": prompt}]}
+        text = self._processor.apply_chat_template([turn], add_generation_prompt=True)
+        given = self._processor(text=text, images=[picture], return_tensors="pt")
+        written = self._model.generate(
+            **given.to(self._model.device),
+            max_new_tokens=tokens,
+            do_sample=False,
+            no_repeat_ngram_size=5,
+        )[0, given["input_ids"].shape[1] :]
+        said = " ".join(self._processor.decode(written, skip_special_tokens=True).split())
+        return re.sub(r"(?<=[.!?]) [^.!?]*$", "", said)  # A sentence that was cut off.
