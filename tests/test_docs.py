@@ -21,6 +21,9 @@ def blocks(page, kind):
     "page",
     [
         "api.md",
+        "asking.md",
+        "chores.md",
+        "description.md",
         "dialog.md",
         "extending.md",
         "gymnasium.md",
@@ -48,7 +51,7 @@ def test_questions_on_the_command_line_run(page, cli, monkeypatch, tmp_path):
         assert cli(*arguments).status == 0, arguments
 
 
-@pytest.mark.parametrize("page", ["dialog.md"])
+@pytest.mark.parametrize("page", ["asking.md", "chores.md", "description.md", "dialog.md"])
 def test_a_tasks_first_commands_run(page, cli, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     for line in blocks(page, "sh")[0].splitlines():

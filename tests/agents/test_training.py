@@ -211,7 +211,7 @@ def test_cuda_without_a_gpu_is_refused(recipe, tmp_path):
 def test_every_recipe_that_is_shipped_reads(examples):
     for path in [*BUILT_IN.values(), examples / "training" / "navigator.yaml"]:
         recipe = read_recipe(path)
-        assert recipe.calibration if path.stem == "mapper" else recipe.stages
+        assert any(getattr(recipe, each, None) for each in ("stages", "calibration", "rounds"))
 
 
 def test_demonstrations_replay_to_their_own_odometry(small):

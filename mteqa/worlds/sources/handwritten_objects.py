@@ -97,7 +97,8 @@ def _facing(fields: Fields, default: float) -> float:
 
 
 def _moved(item: Item, point: Point, bottom: float, yaw: float) -> Item:
-    center = round(point[0], 6), round(bottom + item.size[1] / 2, 6), round(point[1], 6)
+    # Finer than the tie of a comparison, or rounding could decide which of two things is nearer.
+    center = round(point[0], 9), round(bottom + item.size[1] / 2, 6), round(point[1], 9)
     return evolve(item, center=center, yaw=yaw)
 
 

@@ -18,6 +18,8 @@ def result(house, answer, steps, oracle_steps, *legs, kind="colour"):
         "failure": None,
         "parse": None,
         "steps": steps,
+        "questions": 0,
+        "questions_kept": 0,
         "oracle_steps": oracle_steps,
         "difficulty": difficulty(oracle_steps),
         "privileged": [],
