@@ -100,8 +100,12 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     return f' Did you mean "{by_lower[close[0]]}"?' if close else ""
 
 
+class Unwritable(FileError):
+    """As when a disk is full. What was written before is sound."""
+
+
 def lacking(package: str, extra: str) -> InputError:
-    return InputError(f'This needs {package}. Install it with: pip install ".[{extra}]"')
+    return InputError(f'This needs {package}. Install it with: pip install "mteqa[{extra}]"')
 
 
 def describe(error: BaseException) -> str:

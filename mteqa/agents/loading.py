@@ -8,14 +8,15 @@ from pathlib import Path
 
 from attrs import evolve
 
-from mteqa.agents.registry import SHIPPED
+from mteqa.agents.registry import SHIPPED, named_by_weights
 from mteqa.dsl.language import Op
 from mteqa.errors import BindingError, InputError, did_you_mean
 from mteqa.executor.asking import CONFUSION, HEED
 from mteqa.executor.bindings import EVERYTHING, Agent, Binding, split_binding
 from mteqa.executor.dialog import GUIDE, QUESTION
-from mteqa.executor.registry import Registry, Source, names_a_path
+from mteqa.executor.registry import Registry, Source, names_a_path, split_spec
 from mteqa.files.fields import fold_key, read_fields
+from mteqa.files.versioned import damaged
 from mteqa.files.yamlfile import read_yaml
 from mteqa.modules.builtin import MODULES
 from mteqa.tasks.eqa.blind import BLIND_AGENTS, BlindAgent
@@ -62,8 +63,11 @@ def _trained_agent(spec: str, registry: Registry) -> Agent:
     if not hasattr(source.target, "networks"):
         return Agent(spec, (Binding(EVERYTHING, source),))
     header, others = source.target.header, Agent(spec, ())
-    if header["others"] is not None:
-        others = embodied(with_use(find_agent(header["others"], registry), header["use"], registry))
+    if header.get("others") is not None:
+        name, options = split_spec(spec)
+        with named_by_weights(name, options.get("trust")), damaged(name):
+            beneath = find_agent(header["others"], registry)
+            others = embodied(with_use(beneath, header["use"], registry))
     trained = (Binding(slot, source) for slot in source.target.networks)
     return Agent(spec, (*others.own, *others.used, *trained))
 

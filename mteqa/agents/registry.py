@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from attrs import evolve
 
 from mteqa.errors import InputError
 from mteqa.executor.registry import ENTRY_POINTS, Source
+from mteqa.executor.scripts import named_by
 from mteqa.modules.builtin import MODULES
 from mteqa.worlds.body import Body
 
@@ -19,16 +21,27 @@ WEIGHTS = Path(__file__).parent / "weights"
 MAPPER = "mapper.safetensors"
 
 
+def named_by_weights(path: object, trust: object) -> AbstractContextManager[None]:
+    return named_by(path, trust, f"write {path}:trust=true")
+
+
 def trained(path: Path) -> type:
     """Its modules are made on demand, since nothing else about loading an agent needs torch."""
     if path.name == MAPPER or (path / MAPPER).is_file():
         return _mapper(path / MAPPER if path.is_dir() else path)
 
     class Trained:
-        def __new__(cls, temperature: float = 1, blank: bool = False, device: str = "cpu") -> Any:
+        def __new__(
+            cls,
+            temperature: float = 1,
+            blank: bool = False,
+            device: str = "cpu",
+            trust: bool = False,
+        ) -> Any:
             from mteqa.agents.stored import Stored
 
-            return Stored(path, temperature, blank, device)
+            with named_by_weights(path, trust):
+                return Stored(path, temperature, blank, device)
 
     return Trained
 

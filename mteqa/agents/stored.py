@@ -17,7 +17,7 @@ from mteqa.errors import BindingError, FileError, InputError, did_you_mean
 from mteqa.executor.scheduler import FAULTS
 from mteqa.executor.scripts import from_file
 from mteqa.files.tensors import Tensors, read_tensors, write_tensors
-from mteqa.files.versioned import versioned
+from mteqa.files.versioned import damaged, versioned
 from mteqa.modules.devices import device_named
 from mteqa.modules.learned.family import Learned
 from mteqa.modules.learned.networks import Network
@@ -86,9 +86,10 @@ def write_vision(folder: Path, vision: Vision, card: dict[str, Any]) -> None:
 
 def read_vision(folder: Path) -> tuple[Vision, dict[str, Any]]:
     tensors, header = read_tensors(folder / VISION, _VISION_FORMAT, VERSION)
-    vision = Vision(**header["arguments"])
-    vision.load_state_dict(tensors)
-    return vision.eval(), header["card"]
+    with damaged(folder / VISION):
+        vision = Vision(**header["arguments"])
+        vision.load_state_dict(tensors)
+        return vision.eval(), header["card"]
 
 
 def write_agent(
@@ -121,6 +122,12 @@ class Stored(Learned):
             raise FileError(f"{path} has no {AGENT}. {fix}")
         path, place = path / AGENT if path.is_dir() else path, device_named(device)
         tensors, self.header = read_tensors(path, _AGENT_FORMAT, VERSION)
+        with damaged(path):
+            self._build(path, tensors, place, blank, temperature)
+
+    def _build(
+        self, path: Path, tensors: Tensors, place: torch.device, blank: bool, temperature: float
+    ) -> None:
         senses = None
         if self.header["vision"] is not None:
             senses = Percepts(read_vision(path.parent)[0].to(place), blank)

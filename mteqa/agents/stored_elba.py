@@ -10,9 +10,8 @@ import torch
 from mteqa.agents.registry import MAPPER, WEIGHTS
 from mteqa.agents.stored import digest, halved
 from mteqa.agents.stored_mapper import read_mapper
-from mteqa.errors import FileError
 from mteqa.files.tensors import read_tensors, write_tensors
-from mteqa.files.versioned import versioned
+from mteqa.files.versioned import damaged, versioned
 from mteqa.modules.devices import device_named
 from mteqa.tasks.chores.modules.elba import Elba
 from mteqa.tasks.chores.modules.networks import Networks
@@ -33,8 +32,6 @@ def read_elba(path: Path, mask: str | None, device: str) -> Elba:
     place, (tensors, _) = device_named(device), read_tensors(path, FORMAT, VERSION)
     with torch.random.fork_rng(devices=[]):
         networks = Networks()
-    try:
+    with damaged(path):
         networks.load_state_dict(tensors)
-    except RuntimeError as error:
-        raise FileError(f"{path} is damaged: {' '.join(str(error).split()):.200}") from None
     return Elba(networks.to(place).eval(), shipped_perceiver(device), mask, digest(path))

@@ -8,9 +8,8 @@ from typing import Any
 import torch
 
 from mteqa.agents.stored import digest, halved
-from mteqa.errors import FileError
 from mteqa.files.tensors import read_tensors, write_tensors
-from mteqa.files.versioned import versioned
+from mteqa.files.versioned import damaged, versioned
 from mteqa.modules.devices import device_named
 from mteqa.modules.mapper.family import Calibration, Mapper
 from mteqa.modules.mapper.perception.networks import Eyes
@@ -36,12 +35,10 @@ def read_mapper(path: Path, body: Body, device: str) -> Mapper:
     tensors, header = read_tensors(path, FORMAT, VERSION)
     counted = [name for name in tensors if name.startswith(_PRIORS)]
     arrays = {name.removeprefix(_PRIORS): tensors.pop(name).numpy() for name in counted}
-    try:
+    with damaged(path):
         with torch.random.fork_rng(devices=[]):
             eyes = Eyes(header["categories"], header["rooms"])
         eyes.load_state_dict(tensors)
         priors = Priors(eyes.categories, eyes.rooms, **arrays)
         calibration = {kind: (a, b) for kind, (a, b) in header["calibration"].items()}
-    except (RuntimeError, LookupError, TypeError, ValueError) as error:
-        raise FileError(f"{path} is damaged: {' '.join(str(error).split()):.200}") from None
     return Mapper(eyes.to(place).eval(), priors, calibration, body, digest(path))

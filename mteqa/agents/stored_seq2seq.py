@@ -9,9 +9,8 @@ import torch
 from attrs import asdict
 
 from mteqa.agents.stored import digest, halved
-from mteqa.errors import FileError
 from mteqa.files.tensors import read_tensors, write_tensors
-from mteqa.files.versioned import versioned
+from mteqa.files.versioned import damaged, versioned
 from mteqa.modules.devices import device_named
 from mteqa.tasks.dialog.modules.seq2seq import Design, Seq2Seq, Seq2SeqNavigator
 
@@ -27,11 +26,9 @@ def write_seq2seq(path: Path, model: Seq2Seq, card: dict[str, Any]) -> None:
 def read_seq2seq(path: Path, device: str) -> Seq2SeqNavigator:
     place, path = device_named(device), path / SEQ2SEQ if path.is_dir() else path
     tensors, header = read_tensors(path, FORMAT, VERSION)
-    try:
+    with damaged(path):
         fields = header["design"] | {e: tuple(header["design"][e]) for e in ("words", "labels")}
         with torch.random.fork_rng(devices=[]):
             model = Seq2Seq(Design(**fields))
         model.load_state_dict(tensors)
-    except (RuntimeError, LookupError, TypeError, ValueError) as error:
-        raise FileError(f"{path} is damaged: {' '.join(str(error).split()):.200}") from None
     return Seq2SeqNavigator(model.to(place).eval(), digest(path))

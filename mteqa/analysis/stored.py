@@ -17,7 +17,7 @@ from mteqa.executor import trace as bare
 from mteqa.executor.episode import Episode, Limits, Status
 from mteqa.executor.extensions import made_with
 from mteqa.executor.restoring import restore
-from mteqa.files.versioned import read_versioned
+from mteqa.files.versioned import damaged, read_versioned
 from mteqa.grammars.program import parse_program
 from mteqa.tasks.eqa.evaluation import Evaluation
 from mteqa.tasks.eqa.metrics import Result
@@ -58,7 +58,7 @@ def read_trace(path: Path, episode: str | None, moved: Moved, language: Language
         raise InputError(
             f"{path} is a trace of {data['task']}, and only a question's is read back. {fix}"
         )
-    with _damage_named(path):
+    with damaged(path):
         if house is None and "house_content" in data:
             house = moved.lookup.house(validate(read_stored(data["house_content"], data["house"])))
         if house is None:
@@ -97,7 +97,7 @@ def _from_run(folder: Path, episode: str | None, moved: Moved, language: Languag
     if result["spawn"] is None:
         raise InputError(f"No program was run in {episode}, so it left no trace to replay.")
     recorded = [e.rpartition(" (content")[0] for e in run.config["settings"].get("language", ())]
-    with _damage_named(folder), made_with(recorded, language):
+    with damaged(folder), made_with(recorded, language):
         if house is None:
             with _moved(f"the house {result['house']}"):
                 split, data = run.config["settings"]["split"], run.config["data_path"]
@@ -138,15 +138,6 @@ def _restored(data: dict[str, Any], house: House, origin: Origin) -> Trace:
     modules = tuple(dict(each["modules"]) for each in entries)
     trace = bare.Trace(episode, modules, records, tuple(data["privileged"]))
     return Trace.marked(trace, data["truth"], origin)
-
-
-@contextmanager
-def _damage_named(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise FileError(f"{path} is damaged, or was edited: {cause}.") from None
 
 
 @contextmanager

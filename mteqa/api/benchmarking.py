@@ -14,13 +14,15 @@ from mteqa.errors import BindingError
 from mteqa.executor.extensions import LanguageSpec, load_language
 from mteqa.executor.parser import parser_of
 from mteqa.files.atomic import write_text
-from mteqa.files.outputs import output
+from mteqa.files.outputs import fresh
+from mteqa.tasks.cluster import Cluster
 from mteqa.tasks.eqa.blind import BlindAgent
 from mteqa.tasks.eqa.episodes import Study
 from mteqa.tasks.eqa.evaluation import Evaluation, Options, evaluate_dataset
 from mteqa.tasks.eqa.generation import Settings, generate_dataset
 from mteqa.tasks.eqa.opening import open_dataset
 from mteqa.tasks.eqa.protocols import limits_of
+from mteqa.tasks.journal import note_written, wrote
 from mteqa.tasks.simulators import default_for, open_simulator
 from mteqa.worlds.compiled import threads
 from mteqa.worlds.sources import Lookup, is_scene
@@ -39,6 +41,7 @@ def generate(
     simulator: str | None = None,
     furniture: str | Path | None = None,
     workers: int | None = None,
+    ray: str | None = None,
     overwrite: bool = False,
     progress: bool = True,
     language: LanguageSpec = (),
@@ -49,9 +52,15 @@ def generate(
     world = open_simulator(simulator or default_for(is_scene(houses)), None, furniture).name
     settings = Settings(str(houses), seed, per_house, tuple(map(float, splits)), templates, world)
     lookup = Lookup.of(assets, scene_dataset)
-    workers = threads() if workers is None else workers
+    among = Cluster(ray) if ray else threads() if workers is None else workers
     return generate_dataset(
-        settings, Path(out), lookup, workers, overwrite, progress, load_language(language)
+        settings,
+        Path(out).expanduser(),
+        lookup,
+        among,
+        overwrite,
+        progress,
+        load_language(language),
     )
 
 
@@ -64,6 +73,7 @@ class Flags(TypedDict, total=False):
     seed: int
     batch: int
     workers: int
+    ray: str | None
     out: str | Path | None
     overwrite: bool
     report: str | Path | None
@@ -112,6 +122,7 @@ def _run(
     seed: int = 0,
     batch: int = 128,
     workers: int = 1,
+    ray: str | None = None,
     out: str | Path | None = None,
     overwrite: bool = False,
     report: str | Path | None = None,
@@ -125,8 +136,9 @@ def _run(
     language: LanguageSpec = (),
 ) -> Evaluation:
     language = load_language(language)
-    page = None if report is None else output(report, ".html")
-    sheet = None if csv is None else output(csv, ".csv", data)
+    folder = _path(out)
+    page = fresh(report, ".html", overwrite or wrote(folder, _path(report)))
+    sheet = fresh(csv, ".csv", overwrite or wrote(folder, _path(csv)), data)
     loaded, split = load_agent(agent, use), split and split.strip().lower()
     limits_of(spawn)
     open_simulator(simulator or "builtin", None, furniture)
@@ -141,17 +153,19 @@ def _run(
     if dataset.guessable is not None and any(each.split == "test" for each in dataset.questions):
         split = split or "test"
     simulator = open_simulator(simulator or dataset.simulator, None, furniture).name
-    sizes = limit, seed, batch, workers
+    sizes = limit, seed, batch, Cluster(ray) if ray else workers
     options = Options(
-        split or "all", spawn, *sizes, _path(out), overwrite, progress, _path(houses), simulator
+        split or "all", spawn, *sizes, folder, overwrite, progress, _path(houses), simulator
     )
     run = evaluate_dataset(dataset, loaded, language, options, study)
     if sheet:
         write_episodes_csv(run, sheet)
+        note_written(folder, sheet)
     if page:
         from mteqa.analysis.pages.run import run_page
 
-        write_text(page, run_page(run, dataset, loaded, options.out, language, progress))
+        write_text(page, run_page(run, dataset, loaded, folder, language, progress))
+        note_written(folder, page)
     return run
 
 

@@ -20,17 +20,22 @@ from mteqa.executor.bindings import Agent, matching, pinned, require_matches, sp
 from mteqa.executor.extensions import LanguageSpec, load_language
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.scheduler import alone
-from mteqa.files.outputs import output
+from mteqa.executor.scripts import named_by
+from mteqa.files.outputs import fresh
 from mteqa.tasks.eqa.evaluation import Evaluation
 from mteqa.worlds.house import House
 from mteqa.worlds.sources import Lookup
 
 
 def compare(
-    a: str | Path | Evaluation, b: str | Path | Evaluation, *, csv: str | Path | None = None
+    a: str | Path | Evaluation,
+    b: str | Path | Evaluation,
+    *,
+    csv: str | Path | None = None,
+    overwrite: bool = False,
 ) -> dict[str, Any]:
     """Two runs' folders, or Evaluations, on the episodes that both have. Differences are b - a."""
-    sheet = None if csv is None else output(csv, ".csv")
+    sheet = fresh(csv, ".csv", overwrite)
     runs = [e if isinstance(e, Evaluation) else read_run(Path(e).expanduser()) for e in (a, b)]
     names = "a" if a is runs[0] else str(a), "b" if b is runs[1] else str(b)
     comparison = compare_runs(runs[0], runs[1], names)
@@ -64,10 +69,12 @@ def replay(
     *,
     start: int = 0,
     diagnose: bool = False,
+    trust: bool = False,
 ) -> Trace:
     """Run a trace again from the instruction `start`; those before it stand as they were.
 
-    `use` goes over the trace's own bindings, and an `agent` replaces them all.
+    `use` goes over the trace's own bindings, and an `agent` replaces them all. A file of Python
+    that the trace names is run only with `trust`.
     """
     stored = trace if isinstance(trace, Trace) else load_trace(trace)
     origin, program = stored.origin, stored.episode.program
@@ -78,7 +85,8 @@ def replay(
         raise BindingError("A replay runs the stored program. To parse again, ask the question.")
     if agent is None:
         over = pinned(program, given, language, start) if start or origin.use else given.used
-        walker = _stored_agent(origin, {each.key for each in given.used}).using(over)
+        with named_by("The trace", trust, "add --trust"):
+            walker = _stored_agent(origin, {each.key for each in given.used}).using(over)
     else:
         walker = given
     wiring = wire(program, walker, language)[0]

@@ -20,7 +20,8 @@ from mteqa.cli.output import Output, command, table
     help="List so many flips each way. --json and --csv have them all.",
 )
 @click.option("--csv", metavar="F.csv", type=options.PATH, help="Write the flipped episodes.")
-def compare(run_a: Path, run_b: Path, show: int, csv: Path | None) -> Output:
+@options.overwrite
+def compare(run_a: Path, run_b: Path, show: int, csv: Path | None, overwrite: bool) -> Output:
     """Give the paired difference between two runs, and the episodes that flipped.
 
     Each is a folder from eval --out or diagnose --out. Differences are B less A.
@@ -28,7 +29,7 @@ def compare(run_a: Path, run_b: Path, show: int, csv: Path | None) -> Output:
     from mteqa.analysis.tables import points, span
     from mteqa.api import diagnosing
 
-    found = diagnosing.compare(run_a, run_b, csv=csv)
+    found = diagnosing.compare(run_a, run_b, csv=csv, overwrite=overwrite)
     rows = [("forced accuracy", "n", "A", "B", "B - A", "95% interval", "gained", "lost")]
     for name, each in [("overall", found), *found["by_type"].items()]:
         scores = f"{each['a']:.1%}", f"{each['b']:.1%}", points(each["difference"])

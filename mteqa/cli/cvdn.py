@@ -14,7 +14,6 @@ _shared = options.together(
         "--guide", metavar="G", default="oracle", help="oracle, oracle:noise=P, person or a module."
     ),
     tasks.file_option("out", "F.json", "Keep the dialogs in CVDN's format."),
-    options.overwrite,
     tasks.file_option("regions", "DIR", "CVDN's files of regions, if not beside the graphs."),
     dialog.sights,
     dialog.graphs,
@@ -43,6 +42,7 @@ def play(house: str | None, scan: str | None, **flags: Any) -> Output:
 @click.option("--games", metavar="N", type=options.COUNT, default=100)
 @tasks.file_option("apart-from", "F", "Keep out of the scans of these instances.", multiple=True)
 @tasks.agent("oracle:noise=0.15", dialog.AGENTS)
+@options.overwrite
 @options.workers
 @_shared
 def generate(houses: str | None, games: int, **flags: Any) -> Output:

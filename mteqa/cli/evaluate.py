@@ -25,6 +25,7 @@ run_options: Callable[[Any], Any] = options.together(
         "--batch", metavar="N", type=options.COUNT, default=128, help="Episodes run together."
     ),
     options.workers,
+    options.ray,
     click.option(
         "--out",
         metavar="DIR",

@@ -39,6 +39,7 @@ from mteqa.errors import InputError
     "--splits", metavar="A,B,C", default="80,10,10", help="Shares of train, val and test."
 )
 @options.all_workers
+@options.ray
 @options.world
 @options.overwrite
 @options.language

@@ -10,6 +10,7 @@ from mteqa.cli import options
 from mteqa.cli.output import Output, command
 from mteqa.cli.worlds import house_from, simulator_from
 from mteqa.errors import InputError
+from mteqa.files.outputs import fresh
 from mteqa.files.text import printable
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ def house(
 
     if picture is not None and picture.suffix.lower() not in _PICTURES:
         raise InputError(f"{picture}: a picture's name ends in {' or '.join(_PICTURES)}.")
+    picture = picture and fresh(picture, picture.suffix.lower(), overwrite)
     loaded = house_from(name, flags)
     data = {"name": loaded.name, "hash": fingerprint(loaded), **_contents(loaded)}
     lines = [_listing(loaded)]

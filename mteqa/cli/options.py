@@ -47,6 +47,9 @@ workers = click.option("--workers", metavar="N", type=COUNT, default=1, help="Pr
 all_workers = click.option(
     "--workers", metavar="N", type=COUNT, help="Processes; one a core by default."
 )
+ray = click.option(
+    "--ray", metavar="ADDRESS", help="Work on a Ray cluster: its head's HOST:PORT, or auto."
+)
 assets = click.option(
     "--assets", metavar="FILE", type=PATH, help="ProcTHOR's asset-database.json, if not found."
 )

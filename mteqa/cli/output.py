@@ -14,7 +14,10 @@ from typing import Any, NamedTuple, TextIO
 import click
 
 from mteqa.errors import InputError, MteqaError
+from mteqa.files.atomic import room_in
 from mteqa.files.text import printable
+
+_RESUMABLE = ("generate", "evaluate", "diagnose", "train")
 
 
 class Output(NamedTuple):
@@ -36,15 +39,18 @@ def command(function: Callable[..., Output]) -> click.Command:
             streams = function.__name__ == "shell" and not as_json
             with warnings.catch_warnings(), nullcontext() if streams else _only_errors():
                 warnings.showwarning = _show_warning
-                output = function(**options)
+                with room_in("A cache or a temporary file"):
+                    output = function(**options)
             status = 0 if output.failure is None else 1
         except KeyboardInterrupt:
-            kept = options.get("out") and function.__name__ in ("evaluate", "diagnose", "train")
+            kept = options.get("out") and function.__name__ in _RESUMABLE
             say("Interrupted." + " The same command goes on from here." * bool(kept))
             raise click.exceptions.Exit(130) from None
         except MteqaError as error:
             output = Output({"error": str(error)}, "", f"error: {error}")
             status = 2 if isinstance(error, InputError) else 1
+        if os.environ.get("RANK", "0") != "0" and function.__name__ == "train" and not status:
+            return  # Under torchrun, the first rank speaks for all.
         if as_json or output.text:
             say(json.dumps(output.data, default=repr) if as_json else output.text, sys.stdout)
         if output.failure:

@@ -23,6 +23,7 @@ from mteqa.cli.traces import episode_options, present, wanted_files
 )
 @click.option("--agent", metavar="A", help="In place of all the trace's bindings.")
 @options.use
+@click.option("--trust", is_flag=True, help="Run the files of Python that the trace names.")
 @episode_options
 @click.option("--house", metavar="H", help="Where the house is now, if it has moved.")
 @options.world
@@ -30,9 +31,8 @@ from mteqa.cli.traces import episode_options, present, wanted_files
 def replay(trace: Path, episode: str | None, house: str | None, **flags: Any) -> Output:
     """Run a stored episode again, or go on from one instruction under other bindings.
 
-    TRACE is from --save or from ask --json, or is a folder from eval or diagnose. The modules
-    that it names are loaded, files of Python included. With no other bindings, a replay that
-    differs from its trace exits 1.
+    TRACE is from --save or from ask --json, or is a folder from eval or diagnose. With no other
+    bindings, a replay that differs from its trace exits 1.
     """
     from mteqa.analysis.replay import first_difference
     from mteqa.api import diagnosing

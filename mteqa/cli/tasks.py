@@ -17,7 +17,9 @@ def file_option(name: str, metavar: str, help_: str, **more: Any) -> Callable[[A
     return click.option(f"--{name}", metavar=metavar, type=options.PATH, help=help_, **more)
 
 
-files = options.together(options.report, file_option("save", "F.json", "Keep the trace."))
+files = options.together(
+    options.report, file_option("save", "F.json", "Keep the trace."), options.overwrite
+)
 
 
 def agent(default: str, known: str) -> Callable[[Any], Any]:

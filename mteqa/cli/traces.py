@@ -22,15 +22,19 @@ episode_options = options.together(
     options.report,
     click.option("--video", metavar="F.gif", type=options.PATH, help="Write an animation."),
     click.option("--save", metavar="F.json", type=options.PATH, help="Keep the trace, for replay."),
+    options.overwrite,
 )
 
 
 def wanted_files(flags: dict[str, Any], *inputs: object) -> dict[str, Path]:
-    """Takes them out of the flags, and refuses now any that could not be written."""
-    from mteqa.files.outputs import output
+    """Takes them out of the flags, and refuses now any that may not be written."""
+    from mteqa.files.outputs import fresh
 
-    given = {kind: flags.pop(kind) for kind in _FILES if kind in flags}
-    return {kind: output(path, _FILES[kind], *inputs) for kind, path in given.items() if path}
+    overwrite = flags["overwrite"] if "out" in flags else flags.pop("overwrite")
+    given = {
+        kind: fresh(flags.pop(kind, None), _FILES[kind], overwrite, *inputs) for kind in _FILES
+    }
+    return {kind: path for kind, path in given.items() if path}
 
 
 def present(trace: "Trace", files: dict[str, Path], remarks: tuple[str, ...] = ()) -> Output:

@@ -34,4 +34,7 @@ def train(recipe: str, out: Path, **flags: Any) -> Output:
             score = f"{name.replace('_', ' ')} {value:.1%}"
         kept = f"{stage['best_round'] or stage['round']} of {stage['round']}"
         rows.append((stage["name"], f"{stage['seconds'] / 60:.1f}", kept, score))
-    return Output(card, f"{table(rows, '<>>>')}\nWritten to {out}")
+    ending = f"Written to {out}"
+    if any(".py:" in each["model"] for each in card["recipe"].get("models", ())):
+        ending += f". It runs your own Python, so name it as {out}:trust=true"
+    return Output(card, f"{table(rows, '<>>>')}\n{ending}")

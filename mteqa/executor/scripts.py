@@ -8,7 +8,9 @@ import importlib.util
 import os
 import sys
 import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -16,6 +18,20 @@ from typing import Any
 from mteqa.errors import BindingError, did_you_mean
 from mteqa.executor.scheduler import FAULTS
 from mteqa.files.text import missing
+
+_PREFIX = "mteqa_file_"
+_UNTRUSTED = ContextVar[tuple[object, str] | None]("untrusted", default=None)
+
+
+@contextmanager
+def named_by(stored: object, trust: object, how: str) -> Iterator[None]:
+    """Around the loading of modules that a trace or a file of weights names, and not the user.
+    Without `trust`, no file of Python is run, whatever is said further in."""
+    token = _UNTRUSTED.set(_UNTRUSTED.get() or (None if trust is True else (stored, how)))
+    try:
+        yield
+    finally:
+        _UNTRUSTED.reset(token)
 
 
 def sources_of(file: Path) -> list[Path]:
@@ -51,6 +67,10 @@ def digest_of(paths: list[Path]) -> str:
 def script(path: Path) -> ModuleType:
     if not path.is_file():
         raise missing(path)
+    if untrusted := _UNTRUSTED.get():
+        stored, how = untrusted
+        lead = f"{stored} needs the Python in {os.path.normpath(path)}, which is not run unasked."
+        raise BindingError(f"{lead} If you trust that file, {how}.")
     return _imported(path, digest_of([path]))
 
 
@@ -72,7 +92,7 @@ def from_file(path: Path, name: str) -> Any:
 def _imported(path: Path, digest: str) -> ModuleType:
     """Once for each content, so that two bindings into one file share its objects."""
     place = path.resolve()
-    key = "mteqa_file_" + hashlib.sha256(f"{place}{digest}".encode()).hexdigest()[:12]
+    key = _PREFIX + hashlib.sha256(f"{place}{digest}".encode()).hexdigest()[:12]
     if key not in sys.modules:
         spec = importlib.util.spec_from_file_location(key, place)
         assert spec is not None
@@ -89,3 +109,9 @@ def _imported(path: Path, digest: str) -> ModuleType:
             cause = f"{type(error).__name__}: {error}"
             raise BindingError(f"{path}{''.join(lines[-1:])} cannot be loaded: {cause}") from error
     return sys.modules[key]
+
+
+def imported_files() -> list[Path]:
+    """Each that `script` has run in this process."""
+    own = (each for key, each in list(sys.modules.items()) if key.startswith(_PREFIX))
+    return [path for each in own if (path := Path(each.__file__ or "")).is_file()]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from mteqa.errors import FileError
+from mteqa.errors import FileError, Unwritable
 
 LOCK = ".lock"
 
@@ -26,7 +26,7 @@ def locked(folder: Path, wait: bool) -> Iterator[None]:
     except FileExistsError:
         raise FileError(f"{folder} is a file; name a folder.") from None
     except OSError as error:
-        raise FileError(f"{folder} cannot be written: {error.strerror}.") from None
+        raise Unwritable(f"{folder} cannot be written: {error.strerror}.") from None
     try:
         yield
     finally:

@@ -14,7 +14,7 @@ from safetensors.torch import save
 from mteqa.errors import FileError
 from mteqa.files.atomic import replacing
 from mteqa.files.text import missing, parse_json
-from mteqa.files.versioned import require_version
+from mteqa.files.versioned import damaged, require_version
 
 Tensors = dict[str, torch.Tensor]
 
@@ -33,6 +33,10 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[Tensors, dict[str
         with safe_open(path, "pt") as stored:
             header = parse_json((stored.metadata() or {}).get("mteqa", "null"), path)
             checked = require_version(header, path, kind, version)
-            return {name: stored.get_tensor(name).clone() for name in stored.keys()}, checked  # noqa: SIM118
+            tensors = {name: stored.get_tensor(name).clone() for name in stored.keys()}  # noqa: SIM118
     except (SafetensorError, OSError) as error:
         raise FileError(f"{path} is cut off, or is not a file of weights ({error}).") from None
+    with damaged(path):
+        for name in (name for name, each in tensors.items() if not each.isfinite().all()):
+            raise ValueError(f"{name} holds a number that is not finite")
+    return tensors, checked

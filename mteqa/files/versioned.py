@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from mteqa.errors import FileError
 from mteqa.files.text import parse_json, read_text
+
+_SIGNS = ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError
 
 
 def versioned(kind: str, version: int, content: dict[str, Any]) -> dict[str, Any]:
@@ -24,3 +28,13 @@ def require_version(document: Any, path: Path, kind: str, version: int) -> dict[
         found = f"{path} is in version {document.get('version')} of its format"
         raise FileError(f"{found}, and this release reads version {version}. Upgrade mteqa.")
     return document
+
+
+@contextmanager
+def damaged(path: object, fix: str = "") -> Iterator[None]:
+    """Around the taking apart of what was stored, which may since have been edited."""
+    try:
+        yield
+    except _SIGNS as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
+        raise FileError(f"{path} is damaged, or was edited: {cause:.200}. {fix}".strip()) from None

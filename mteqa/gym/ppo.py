@@ -13,10 +13,11 @@ import torch
 
 from mteqa.agents.description import EXPLORER
 from mteqa.agents.stored_explorer import write_explorer
+from mteqa.agents.training import ranks
 from mteqa.agents.training.course import Course, follow
 from mteqa.agents.training.loop import Losses, Stage
 from mteqa.agents.training.task_recipes import ExplorerRecipe, Houses
-from mteqa.errors import lacking
+from mteqa.errors import InputError, lacking
 from mteqa.modules.devices import device_named
 
 try:
@@ -34,6 +35,10 @@ def train_explorer(
     recipe: ExplorerRecipe, out: Path, device: str, overwrite: bool, show: bool
 ) -> dict[str, Any]:
     """A checkpoint has the weights and not PPO's optimiser, so a resumed run differs a little."""
+    if ranks.count() > 1:
+        raise InputError(
+            "PPO is Stable-Baselines3's, which runs in one process. Leave out torchrun."
+        )
 
     def learn(run: Course[Houses]) -> list[dict[str, Any]]:
         def make() -> Any:
@@ -57,7 +62,7 @@ def train_explorer(
         )
         lines = [run.fit(model.policy, stage)]
         layers = [*model.policy.mlp_extractor.policy_net[::2], model.policy.action_net]
-        write_explorer(out / EXPLORER, layers, run.card(lines))
+        write_explorer(run.out / EXPLORER, layers, run.card(lines))
         return lines
 
     run = Course(recipe, out, device_named(device), Houses(recipe.data), show)

@@ -11,7 +11,8 @@ from typing import Any
 
 from attrs import frozen
 
-from mteqa.errors import FileError
+from mteqa.errors import FileError, Unwritable
+from mteqa.executor.scripts import digest_of
 from mteqa.files.atomic import write_text
 from mteqa.files.locks import locked
 from mteqa.files.text import missing, parse_json, read_text
@@ -19,6 +20,7 @@ from mteqa.files.versioned import read_versioned, versioned
 
 FORMAT, VERSION = "mteqa-run", 1
 CONFIG, EPISODES, SUMMARY = "config.json", "episodes.jsonl", "summary.json"
+_WRITTEN = ".written"
 
 
 @frozen
@@ -26,10 +28,11 @@ class Journal:
     folder: Path | None
     done: dict[str, str]
     """Each finished episode's line of JSON, by its id."""
-    _append: Callable[[str], None]
+    record: Callable[[str], None]
+    """Writes a line, without keeping it in memory."""
 
     def add(self, episode: str, line: str) -> None:
-        self._append(line)
+        self.record(line)
         self.done[episode] = line
 
     def conclude(self, summary: dict[str, Any]) -> None:
@@ -54,7 +57,7 @@ def open_journal(
             done = _recover(folder / EPISODES)
             stream = (folder / EPISODES).open("ab", buffering=0)
         except OSError as error:
-            raise FileError(f"{folder} cannot be written: {error.strerror}.") from None
+            raise Unwritable(f"{folder} cannot be written: {error.strerror}.") from None
 
         def append(line: str) -> None:
             left = memoryview(f"{line}\n".encode())
@@ -63,7 +66,7 @@ def open_journal(
                     left = left[stream.write(left) :]
             except OSError as error:
                 cause = f"{folder / EPISODES} cannot be written: {error.strerror}"
-                raise FileError(f"{cause}. Run again to go on from here.") from None
+                raise Unwritable(f"{cause}. Run again to go on from here.") from None
 
         with stream:
             yield Journal(folder, done, append)
@@ -101,6 +104,16 @@ def read_journal(folder: Path) -> tuple[dict[str, Any], list[str], dict[str, Any
     totals = folder / SUMMARY
     summary: Any = parse_json(read_text(totals), totals) if totals.exists() else {}
     return config, list(done.values()), summary
+
+
+def note_written(folder: Path | None, file: Path) -> None:
+    """A run may write its own report or table again, so long as nobody has edited it."""
+    if folder is not None:
+        write_text(folder / _WRITTEN / digest_of([file]), "")
+
+
+def wrote(folder: Path | None, file: Path | None) -> bool:
+    return bool(folder and file and os.path.isfile(folder / _WRITTEN / digest_of([file])))
 
 
 def _recover(path: Path) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
@@ -14,14 +14,13 @@ from mteqa.errors import RunError
 from mteqa.executor.bindings import EVERYTHING, Agent, require_matches
 from mteqa.executor.growing import Growing
 from mteqa.executor.interpreter import Interpreter
-from mteqa.executor.scheduler import Coroutine, run_together
+from mteqa.executor.scheduler import Coroutine
 from mteqa.executor.trace import Trace
-from mteqa.tasks.progress import tracked
-from mteqa.tasks.workers import in_shards
+from mteqa.tasks.runner import Result as Result
+from mteqa.tasks.runner import Runner
 from mteqa.worlds.simulator import Simulator
 
 Item = TypeVar("Item")
-Result = dict[str, Any]
 
 
 @frozen(kw_only=True, slots=False)
@@ -87,14 +86,8 @@ class Trial:
         house: Callable[[Item], str],
     ) -> list[Result]:
         """In the order of the items."""
-
-        def numbered(at: int) -> Coroutine[tuple[int, Result]]:
-            return at, (yield from episode(items[at]))
-
-        def some(places: Sequence[int]) -> Iterator[tuple[int, Result]]:
-            return run_together(map(numbered, places), self.batch)
-
         order = sorted(range(len(items)), key=lambda at: house(items[at]))
-        done = in_shards(some, order, lambda at: house(items[at]), self.batch, self.workers)
-        found = dict(tracked(done, "Walking", len(items), self.show))
-        return [found[at] for at in range(len(items))]
+        runner = Runner(self.batch, self.workers, self.show)
+        capacity = getattr(self.simulator, "capacity", None)
+        found = dict(runner.run(lambda: episode, [items[at] for at in order], house, capacity))
+        return [found[place] for place in sorted(range(len(order)), key=order.__getitem__)]

@@ -9,64 +9,63 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from functools import partial
-from itertools import chain, groupby
+from itertools import islice
 from typing import Any, TypeVar
 
 from mteqa.errors import InputError, RunError
+from mteqa.tasks.cluster import Cluster
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Workers = int | Cluster
+_RETRIES = 3
 
 _work: Callable[[Any], Any]
 """Set in each worker process."""
 
 
-def spread(work: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
-    """`map(work, items)`. On Linux `work` is inherited; elsewhere it must be picklable."""
-    if workers < 1:
+def size_of(workers: Workers) -> int:
+    if isinstance(workers, int) and workers < 1:
         raise InputError(f"There must be at least one worker, not {workers}.")
-    if workers == 1:
-        yield from map(work, items)
-        return
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(workers, context, _start, (work, os.getpid()))
-    pending: deque[Future[Result]] = deque()
-    try:
-        for item in items:
-            pending.append(pool.submit(_do, item))
-            if len(pending) > 4 * workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    except BrokenProcessPool:
-        raise RunError("A worker process died, perhaps for want of memory. Run again.") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return workers if isinstance(workers, int) else workers.size
 
 
-def in_shards(
-    work: Callable[[Sequence[Item]], Iterable[Result]],
-    items: Sequence[Item],
-    house: Callable[[Item], object],
-    batch: int,
-    workers: int,
+def spread(
+    work: Callable[[Item], Result], items: Iterable[Item], workers: Workers
 ) -> Iterator[Result]:
-    """`work(items)`, with each process given whole houses, and about a batch at a time."""
-    if workers == 1:
-        return iter(work(items))
-    shards, least = [list[Item]()], max(1, min(batch, len(items) // max(workers, 1)))
-    for _, own in groupby(items, house):
-        shards += [[]] * (len(shards[-1]) >= least)
-        shards[-1] += own
-    return chain.from_iterable(spread(partial(_listed, work), filter(None, shards), workers))
+    """`map(work, items)`. On Linux `work` is inherited; elsewhere it must be picklable."""
+    if isinstance(workers, Cluster):
+        return workers.spread(work, items)
+    return map(work, items) if size_of(workers) == 1 else _pooled(work, iter(items), workers)
 
 
-def _listed(work: Callable[[Any], Iterable[Result]], items: Any) -> list[Result]:
-    return list(work(items))
+def _pooled(
+    work: Callable[[Item], Result], items: Iterator[Item], workers: int
+) -> Iterator[Result]:
+    """A worker's death ends its whole pool. A new one does again what had not come back."""
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    waiting, deaths = deque[Item](), 0
+    while deaths <= _RETRIES:
+        pool = ProcessPoolExecutor(workers, context, _start, (work, os.getpid()))
+        try:
+            promises = deque(pool.submit(_do, each) for each in waiting)
+            while True:
+                for item in islice(items, 4 * workers - len(waiting)):
+                    waiting.append(item)
+                    promises.append(pool.submit(_do, item))
+                if not waiting:
+                    return
+                result, deaths = promises.popleft().result(), 0
+                waiting.popleft()
+                yield result
+        except BrokenProcessPool:
+            deaths += 1
+        finally:
+            pool.shutdown(cancel_futures=True)
+    raise RunError("Worker processes keep dying, perhaps for want of memory. Try fewer of them.")
 
 
 def _start(work: Callable[[Any], Any], parent: int) -> None:

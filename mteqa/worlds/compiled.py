@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -36,7 +37,10 @@ event.register("numba:compile", _Notice())
 def compiled(function: Function) -> Function:
     """Cached on disk, and without fast-math: which pixels a thing covers decides which questions
     a benchmark holds, so it may not depend on the processor."""
-    return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
+    kernel = njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # Neither the package's folder nor the user's can be written.
+        kernel.enable_caching()
+    return cast(Function, kernel)
 
 
 def inlined(function: Function) -> Function:

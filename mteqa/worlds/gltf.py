@@ -13,6 +13,8 @@ from mteqa.errors import FileError
 from mteqa.files.text import missing
 from mteqa.worlds.mesh import FIRST_OBJECT, Mesh, join
 
+MAX_BYTES, MAX_TRIANGLES = 256 * 2**20, 2_000_000
+
 
 def read_mesh(path: Path, backs: bool = False) -> Mesh:
     """Each node of the file is one instance and one group, and each triangle has one colour.
@@ -20,7 +22,13 @@ def read_mesh(path: Path, backs: bool = False) -> Mesh:
     if not path.exists():
         raise missing(path)
     try:
+        if path.stat().st_size > MAX_BYTES:
+            raise ValueError(f"it is over {MAX_BYTES >> 20} MB, the limit")
         scene = trimesh.load_scene(path, process=False)
+        # Before they are laid out, since a small file may place one mesh very many times.
+        placed = (scene.geometry[scene.graph[node][1]] for node in scene.graph.nodes_geometry)
+        if (count := sum(len(getattr(each, "faces", ())) for each in placed)) > MAX_TRIANGLES:
+            raise ValueError(f"it has {count:,} triangles, and the limit is {MAX_TRIANGLES:,}")
         for each in scene.geometry.values():
             if isinstance(each, trimesh.Trimesh) and len(each.faces):
                 colors, material = _colors(each), getattr(each.visual, "material", None)

@@ -7,7 +7,7 @@ import pytest
 from attrs import evolve
 
 from mteqa.errors import HouseError, InputError
-from mteqa.worlds.house import House, Item, Opening, Room
+from mteqa.worlds.house import House, Item, Opening, Room, Scan
 from mteqa.worlds.sources import fingerprint, house_names, house_to_json, load_house, write_house
 
 SQUARE = ((0, 0), (4, 0), (4, 4), (0, 4))
@@ -56,9 +56,10 @@ def test_the_first_version_of_the_format_still_opens(folder):
 
 
 def test_every_field_of_a_house_is_stored():
-    stored = json.loads(house_to_json(HOUSE))
+    house = evolve(HOUSE, scan=Scan("scenes.json", "one", 0.5, (7, 8), "abc"))
+    stored = json.loads(house_to_json(house))
     parts = {Room: stored["rooms"][0], Item: stored["objects"][0], Opening: stored["openings"][0]}
-    for kind, entry in {House: stored, **parts}.items():
+    for kind, entry in {House: stored, Scan: stored["scan"], **parts}.items():
         assert set(attrs.fields_dict(kind)) <= set(entry)
 
 

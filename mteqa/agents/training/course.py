@@ -5,17 +5,19 @@ from __future__ import annotations
 import json
 import shutil
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Generic, Protocol, TypeVar
 
 import torch
-from attrs import frozen
+from attrs import evolve, frozen
 from torch import nn
 
+from mteqa.agents.training import ranks
 from mteqa.agents.training.loop import Log, Stage, fit
 from mteqa.errors import FileError
-from mteqa.files.atomic import write_text
+from mteqa.files.atomic import room_in, sweep, write_text
 from mteqa.files.locks import locked
 from mteqa.files.versioned import versioned
 from mteqa.version import __version__
@@ -49,7 +51,7 @@ class Course(Generic[Own]):
 
     @property
     def basis(self) -> dict[str, Any]:
-        return {"seed": self.recipe.seed, "data": self.grounds.identity}
+        return {"seed": self.recipe.seed, "data": self.grounds.identity, "ranks": ranks.count()}
 
     def fit(self, model: nn.Module, stage: Stage) -> dict[str, Any]:
         with closing(Log(self.out)) as log:
@@ -64,6 +66,7 @@ class Course(Generic[Own]):
             "validation": stages[-1]["validation"],
             "stages": stages,
             "device": self.device.type,
+            "ranks": ranks.count(),
             "threads": torch.get_num_threads(),
             "mteqa": __version__,
             "torch": str(torch.__version__),
@@ -78,7 +81,13 @@ def follow(
     overwrite: bool,
 ) -> dict[str, Any]:
     """Learn in the run's folder, and return the card. `files` are the weights that it writes."""
-    with locked(run.out, wait=False), torch.random.fork_rng(devices=[]), torch.enable_grad():
+    run = evolve(run, device=ranks.own_device(run.device))
+    with ExitStack() as stack, torch.random.fork_rng(devices=[]), torch.enable_grad():
+        if ranks.rank():
+            run = evolve(run, out=Path(stack.enter_context(TemporaryDirectory())), show=False)
+        stack.enter_context(locked(run.out, wait=False))
+        stack.enter_context(ranks.together(run.device))
+        stack.enter_context(room_in(run.out))
         _claim(run.out, [CARD, "log.jsonl", *files], overwrite)
         card = run.card(learn(run))
         write_text(run.out / CARD, json.dumps(card, indent=2) + "\n")
@@ -96,3 +105,4 @@ def _claim(out: Path, own: list[str], overwrite: bool) -> None:
             fix = "Choose another folder, or add --overwrite to replace it."
             raise FileError(f"{out / name} exists, and there is no checkpoint to go on from. {fix}")
         (out / CHECKPOINTS).mkdir()
+    sweep(out / CHECKPOINTS)

@@ -14,6 +14,7 @@ from torch.nn.functional import cross_entropy, smooth_l1_loss
 
 from mteqa.agents.chores import ELBA, chore_agent
 from mteqa.agents.stored_elba import shipped_perceiver, write_elba
+from mteqa.agents.training import ranks
 from mteqa.agents.training.course import CHECKPOINTS, Course
 from mteqa.agents.training.loop import Losses, Stage
 from mteqa.agents.training.task_recipes import ElbaRecipe, Houses
@@ -135,7 +136,7 @@ class _School:
 
     def _walk(self, number: int) -> list[dict[str, Any]]:
         rng, taught = (
-            Random(f"{self._recipe.seed}/walks/{number}"),
+            Random(f"{self._recipe.seed}/walks/{number}" + f"/{ranks.rank()}" * bool(ranks.rank())),
             _Taught(self._networks, self._family.memory),
         )
         taught.expert, taught.lessons = max(0.25, 0.9 - 0.2 * number), []

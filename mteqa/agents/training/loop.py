@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import operator
 import time
 import warnings
 from collections import defaultdict
@@ -16,10 +17,12 @@ import torch
 from attrs import frozen
 from torch import Tensor, nn
 
+from mteqa.agents.training import ranks
 from mteqa.agents.training.muon import Muon
-from mteqa.errors import FileError, RunError
+from mteqa.errors import FileError, RunError, lacking
+from mteqa.files.atomic import write_text
 from mteqa.files.tensors import Tensors, read_tensors, write_tensors
-from mteqa.files.versioned import versioned
+from mteqa.files.versioned import damaged, versioned
 from mteqa.tasks.progress import tracked
 
 FORMAT, VERSION = "mteqa-checkpoint", 1
@@ -57,13 +60,17 @@ class Log:
         try:
             from torch.utils.tensorboard import SummaryWriter
         except ImportError:
-            warnings.warn("For TensorBoard logs, install mteqa[train].", stacklevel=2)
+            warnings.warn(f"No TensorBoard log. {lacking('tensorboard', 'train')}", stacklevel=2)
         else:
             self._board = SummaryWriter(folder / "tensorboard")
 
     def add(self, stage: str, number: int, figures: dict[str, float]) -> None:
-        with self._path.open("a") as stream:
-            print(json.dumps({"stage": stage, "round": number, **figures}), file=stream)
+        """A round that is run again, after a kill, takes the place of its earlier line."""
+        start = json.dumps({"stage": stage, "round": number})[:-1] + ","
+        before = self._path.read_text(errors="replace").splitlines() if self._path.exists() else []
+        lines = [each for each in before if not each.startswith(start)]
+        lines.append(json.dumps({"stage": stage, "round": number, **figures}))
+        write_text(self._path, "\n".join(lines) + "\n")
         if self._board is not None:
             for name, value in figures.items():
                 self._board.add_scalar(f"{stage}/{name}", value, number)
@@ -80,13 +87,17 @@ def fit(model: nn.Module, stage: Stage, folder: Path, log: Log, show: bool) -> d
     path, optimisers = folder / f"{stage.name}.safetensors", _optimisers(model, stage)
     progress: dict[str, Any] = {"round": 0, "seconds": 0.0, "validation": None, "best_round": None}
     best: Tensors = {}
+    ranks.share(path, next(model.parameters()).device)
     if path.exists():
-        progress, best = _resume(path, stage, model, optimisers)
+        with damaged(path, "Delete it to redo its stage."):
+            progress, best = _resume(path, stage, model, optimisers)
     left = range(progress["round"], stage.rounds)
+    learning = ranks.shared_updates(model, stage.updates)
     for number in tracked(left, f"Training: {stage.name}", len(left), show):
-        began, rng = time.perf_counter(), Random(f"{stage.settings['seed']}/{stage.name}/{number}")
+        key = f"{stage.settings['seed']}/{stage.name}/{number}"
+        began, rng = time.perf_counter(), Random(f"{key}/{ranks.rank()}" if ranks.rank() else key)
         torch.manual_seed(rng.getrandbits(63))
-        figures = _round(model, optimisers, stage, number, rng)
+        figures = _round(model, optimisers, stage, number, learning(stage.learn(number, rng)))
         last = number + 1 == stage.rounds
         if stage.validate is not None and (last or (number + 1) % stage.validate_every == 0):
             model.eval()
@@ -99,8 +110,8 @@ def fit(model: nn.Module, stage: Stage, folder: Path, log: Log, show: bool) -> d
                 progress |= {"validation": scores, "best_round": number + 1}
         progress["round"] = number + 1
         progress["seconds"] += time.perf_counter() - began
-        _checkpoint(path, stage, model, optimisers, progress, best)
         log.add(stage.name, number + 1, figures | {"seconds": progress["seconds"]})
+        _checkpoint(path, stage, model, optimisers, progress, best)
     if best:
         model.load_state_dict(best)
     model.eval()
@@ -119,11 +130,11 @@ def _optimisers(model: nn.Module, stage: Stage) -> Optimisers:
 
 
 def _round(
-    model: nn.Module, optimisers: Optimisers, stage: Stage, number: int, rng: Random
+    model: nn.Module, optimisers: Optimisers, stage: Stage, number: int, updates: Iterator[Losses]
 ) -> dict[str, float]:
     model.train()
     seen = defaultdict(list)
-    for update, losses in enumerate(stage.learn(number, rng)):
+    for update, losses in enumerate(updates):
         done = (number * stage.updates + update + 0.5) / (stage.rounds * stage.updates)
         for group in (group for each in optimisers for group in each.param_groups):
             group["lr"] = stage.learning_rate * min(done / _WARM_UP, 1, max(1 - done, 0) / _DECAY)
@@ -138,7 +149,7 @@ def _round(
             nn.utils.clip_grad_norm_(_trainable(model), 5.0)
             for optimiser in optimisers:
                 optimiser.step()
-    return {name: sum(values) / len(values) for name, values in seen.items()}
+    return {name: sum(values) / len(values) for name, values in seen.items() if name}
 
 
 def _checkpoint(
@@ -172,10 +183,15 @@ def _resume(
     for name, each in tensors.items():
         part, _, rest = name.rpartition("/")
         parts[part][rest] = each
-    model.load_state_dict(parts.pop("model"))
-    best = parts.pop("best", {})
+    latest, best = parts.pop("model"), parts.pop("best", {})
     for number, optimiser in enumerate(optimisers):
         own = (part for part in parts if part.startswith(f"{number}/"))
         moments = {int(part.partition("/")[2]): parts[part] for part in own}
         optimiser.load_state_dict({**optimiser.state_dict(), "state": moments})
-    return header["progress"], best
+    model.load_state_dict(best or latest)  # Now, and not after training, is the time to fail.
+    model.load_state_dict(latest)
+    progress = header["progress"]
+    if not (0 < operator.index(progress["round"]) <= stage.rounds and progress["seconds"] >= 0):
+        raise ValueError("its progress is impossible")
+    scores = {name: float(each) for name, each in progress["validation"].items()} if best else None
+    return progress | {"validation": scores, "best_round": progress["best_round"]}, best

@@ -215,7 +215,7 @@ def train_seq2seq(
 
     def learn(run: Course[Tables]) -> list[dict[str, Any]]:
         torch.manual_seed(recipe.seed % 2**63)
-        model = Seq2Seq(tables.design).to(place)
+        model = Seq2Seq(tables.design).to(run.device)
 
         def round_(_: int, rng: Random) -> Iterator[Losses]:
             # Dialogs of like length go together, or padding would be most of the work.
@@ -227,7 +227,7 @@ def train_seq2seq(
         settings = run.basis | recipe.to_json() | {"vision": tables.design.vision}
         sizes = math.ceil(recipe.iterations / updates), updates, recipe.learning_rate
         lines = [run.fit(model, Stage("forcing", settings, *sizes, round_))]
-        write_seq2seq(out / SEQ2SEQ, model, run.card(lines))
+        write_seq2seq(run.out / SEQ2SEQ, model, run.card(lines))
         return lines
 
     return follow(Course(recipe, out, place, tables, show), learn, [SEQ2SEQ], overwrite)

@@ -32,7 +32,7 @@ class Confusion:
 class Entropy(Confusion):
     """In nats."""
 
-    def __init__(self, threshold: float = 0.9, budget: int = 5) -> None:
+    def __init__(self, threshold: float = 0.6, budget: int = 5) -> None:
         super().__init__(threshold, budget)
 
     def confused(self, call: Call, odds: Odds) -> bool:
@@ -40,7 +40,7 @@ class Entropy(Confusion):
 
 
 class Gradient(Confusion):
-    def __init__(self, threshold: float = 0.5, budget: int = 5) -> None:
+    def __init__(self, threshold: float = 2.0, budget: int = 5) -> None:
         super().__init__(threshold, budget)
 
     def confused(self, call: Call, odds: Odds) -> bool:

@@ -10,9 +10,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from mteqa.errors import FileError
 from mteqa.files.tensors import read_tensors, write_tensors
-from mteqa.files.versioned import versioned
+from mteqa.files.versioned import damaged, versioned
 from mteqa.modules.pretrained import load_sentence_model
 
 FORMAT, VERSION, HES = "mteqa-hes", 1, "hes.safetensors"
@@ -45,9 +44,7 @@ def write_hes(folder: Path, hes: Hes, card: dict[str, Any]) -> None:
 
 def read_hes(path: Path) -> Hes:
     tensors, header = read_tensors(path / HES if path.is_dir() else path, FORMAT, VERSION)
-    try:
+    with damaged(path):
         hes = Hes(header["embedder"])
         hes.network.load_state_dict(tensors)
-    except (RuntimeError, KeyError) as error:
-        raise FileError(f"{path} is damaged: {' '.join(str(error).split()):.200}") from None
     return hes

@@ -7,10 +7,11 @@ import sys
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from mteqa.errors import FileError
+from mteqa.errors import FileError, Unwritable
 from mteqa.files.locks import locked
 from mteqa.tasks.eqa.dataset import HOUSES, SPLITS, Dataset, identity_of, read_dataset
 from mteqa.worlds.sources import house_names
@@ -61,7 +62,13 @@ def build_part(name: str, split: str, folder: Path, workers: int, show: bool) ->
 
     shares, own = tuple(int(each == split) for each in SPLITS), BENCHMARKS[name]
     settings = Settings(HOUSES_OF[split], 0, own.per_house, shares, own.templates)
-    generate_dataset(settings, folder, workers=workers, overwrite=True, show=show)
+    build = partial(generate_dataset, settings, folder, workers=workers, show=show)
+    try:
+        build()
+    except Unwritable:
+        raise
+    except FileError:  # What is there is damaged, or was begun by another release.
+        build(overwrite=True)
     return read_dataset(folder)
 
 

@@ -14,7 +14,7 @@ from attrs import evolve, field, frozen
 
 from mteqa.errors import FileError, HouseError, HouseWarning, InputError, did_you_mean
 from mteqa.files.text import missing, parse_json, read_lines
-from mteqa.files.versioned import read_versioned
+from mteqa.files.versioned import damaged, read_versioned
 from mteqa.worlds.body import Pose
 from mteqa.worlds.house import House
 from mteqa.worlds.sources import Lookup, fingerprint
@@ -147,7 +147,7 @@ def read_dataset(folder: Path) -> Dataset:
         fix = "Make one with mteqa generate, or name a CSV or JSON Lines file of questions."
         raise FileError(f"{folder} is not a dataset: it has no {CARD}. {fix}")
     card = read_versioned(folder / CARD, FORMAT, VERSION)
-    try:
+    with damaged(folder / CARD, "Generate it again."):
         if digest_of(folder / QUESTIONS) != card["questions_sha256"]:
             raise FileError(
                 f"{folder / QUESTIONS} has changed since it was generated. Restore it, or name "
@@ -164,8 +164,6 @@ def read_dataset(folder: Path) -> Dataset:
         return Dataset(
             str(folder), questions, houses, *made, extensions=extensions, simulator=simulator
         )
-    except (KeyError, TypeError, AttributeError) as error:
-        raise FileError(f"{folder / CARD} is damaged ({error!r}). Generate it again.") from None
 
 
 def stored_houses(folder: Path) -> Mapping[str, Shelved]:

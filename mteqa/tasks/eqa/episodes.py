@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
-from itertools import chain, groupby, islice
+from functools import cached_property, lru_cache
 from random import Random
 from typing import Any, NamedTuple, Protocol
 
@@ -21,7 +20,7 @@ from mteqa.executor.episode import Episode
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.parser import Parser, parser_of
 from mteqa.executor.reference import reference_values
-from mteqa.executor.scheduler import Coroutine, run_together
+from mteqa.executor.scheduler import Coroutine
 from mteqa.executor.trace import Trace
 from mteqa.grammars.program import parse_program
 from mteqa.grammars.question import parse_question
@@ -31,6 +30,7 @@ from mteqa.tasks.eqa.failures import Cause, Failure, first_failure
 from mteqa.tasks.eqa.metrics import Result, difficulty, measure_legs
 from mteqa.tasks.eqa.own_questions import same_answer
 from mteqa.tasks.eqa.protocols import limits_of, spawn_for, spawn_in
+from mteqa.tasks.runner import Play
 from mteqa.tasks.simulators import open_simulator
 from mteqa.worlds.house import House
 from mteqa.worlds.walking import HouseSimulator
@@ -109,7 +109,7 @@ def marked(question: Question, answer: Any, dataset: Dataset, choices: Mapping[s
 
 
 @frozen
-class Trial:
+class QuestionTrial:
     """An agent on a dataset, under one protocol."""
 
     dataset: Dataset
@@ -126,7 +126,7 @@ class Trial:
     def _parser(self) -> Parser | None:
         return parser_of(self.agent)
 
-    def vet(self, questions: Sequence[Question]) -> Trial:
+    def vet(self, questions: Sequence[Question]) -> QuestionTrial:
         """Refuse now the bindings that would fail, or do nothing, later. Returns what to run."""
         limits_of(self.protocol)
         if self._parser and not any(each.text for each in questions):
@@ -152,21 +152,11 @@ class Trial:
             require_matches(self.agent, matched, programs, self.language)
         return evolve(self, batch=min(self.batch, _STUDIED)) if mapping and self.study else self
 
-    def results(self, questions: Iterable[Question]) -> Iterator[Result]:
-        """As they finish. A house is loaded when its turn comes, and dropped after it."""
-        simulator = open_simulator(self.simulator)
+    def begin(self) -> Play:
+        """A house is loaded when its turn comes, and dropped after it."""
+        simulator, house = open_simulator(self.simulator), lru_cache(1)(self.dataset.house)
         interpreter = Interpreter(self.language, simulator)
-        houses = groupby(questions, lambda question: question.house)
-
-        def episodes(some: Iterable[tuple[str, Iterable[Question]]]) -> Iterator[Coroutine[Result]]:
-            for name, own in some:
-                house = self.dataset.house(name)
-                yield from (self._episode(interpreter, simulator, house, each) for each in own)
-
-        # A batch over more houses than may be open would open each again at every step.
-        for first in houses:
-            more = islice(houses, simulator.capacity and simulator.capacity - 1)
-            yield from run_together(episodes(chain([first], more)), self.batch)
+        return lambda each: self._episode(interpreter, simulator, house(each.house), each)
 
     def _episode(
         self,

@@ -20,13 +20,13 @@ from mteqa.executor.extensions import made_with
 from mteqa.tasks.eqa.benchmarks import BENCHMARKS
 from mteqa.tasks.eqa.blind import BlindAgent, answers_by_type
 from mteqa.tasks.eqa.dataset import Dataset, Question, sample
-from mteqa.tasks.eqa.episodes import Study, Trial, marked
+from mteqa.tasks.eqa.episodes import QuestionTrial, Study, marked
 from mteqa.tasks.eqa.metrics import Result, difficulty, summarise
 from mteqa.tasks.eqa.protocols import limits_of
 from mteqa.tasks.journal import open_journal
-from mteqa.tasks.progress import tracked
+from mteqa.tasks.runner import Runner
 from mteqa.tasks.simulators import open_simulator
-from mteqa.tasks.workers import in_shards
+from mteqa.tasks.workers import Workers
 from mteqa.version import __version__
 from mteqa.worlds.body import Body
 
@@ -38,7 +38,7 @@ class Options:
     limit: int | None = None
     seed: int = 0
     batch: int = 128
-    workers: int = 1
+    workers: Workers = 1
     out: Path | None = None
     overwrite: bool = False
     show: bool = False
@@ -91,7 +91,7 @@ def evaluate_dataset(
     if isinstance(agent, BlindAgent):
         results, bindings = partial(_blind_results, dataset, agent, options, choices), {}
     else:
-        trial = Trial(
+        trial = QuestionTrial(
             dataset,
             agent,
             language,
@@ -106,9 +106,7 @@ def evaluate_dataset(
             trial = trial.vet(dataset.in_split(options.split))
         given = [*agent.own, *agent.used]
         used = [str(each) for each in agent.used]
-        results = partial(
-            in_shards, trial.results, house=_house, batch=trial.batch, workers=options.workers
-        )
+        results = partial(_walked_results, trial, options)
         bindings = {"agent_bindings": _described(agent.own), "use": _described(agent.used)}
     shared = {"split": options.split, "spawn": options.spawn, "seed": options.seed}
     shared["simulator"] = options.simulator
@@ -127,7 +125,7 @@ def evaluate_dataset(
                 "as an object, is as it was. If it has changed, pass overwrite=True.",
                 stacklevel=3,
             )
-        for result in tracked(results(left), "Evaluating", len(left), options.show):
+        for result in results(left):
             journal.add(result["id"], json.dumps(result, default=repr))
         lines = [journal.done[each.id] for each in questions]
         summary = {
@@ -152,8 +150,13 @@ def evaluate_dataset(
     return Evaluation(summary, lines, {"settings": settings, **notes})
 
 
-def _house(question: Question) -> str:
-    return question.house
+def _walked_results(
+    trial: QuestionTrial, options: Options, questions: Sequence[Question]
+) -> Iterator[Result]:
+    runner = Runner(trial.batch, options.workers, options.show)
+    capacity = open_simulator(options.simulator).capacity
+    for _, result in runner.run(trial.begin, questions, lambda each: each.house, capacity):
+        yield result
 
 
 def _notes(dataset: Dataset, options: Options) -> dict[str, Any]:
@@ -165,7 +168,7 @@ def _notes(dataset: Dataset, options: Options) -> dict[str, Any]:
         "data_path": dataset.name if built_in else os.path.abspath(dataset.name),
         **{key: path and os.path.abspath(path) for key, path in paths.items()},
         "batch": options.batch,
-        "workers": options.workers,
+        "workers": getattr(options.workers, "address", options.workers),
         "mteqa": __version__,
     }
 

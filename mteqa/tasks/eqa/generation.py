@@ -8,7 +8,7 @@ import json
 import math
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -19,6 +19,7 @@ from attrs import asdict, evolve, frozen
 from mteqa.dsl.language import Language
 from mteqa.errors import FileError, HouseError, InputError, Unannotated
 from mteqa.executor.core import LANGUAGE
+from mteqa.executor.scripts import digest_of
 from mteqa.executor.values import as_answer
 from mteqa.files.atomic import replacing, write_text
 from mteqa.files.locks import locked
@@ -37,11 +38,12 @@ from mteqa.tasks.eqa.feasibility import Verdict, try_out
 from mteqa.tasks.eqa.filling import Found, Stock, answer_in, take_stock
 from mteqa.tasks.eqa.grouping import Query, draw_groups
 from mteqa.tasks.eqa.inventory import Inventory, take_inventory
+from mteqa.tasks.eqa.staging import STAGING, Staging, staged
 from mteqa.tasks.eqa.template_files import ProgramTemplate, read_templates
 from mteqa.tasks.eqa.templates import TEMPLATES
-from mteqa.tasks.progress import tracked
 from mteqa.tasks.simulators import open_simulator
-from mteqa.tasks.workers import spread
+from mteqa.tasks.workers import Workers
+from mteqa.version import __version__
 from mteqa.worlds.sources import (
     Lookup,
     fingerprint,
@@ -51,7 +53,7 @@ from mteqa.worlds.sources import (
     load_house,
 )
 
-_STAGING = ".staging"
+_LOOKED = tuple[Stocked, str, Inventory] | None, tuple[Stocked, str, Stock] | None
 
 
 @frozen
@@ -81,24 +83,20 @@ class _Work(NamedTuple):
     folder: Path
     lookup: Lookup
     simulator: str
-    workers: int
-    show: bool
     language: Language
-
-    def over(self, function: Callable[[Any], Any], jobs: Sequence[Any], what: str) -> Iterator[Any]:
-        return tracked(spread(function, jobs, self.workers), what, len(jobs), self.show)
 
 
 def generate_dataset(
     settings: Settings,
     out: Path,
     lookup: Lookup | None = None,
-    workers: int = 1,
+    workers: Workers = 1,
     overwrite: bool = False,
     show: bool = False,
     language: Language = LANGUAGE,
 ) -> dict[str, Any]:
-    """Write the folder `out`, and return its card. Until the card is there, it is no dataset."""
+    """Write the folder `out`, and return its card. Until the card is there, it is no dataset.
+    After a kill, the same call does only the houses that were not finished."""
     lookup = lookup or Lookup()
     names = house_names(settings.houses, lookup.scene_dataset)
     templates = [t for each in settings.templates for t in read_templates(Path(each), language)]
@@ -106,37 +104,47 @@ def generate_dataset(
         if count > 1:
             raise InputError(f'Two templates have the type "{name}". Give each its own.')
     with locked(out, wait=False):
-        staging, published = out / _STAGING, (QUESTIONS, HOUSES, CARD)
+        staging, published = out / STAGING, (QUESTIONS, HOUSES, CARD)
         # A card still in staging means that a kill fell between the renames below.
         if not (overwrite or (staging / CARD).exists()):
             for name in (name for name in reversed(published) if (out / name).exists()):
                 fix = "Choose another folder, or add --overwrite to replace it."
                 raise FileError(f"{out / name} exists already. {fix}")
-        shutil.rmtree(staging, ignore_errors=True)
-        try:
-            work = _Work(
-                staging, lookup, settings.simulator, min(workers, len(names)), show, language
-            )
-            card = _build(settings, names, templates, work)
-        except BaseException:
-            shutil.rmtree(staging, ignore_errors=True)
-            raise
+        work = _Work(staging.absolute(), lookup, settings.simulator, language)
+        basis = asdict(settings) | _sources(settings, language)
+        among = min(workers, len(names)) if isinstance(workers, int) else workers
+        with staged(staging, basis, overwrite, among, show) as steps:
+            card = _build(settings, names, templates, work, steps)
         try:
             (out / CARD).unlink(missing_ok=True)
             for name in published:
                 (staging / name).replace(out / name)
-            staging.rmdir()
+            shutil.rmtree(staging)
         except OSError as error:
             raise FileError(f"{out} cannot be written: {error.strerror}.") from None
     return card
 
 
+def _sources(settings: Settings, language: Language) -> dict[str, Any]:
+    """Digests of the files that a half-made dataset was being made from."""
+    furniture = getattr(open_simulator(settings.simulator).shapes, "digest", None)
+    houses, templates = Path(settings.houses.partition("#")[0]), map(Path, settings.templates)
+    content = digest_of([houses, *templates]), furniture, language.sources
+    return {"the content of its files": content, "mteqa": __version__}
+
+
 def _build(
-    settings: Settings, names: list[str], templates: list[ProgramTemplate], work: _Work
+    settings: Settings,
+    names: list[str],
+    templates: list[ProgramTemplate],
+    work: _Work,
+    steps: Staging,
 ) -> dict[str, Any]:
     rejected: dict[str, Counter[str]] = defaultdict(Counter)
     looking = partial(_look_over, take_stock if templates else take_inventory, work)
-    stock = work.over(partial(looking, len(names) > 1), names, "Looking over houses")
+    stock = steps.over(
+        partial(looking, len(names) > 1), names, "Looking over houses", _LOOKED[bool(templates)]
+    )
     houses, inventories = _store(stock, work.folder, rejected["houses"])
     houses = _with_splits(houses, settings)
     by_split = {
@@ -146,7 +154,7 @@ def _build(
 
     def answering(queries: Mapping[int, list[Query]]) -> Iterator[tuple[int, list[Found | str]]]:
         jobs = [(at, houses[at], inventories[at], own) for at, own in queries.items()]
-        return work.over(partial(_answer, work, templates), jobs, "Filling templates")
+        return steps.over(partial(_answer, work, templates), jobs, "Filling templates")
 
     if templates:
         sizes = settings.per_house, settings.seed
@@ -161,8 +169,9 @@ def _build(
         by_house[proposal.house].append(proposal)
     jobs = [(at, houses[at], by_house[at]) for at in sorted(by_house)]
     verdicts: dict[Proposal, Verdict] = {}
-    for found in work.over(partial(_try_house, work, settings.seed), jobs, "Trying out questions"):
-        verdicts |= found
+    tried = steps.over(partial(_try_house, work, settings.seed), jobs, "Trying out questions", list)
+    for (*_, proposals), found in zip(jobs, tried, strict=True):
+        verdicts.update(zip(proposals, found, strict=True))
 
     kept = [each for draw in draws for each in _keep(draw, verdicts, rejected["questions"])]
     if not kept:
@@ -253,14 +262,11 @@ def _draw(
     return draws
 
 
-def _try_house(
-    work: _Work, seed: int, job: tuple[int, Stocked, list[Proposal]]
-) -> dict[Proposal, Verdict]:
+def _try_house(work: _Work, seed: int, job: tuple[int, Stocked, list[Proposal]]) -> list[Verdict]:
     at, stocked, proposals = job
     house = load_house(f"{work.folder / HOUSES}#{at}")
     simulator = open_simulator(work.simulator)
-    verdicts = try_out(house, proposals, f"{seed}/{stocked.hash}", work.language, simulator)
-    return dict(zip(proposals, verdicts, strict=True))
+    return list(try_out(house, proposals, f"{seed}/{stocked.hash}", work.language, simulator))
 
 
 def _keep(

@@ -10,6 +10,7 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from mteqa.dsl.lexicon import canonical
+from mteqa.errors import HouseError
 from mteqa.worlds.catalog import holds, levels, likeness
 from mteqa.worlds.colors import COLORS
 from mteqa.worlds.floor import Floats
@@ -20,6 +21,8 @@ from mteqa.worlds.render import Camera, Scene, render
 from mteqa.worlds.shapes import objects_mesh
 from mteqa.worlds.shapes.sketch import lit
 
+MAX_TRIANGLES = 20_000_000
+"""In one house."""
 _PAINTED = 0.65
 """A model's commonest colours are painted over, until they make this share of what shows."""
 _NEARLY, _TURNING = 0.45, 0.7
@@ -98,9 +101,13 @@ class Furniture:
 
     def __call__(self, items: Sequence[Item], sun: Vector, lights: Sequence[Vector]) -> Mesh:
         """As `objects_mesh`, which draws whatever has no model."""
+        chosen = list(map(self.model_for, items))
+        if (count := sum(len(each[0].triangles) for each in chosen if each)) > MAX_TRIANGLES:
+            limit = f"The limit is {MAX_TRIANGLES:,}; use simpler models."
+            raise HouseError(f"With this furniture the house has {count:,} triangles. {limit}")
         own, drawn, replaced = objects_mesh(items, sun, lights), [], []
-        for item, light in zip(items, lights, strict=True):
-            if found := self.model_for(item):
+        for item, light, found in zip(items, lights, chosen, strict=True):
+            if found:
                 drawn.append(_fitted(item, *found, sun, light))
                 replaced.append(FIRST_OBJECT + item.id)
         return join([own.only(~np.isin(own.instances, replaced)), *drawn])

@@ -1,0 +1,62 @@
+"""A dataset that is being made. Each house's work is kept as it finishes, for a rerun."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from attrs import frozen
+from cattrs.preconf.json import make_converter
+
+from mteqa.errors import InputError, Unwritable
+from mteqa.tasks.journal import Journal, open_journal
+from mteqa.tasks.progress import tracked
+from mteqa.tasks.workers import Workers, spread
+
+STAGING = ".staging"
+_PLAIN = make_converter()
+
+
+@frozen
+class Staging:
+    journal: Journal
+    workers: Workers
+    show: bool
+
+    def over(
+        self, work: Callable[[Any], Any], jobs: Sequence[Any], what: str, kind: Any = None
+    ) -> Iterator[Any]:
+        """`map(work, jobs)`. Results are kept if their `kind` is given."""
+        done = {
+            at: line for at in range(len(jobs)) if (line := self.journal.done.get(f"{what}/{at}"))
+        }
+        left = [job for at, job in enumerate(jobs) if at not in done]
+        fresh = tracked(spread(work, left, self.workers), what, len(left), self.show)
+        for at in range(len(jobs)):
+            if at in done:
+                yield _PLAIN.structure(json.loads(done[at])["result"], kind)
+                continue
+            result = next(fresh)
+            if kind is not None:
+                plain = _PLAIN.unstructure(result, kind)
+                self.journal.record(json.dumps({"id": f"{what}/{at}", "result": plain}))
+            yield result
+        next(fresh, None)
+
+
+@contextmanager
+def staged(
+    folder: Path, settings: dict[str, Any], overwrite: bool, workers: Workers, show: bool
+) -> Iterator[Staging]:
+    """Bad input leaves nothing to go on from. A kill, an interrupt or a full disk does."""
+    with open_journal(folder, settings, {}, overwrite) as journal:
+        try:
+            yield Staging(journal, workers, show)
+        except InputError as error:
+            if not isinstance(error, Unwritable):
+                shutil.rmtree(folder, ignore_errors=True)
+            raise

@@ -1,0 +1,1 @@
+"""A fuzzer for both grammars and every reader. Only the project's own errors may come out."""
