@@ -47,7 +47,8 @@ class Moved(NamedTuple):
 def read_trace(path: Path, episode: str | None, moved: Moved, language: Language) -> Trace:
     house = moved.house
     if path.is_dir():
-        return _from_run(path, episode, moved, language)
+        with damaged(path):
+            return _from_run(path, episode, moved, language)
     if episode is not None:
         raise InputError(f"--episode picks from a run's folder, and {path} is a file.")
     if path.suffix.lower() == ".jsonl":
@@ -97,7 +98,7 @@ def _from_run(folder: Path, episode: str | None, moved: Moved, language: Languag
     if result["spawn"] is None:
         raise InputError(f"No program was run in {episode}, so it left no trace to replay.")
     recorded = [e.rpartition(" (content")[0] for e in run.config["settings"].get("language", ())]
-    with damaged(folder), made_with(recorded, language):
+    with made_with(recorded, language):
         if house is None:
             with _moved(f"the house {result['house']}"):
                 split, data = run.config["settings"]["split"], run.config["data_path"]

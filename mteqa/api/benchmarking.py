@@ -15,6 +15,7 @@ from mteqa.executor.extensions import LanguageSpec, load_language
 from mteqa.executor.parser import parser_of
 from mteqa.files.atomic import write_text
 from mteqa.files.outputs import fresh
+from mteqa.files.versioned import damaged
 from mteqa.tasks.cluster import Cluster
 from mteqa.tasks.eqa.blind import BlindAgent
 from mteqa.tasks.eqa.episodes import Study
@@ -158,14 +159,15 @@ def _run(
         split or "all", spawn, *sizes, folder, overwrite, progress, _path(houses), simulator
     )
     run = evaluate_dataset(dataset, loaded, language, options, study)
-    if sheet:
-        write_episodes_csv(run, sheet)
-        note_written(folder, sheet)
-    if page:
-        from mteqa.analysis.pages.run import run_page
+    with damaged(run.summary["resumed"] and folder):
+        if sheet:
+            write_episodes_csv(run, sheet)
+            note_written(folder, sheet)
+        if page:
+            from mteqa.analysis.pages.run import run_page
 
-        write_text(page, run_page(run, dataset, loaded, folder, language, progress))
-        note_written(folder, page)
+            write_text(page, run_page(run, dataset, loaded, folder, language, progress))
+            note_written(folder, page)
     return run
 
 

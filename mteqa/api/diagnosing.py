@@ -22,6 +22,7 @@ from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.scheduler import alone
 from mteqa.executor.scripts import named_by
 from mteqa.files.outputs import fresh
+from mteqa.files.versioned import damaged
 from mteqa.tasks.eqa.evaluation import Evaluation
 from mteqa.worlds.house import House
 from mteqa.worlds.sources import Lookup
@@ -38,9 +39,10 @@ def compare(
     sheet = fresh(csv, ".csv", overwrite)
     runs = [e if isinstance(e, Evaluation) else read_run(Path(e).expanduser()) for e in (a, b)]
     names = "a" if a is runs[0] else str(a), "b" if b is runs[1] else str(b)
-    comparison = compare_runs(runs[0], runs[1], names)
-    if sheet:
-        write_flips_csv(comparison, sheet)
+    with damaged(" or ".join({str(e): 0 for e in (a, b) if not isinstance(e, Evaluation)})):
+        comparison = compare_runs(runs[0], runs[1], names)
+        if sheet:
+            write_flips_csv(comparison, sheet)
     return comparison
 
 

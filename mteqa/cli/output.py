@@ -49,6 +49,11 @@ def command(function: Callable[..., Output]) -> click.Command:
         except MteqaError as error:
             output = Output({"error": str(error)}, "", f"error: {error}")
             status = 2 if isinstance(error, InputError) else 1
+        except OSError as error:
+            if error.filename is None:
+                raise
+            cause = f"{error.filename!s:.200}: {error.strerror}."
+            output, status = Output({"error": cause}, "", f"error: {cause}"), 2
         if os.environ.get("RANK", "0") != "0" and function.__name__ == "train" and not status:
             return  # Under torchrun, the first rank speaks for all.
         if as_json or output.text:

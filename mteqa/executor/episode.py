@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Mapping
 from copy import deepcopy
 from enum import StrEnum
@@ -24,6 +25,11 @@ class Limits:
     instruction: int = 500
     by_op: Mapping[str, int] = field(factory=dict)
     """Replaces `instruction` for some ops."""
+
+    def __attrs_post_init__(self) -> None:
+        caps = 0 if self.episode is None else self.episode, self.instruction, *self.by_op.values()
+        if min(map(operator.index, caps)) < 0:
+            raise ValueError("a limit on actions is below 0")
 
     def allowance(self, op: str, spent: int) -> int:
         cap = self.by_op.get(op, self.instruction)

@@ -32,9 +32,12 @@ def require_version(document: Any, path: Path, kind: str, version: int) -> dict[
 
 @contextmanager
 def damaged(path: object, fix: str = "") -> Iterator[None]:
-    """Around the taking apart of what was stored, which may since have been edited."""
+    """Around the taking apart of what was stored, which may since have been edited. With no
+    `path` nothing was stored, and an error is a bug."""
     try:
         yield
     except _SIGNS as error:
+        if not path:
+            raise
         cause = f"it lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
         raise FileError(f"{path} is damaged, or was edited: {cause:.200}. {fix}".strip()) from None

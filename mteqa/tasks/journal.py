@@ -16,7 +16,7 @@ from mteqa.executor.scripts import digest_of
 from mteqa.files.atomic import write_text
 from mteqa.files.locks import locked
 from mteqa.files.text import missing, parse_json, read_text
-from mteqa.files.versioned import read_versioned, versioned
+from mteqa.files.versioned import damaged, read_versioned, versioned
 
 FORMAT, VERSION = "mteqa-run", 1
 CONFIG, EPISODES, SUMMARY = "config.json", "episodes.jsonl", "summary.json"
@@ -81,7 +81,8 @@ def _claim(folder: Path, settings: dict[str, Any], notes: dict[str, Any]) -> Non
         config = versioned(FORMAT, VERSION, {"settings": settings, **notes})
         write_text(folder / CONFIG, json.dumps(config, indent=2) + "\n")
         return
-    before = read_versioned(folder / CONFIG, FORMAT, VERSION).get("settings") or {}
+    with damaged(folder / CONFIG, fix):
+        before = {**read_versioned(folder / CONFIG, FORMAT, VERSION)["settings"]}
     changes = [
         f"{key} was {json.dumps(before.get(key))} and is now {json.dumps(value)}"
         for key, value in json.loads(json.dumps(settings)).items()
@@ -138,7 +139,7 @@ def _read(path: Path) -> tuple[dict[str, str], int]:
                 try:
                     line = raw.decode("utf-8-sig").strip()
                     done[json.loads(line)["id"]] = line
-                except (ValueError, LookupError, TypeError):
+                except (ValueError, LookupError, TypeError, RecursionError):
                     fix = "Delete that line to run its episode again."
                     raise FileError(f"{path}:{number} is not an episode's result. {fix}") from None
     return done, whole

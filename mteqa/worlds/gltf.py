@@ -14,6 +14,7 @@ from mteqa.files.text import missing
 from mteqa.worlds.mesh import FIRST_OBJECT, Mesh, join
 
 MAX_BYTES, MAX_TRIANGLES = 256 * 2**20, 2_000_000
+_FARTHEST = 1e12
 
 
 def read_mesh(path: Path, backs: bool = False) -> Mesh:
@@ -48,6 +49,11 @@ def read_mesh(path: Path, backs: bool = False) -> Mesh:
     solid = [node for node in nodes if isinstance(node, trimesh.Trimesh) and len(node.faces)]
     if not solid:
         raise FileError(f"{path} holds no triangles.")
+    for node in solid:
+        if node.vertices.shape[1:] != (3,) or not (np.abs(node.vertices) < _FARTHEST).all():
+            raise FileError(f"{path} has a corner that is not three finite numbers.")
+        if not 0 <= node.faces.min() <= node.faces.max() < len(node.vertices):
+            raise FileError(f"{path} has a triangle with a corner that it does not list.")
     return join([_part(node, FIRST_OBJECT + number) for number, node in enumerate(solid)])
 
 

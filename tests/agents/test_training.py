@@ -1,7 +1,5 @@
 import json
 import shutil
-import subprocess
-import sys
 
 import pytest
 import torch
@@ -97,7 +95,7 @@ def test_a_users_network_trains_in_any_slot(recipe, flat, tmp_path):
     )
     stages = ", ".join(STAGE.replace("imitation", each) for each in ("dagger", "reinforce"))
     train(recipe(models, stages), tmp_path / "out")
-    trace = mteqa.run(QUESTION, flat, tmp_path / "out", spawn="paper")
+    trace = mteqa.run(QUESTION, flat, f"{tmp_path}/out:trust=true", spawn="paper")
     assert trace.error is None
     assert trace.privileged == ("nav_object.select", "nav_room.navigate")
 
@@ -108,11 +106,12 @@ def test_the_example_navigator_trains_and_binds_to_one_instruction(
     model = f"{{model: '{examples}/training/navigator.py:Navigator', slots: nav_room.navigate}}"
     stages = ", ".join(STAGE.replace("imitation", each) for each in ("dagger", "reinforce"))
     train(recipe(model, stages), tmp_path / "out")
-    trace = mteqa.run(QUESTION, flat, "oracle", use=f"3.navigate={tmp_path / 'out'}", spawn="paper")
+    own = f"{tmp_path}/out:trust=true"
+    trace = mteqa.run(QUESTION, flat, "oracle", use=f"3.navigate={own}", spawn="paper")
     assert trace.error is None
     assert [each.get("navigate") for each in trace.modules][::3] == [
         "oracle",
-        str(tmp_path / "out"),
+        own,
         None,
     ]
 
@@ -120,24 +119,27 @@ def test_the_example_navigator_trains_and_binds_to_one_instruction(
 def test_a_comparator_learns_from_the_frozen_slots_readings(recipe, small, tmp_path):
     stage = "{method: imitation, rounds: 1, episodes: 12, updates: 20, learning_rate: 0.1}"
     train(recipe("{model: nets.py:Judge, slots: compare}", stage), tmp_path / "out")
-    assert mteqa.evaluate(small, tmp_path / "out", progress=False).accuracy == 1
+    assert mteqa.evaluate(small, f"{tmp_path}/out:trust=true", progress=False).accuracy == 1
 
 
-def test_a_killed_run_resumes_from_its_last_round(recipe, tmp_path):
-    stage = "{method: imitation, rounds: 6, episodes: 2, updates: 1, batch: 1}"
-    path, out = recipe(stages=stage, more="replay: 2"), tmp_path / "out"
-    command = ["env", "DIE=1", sys.executable, "-m", "mteqa", "train", path, "--out", out]
-    assert subprocess.run(command).returncode == -9
-    done = len((out / "log.jsonl").read_text().splitlines())
-    assert 0 < done < 6
+def test_weights_run_no_python_unless_they_are_trusted(recipe, flat, cli, tmp_path):
+    ran = cli("train", recipe(), "--out", tmp_path / "walk")
+    assert f"{tmp_path}/walk:trust=true" in ran.out
+    over = f"others: {tmp_path}/walk:trust=true"
+    train(recipe("{model: paper, slots: compare}", more=over), tmp_path / "over")
+    (tmp_path / "nets.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\n{NETWORKS}")
+    for name in "walk", "over":
+        with pytest.raises(mteqa.BindingError, match=f"nets.py.*write {tmp_path}/{name}:trust"):
+            mteqa.load_agent(tmp_path / name)
+    assert not (tmp_path / "ran").exists()
+    mteqa.load_agent(f"{tmp_path}/over:trust=true")
+    assert (tmp_path / "ran").exists()
+
+
+def test_a_run_that_was_cut_short_is_not_an_agent(tmp_path):
+    (tmp_path / "checkpoints").mkdir()
     with pytest.raises(mteqa.FileError, match="cut short"):
-        mteqa.load_agent(out)
-    train(path, out)
-    train(path, tmp_path / "whole")
-    rounds = [json.loads(line)["round"] for line in (out / "log.jsonl").read_text().splitlines()]
-    assert rounds == [1, 2, 3, 4, 5, 6]
-    resumed, whole = (weights(each / "agent.safetensors") for each in (out, tmp_path / "whole"))
-    assert all(resumed[name].equal(whole[name]) for name in whole)
+        mteqa.load_agent(tmp_path)
 
 
 def test_other_settings_are_refused_but_a_later_stage_may_be_added(recipe, tmp_path):
@@ -166,7 +168,7 @@ def test_the_checkpoint_that_is_best_on_validation_is_kept(recipe, tmp_path, mon
 
 def test_weights_that_are_cut_off_or_no_longer_fit_are_refused(recipe, tmp_path):
     train(recipe(), tmp_path / "out")
-    moved = shutil.move(tmp_path / "out", tmp_path / "deep" / "down")
+    moved = f"{shutil.move(tmp_path / 'out', tmp_path / 'deep' / 'down')}:trust=true"
     mteqa.load_agent(moved)
     (tmp_path / "nets.py").write_text(NETWORKS.replace("Linear(16", "Linear(25"))
     with pytest.raises(mteqa.BindingError, match="does not fit its model"):

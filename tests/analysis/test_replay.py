@@ -83,13 +83,23 @@ def test_a_new_modules_memory_has_seen_the_stored_steps(cli, here):
 
 def test_features_are_regained_for_a_later_comparator(cli, here):
     ask(cli, "--use", "query=mine.py:featured", "--use", "compare=mine.py:by_features")
-    assert mteqa.replay("t.json", start=6).answer == "yes"
+    assert mteqa.replay("t.json", start=6, trust=True).answer == "yes"
+
+
+def test_a_trace_runs_no_python_unless_it_is_trusted(cli, here):
+    ask(cli, "--use", "query=mine.py:featured")
+    (here / "mine.py").write_text(f"open('ran', 'w')\n{MODULES}")
+    mteqa.load_trace("t.json").report("t.html")
+    refused = cli("replay", "t.json")
+    assert (refused.status, "mine.py" in refused.err, "--trust" in refused.err) == (2, True, True)
+    assert not (here / "ran").exists()
+    assert (cli("replay", "t.json", "--trust").status, (here / "ran").exists()) == (0, True)
 
 
 def test_a_module_that_has_changed_or_gone_is_reported(cli, here):
     ask(cli, "--use", "query=mine.py:featured")
     (here / "mine.py").write_text(MODULES.replace("1.0", "2.0"))
-    changed = cli("replay", "t.json")
+    changed = cli("replay", "t.json", "--trust")
     assert (changed.status, "instruction 2 did not repeat" in changed.err) == (1, True)
     (here / "mine.py").unlink()
     assert "--use" in cli("replay", "t.json").err

@@ -5,6 +5,7 @@ import gzip
 import json
 import re
 import struct
+from functools import cache
 
 import yaml
 
@@ -115,8 +116,14 @@ def _json_lines(content, rng):
     return b"\n".join([*lines[:at], _json(lines[at], rng), *lines[at + 1 :], b""])
 
 
+@cache
+def _as_json(content):
+    """PyYAML reads the key `on` as True."""
+    return json.dumps(yaml.safe_load(content)).replace('"true":', '"on":')
+
+
 def _yaml(content, rng):
-    value = _values(yaml.load(content, getattr(yaml, "CSafeLoader", yaml.SafeLoader)), rng)
+    value = _values(json.loads(_as_json(content)), rng)
     try:
         return yaml.dump(value, Dumper=_DUMPER, sort_keys=False).encode()
     except UnicodeError:

@@ -2,9 +2,13 @@
 
 import sys
 from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
 from numba.core.dispatcher import Dispatcher
+
+_UNWRITTEN = ("draw_frames", 4), ("next_goal", 0)
+"""Arguments that come from `np.empty`, to be filled."""
 
 
 class Reached(BaseException):
@@ -16,7 +20,8 @@ class Watch:
     `learning`, on sound samples, the watch notes which."""
 
     def __init__(self):
-        self.learning, self._usual = True, set()
+        self.learning = True
+        self._usual = {(each, kind) for each in _UNWRITTEN for kind in (np.isnan, np.isinf)}
 
     def see(self, where, value):
         if isinstance(value, tuple):
@@ -39,10 +44,15 @@ class _Watched:
         return self._kernel(*arguments)
 
 
+@cache
+def _kernels(imported):
+    modules = [each for name, each in list(sys.modules.items()) if name.startswith("mteqa.")]
+    return [(m, k, e) for m in modules for k, e in vars(m).items() if isinstance(e, Dispatcher)]
+
+
 @contextmanager
 def watched(watch):
-    modules = [each for name, each in list(sys.modules.items()) if name.startswith("mteqa.")]
-    kernels = [(m, k, e) for m in modules for k, e in vars(m).items() if isinstance(e, Dispatcher)]
+    kernels = _kernels(len(sys.modules))
     for module, name, kernel in kernels:
         setattr(module, name, _Watched(kernel, watch))
     try:

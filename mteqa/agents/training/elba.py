@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from random import Random
 from typing import Any
 
@@ -18,6 +19,7 @@ from mteqa.agents.training import ranks
 from mteqa.agents.training.course import CHECKPOINTS, Course
 from mteqa.agents.training.loop import Losses, Stage
 from mteqa.agents.training.task_recipes import ElbaRecipe, Houses
+from mteqa.errors import FileError
 from mteqa.executor.calls import STOP, Call, Move
 from mteqa.files.tensors import Tensors, read_tensors, write_tensors
 from mteqa.files.versioned import versioned
@@ -125,11 +127,9 @@ class _School:
         """They are kept with the checkpoints, so that a resumed run learns from them all."""
         path = self._run.out / CHECKPOINTS / f"lessons-{number}.safetensors"
         basis = {"basis": self._run.basis | {"episodes": self._recipe.episodes}}
-        if (
-            path.exists()
-            and (stored := read_tensors(path, _LESSONS, 1))[1]["basis"] == basis["basis"]
-        ):
-            return stored[0]
+        with suppress(FileError):
+            if (stored := read_tensors(path, _LESSONS, 1))[1].get("basis") == basis["basis"]:
+                return stored[0]
         lessons = dict(batch_of(self._walk(number), torch.device("cpu")))
         write_tensors(path, lessons, versioned(_LESSONS, 1, basis))
         return lessons

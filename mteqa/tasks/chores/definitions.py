@@ -194,6 +194,8 @@ def _tasks(files: Sequence[Path]) -> dict[str, Fields]:
             if name in found:
                 raise FileError(f'{file}: the task "{name}" is in {found[name].file} already.')
             found[name] = read_fields(entry, file, f'the task "{name}"', _TASK_KEYS)
+            if not 0 <= found[name].integer("task_nparams", 0) <= _MOST:
+                raise found[name].wrong("task_nparams", f"from 0 to {_MOST}")
     return found
 
 

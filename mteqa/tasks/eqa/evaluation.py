@@ -17,6 +17,7 @@ from mteqa.dsl.language import Language
 from mteqa.errors import InputError
 from mteqa.executor.bindings import Agent, Binding
 from mteqa.executor.extensions import made_with
+from mteqa.files.versioned import damaged
 from mteqa.tasks.eqa.benchmarks import BENCHMARKS
 from mteqa.tasks.eqa.blind import BlindAgent, answers_by_type
 from mteqa.tasks.eqa.dataset import Dataset, Question, sample
@@ -128,24 +129,25 @@ def evaluate_dataset(
         for result in results(left):
             journal.add(result["id"], json.dumps(result, default=repr))
         lines = [journal.done[each.id] for each in questions]
-        summary = {
-            "data": dataset.name,
-            "dataset": dataset.identity,
-            "agent": agent.name,
-            **shared,
-            "houses": len({each.house for each in questions}),
-            **summarise(map(json.loads, lines)),
-            "guessable": dataset.guessable,
-            "unlabelled": dataset.unlabelled,
-            "skipped": len(dataset.skipped),
-            "skipped_rows": [each._asdict() for each in dataset.skipped],
-            "disputed_rows": [each._asdict() for each in dataset.disputed],
-            "resumed": len(questions) - len(left),
-            "seconds": time.perf_counter() - began,
-        }
-        summary["bindings"] = dict.fromkeys(used, 0) | summary["bindings"]
-        if study is not None:
-            summary = study.conclude(summary, list(map(json.loads, lines)), language)
+        with damaged(len(left) < len(questions) and options.out, "Add --overwrite to run it anew."):
+            summary = {
+                "data": dataset.name,
+                "dataset": dataset.identity,
+                "agent": agent.name,
+                **shared,
+                "houses": len({each.house for each in questions}),
+                **summarise(map(json.loads, lines)),
+                "guessable": dataset.guessable,
+                "unlabelled": dataset.unlabelled,
+                "skipped": len(dataset.skipped),
+                "skipped_rows": [each._asdict() for each in dataset.skipped],
+                "disputed_rows": [each._asdict() for each in dataset.disputed],
+                "resumed": len(questions) - len(left),
+                "seconds": time.perf_counter() - began,
+            }
+            summary["bindings"] = dict.fromkeys(used, 0) | summary["bindings"]
+            if study is not None:
+                summary = study.conclude(summary, list(map(json.loads, lines)), language)
         journal.conclude(summary)
     return Evaluation(summary, lines, {"settings": settings, **notes})
 

@@ -162,8 +162,8 @@ def _read(plan: Plan, _: object) -> Furniture:
     for category, file in plan.files:
         mesh = read_mesh(file, backs=True)
         digest.update(category.encode() + (mesh.triangles @ axes).tobytes() + mesh.colors.tobytes())
-        if not (np.isfinite(mesh.triangles).all() and np.ptp(mesh.triangles, axis=(0, 1)).any()):
-            raise FileError(f"{file} has no size, or a corner that is not a finite number.")
+        if not np.ptp(mesh.triangles, axis=(0, 1)).any():
+            raise FileError(f"{file} has no size.")
         models[category].append(Model.of(file.name, mesh.triangles @ axes, mesh.colors))
     alike: dict[str, list[Model]] = defaultdict(list)
     for category, own in models.items():

@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import binascii
 import codecs
-import math
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -52,11 +51,11 @@ def read_connectivity(path: Path) -> Graph:
             for other, clear in zip(nodes, each["unobstructed"], strict=True)
             if clear and other["included"]
         ]
-    except (LookupError, TypeError, ValueError) as error:
+    except (LookupError, TypeError, ValueError, OverflowError) as error:
         cause = f"a viewpoint lacks {error}" if isinstance(error, KeyError) else str(error)
         raise FileError(f"{path} is not a Matterport connectivity file: {cause}.") from None
-    if not positions or not all(map(math.isfinite, sum(positions.values(), ()))):
-        raise FileError(f"{path} includes no viewpoint, or one whose pose is not finite.")
+    if not positions or not all(abs(each) < 1e6 for own in positions.values() for each in own):
+        raise FileError(f"{path} includes no viewpoint, or one whose pose is not within 1,000 km.")
     return Graph.of(path.name.removesuffix(ENDING), positions, edges)
 
 
@@ -67,7 +66,7 @@ def read_labels(path: Path) -> dict[str, Labels]:
             scan: {viewpoint: tuple(map(_label, seen)) for viewpoint, seen in own.items()}
             for scan, own in read_json(path).items()
         }
-    except (LookupError, TypeError, ValueError, AttributeError):
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
         form = '{scan: {viewpoint: [{"name": "sink", "views": [0 to 35, ...]}]}}'
         raise FileError(f"{path} is not a file of object labels, which is {form}.") from None
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 
@@ -75,8 +76,8 @@ class Scans:
             return graph_over(house, self.simulator)
         if self.folder is None:
             raise FileError(f"The scan {scan} needs --graphs, a folder with {scan}{ENDING}.")
-        if not (path := self.folder / f"{scan}{ENDING}").is_file():
-            inner = next(self.folder.glob(f"*/{path.name}"), None)
+        if not os.path.isfile(path := self.folder / f"{scan}{ENDING}"):
+            inner = next((e for e in self.folder.glob(f"*/*{ENDING}") if e.name == path.name), None)
             hint = f" Did you mean {inner.parent}?" if inner else did_you_mean(scan, self.names)
             raise FileError(f"{self.folder} has no {path.name}.{hint}")
         return read_connectivity(path)

@@ -1,0 +1,82 @@
+"""What each release stored opens in this one. The files in tests/formats are never rewritten:
+a new version of a format gets a new folder. Their weights are constants, so that they pack small."""
+
+import gzip
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+import mteqa
+from mteqa.agents.stored_elba import read_elba
+from mteqa.agents.stored_explorer import read_explorer
+from mteqa.agents.stored_seq2seq import read_seq2seq
+from mteqa.tasks.description.hes import read_hes
+from mteqa.tasks.description.metrics import EMBEDDER
+from tools.fuzz.readers import resume_checkpoint
+
+FORMATS = Path(__file__).parents[1] / "formats"
+QUESTION = "Is the bed bigger than the toilet?"
+
+
+@pytest.fixture(autouse=True)
+def stored(tmp_path, monkeypatch):
+    shutil.copytree(FORMATS / "v1", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    for each in tmp_path.glob("weights/*.gz"):
+        Path(each.stem).write_bytes(gzip.decompress(each.read_bytes()))
+
+
+def test_every_format_that_is_read_back_has_a_file():
+    source = (each.read_text() for each in Path(mteqa.__file__).parent.rglob("*.py"))
+    named = {name for text in source for name in re.findall(r'"(mteqa-[a-z0-9]+)"', text)}
+    files = (each.read_bytes() for each in Path().rglob("*.*") if each.suffix != ".gz")
+    found = {name.decode() for each in files for name in re.findall(rb"mteqa-[a-z0-9]+", each)}
+    # The first is the package's own, and the second is made again if it cannot be read.
+    assert named - found == {"mteqa-words", "mteqa-lessons"}
+
+
+def test_a_house():
+    house = mteqa.load_house("house.json")
+    assert len(house.objects) == len(json.loads(Path("house.json").read_text())["objects"])
+    assert mteqa.reference(QUESTION, house) == "yes"
+
+
+def test_a_dataset():
+    run = mteqa.evaluate("dataset", "oracle", progress=False)
+    assert (run.n, run.accuracy) == (12, 1)
+
+
+def test_a_run():
+    episodes = [json.loads(each) for each in Path("run/episodes.jsonl").read_text().splitlines()]
+    assert mteqa.compare("run", "run")["n"] == len(episodes) == 3
+    assert [mteqa.load_trace("run", e["id"]).steps for e in episodes] == [
+        each["steps"] for each in episodes
+    ]
+
+
+def test_a_trace():
+    written, trace = json.loads(Path("trace.json").read_text()), mteqa.load_trace("trace.json")
+    assert trace.to_json()["instructions"] == written["instructions"]
+    assert mteqa.replay(trace, start=3).answer == written["answer"]
+
+
+@pytest.mark.parametrize("name", ["agent", "mapper"])
+def test_an_agents_weights(name):
+    trace = mteqa.run('nav_object("bed")', "house.json", f"./{name}.safetensors", spawn="paper")
+    assert (trace.error, trace.privileged) == (None, ())
+
+
+def test_the_weights_of_the_other_tasks(pretrained):
+    pretrained(EMBEDDER)
+    assert read_elba(Path("elba.safetensors"), None, "cpu").digest
+    assert read_explorer(Path("explorer.safetensors")).digest
+    assert read_seq2seq(Path("seq2seq.safetensors"), "cpu").digest
+    assert 0 <= read_hes(Path("hes.safetensors")).score("A bed.", ["A bed."]) <= 1
+
+
+def test_a_checkpoint():
+    line = resume_checkpoint()
+    assert (line["round"], line["best_round"], line["validation"]) == (2, 1, {"score": 0.5})
