@@ -12,18 +12,15 @@ from mteqa.files.tensors import read_tensors
 
 QUESTION = "Is the bed in the bedroom bigger than the oven in the kitchen?"
 NETWORKS = """
-import os, signal, torch
+import torch
 from torch import nn
 
 class Walk(nn.Module):
     sensors, resolution = ["depth"], 4
     def __init__(self, width=3):
         super().__init__()
-        self.layer, self.updates = nn.Linear(16, width), 0
+        self.layer = nn.Linear(16, width)
     def forward(self, inputs):
-        self.updates += self.training
-        if self.updates == 5 and "DIE" in os.environ:
-            os.kill(os.getpid(), signal.SIGKILL)
         return self.layer(inputs["depth"].flatten(1))
 
 class Paint(nn.Module):

@@ -13,7 +13,7 @@ import pytest
 
 import mteqa
 from mteqa.files.tensors import read_tensors
-from mteqa.tasks.eqa import benchmarks
+from mteqa.tasks.eqa import benchmarks, generation
 
 FORK, KILLS = multiprocessing.get_context("fork"), 20
 COMMANDS = ["generate", "eval", "train"]
@@ -113,9 +113,10 @@ def test_two_runs_into_one_folder_leave_it_sound(whole, cli, commands, tmp_path)
     assert results(name, tmp_path) == expected
 
 
-def test_generation_goes_on_from_its_last_house_and_only_with_its_settings(tmp_path, monkeypatch):
-    from mteqa.tasks.eqa import generation
-
+@pytest.mark.parametrize("templates", [[], ["taller.yaml"]])
+def test_generation_goes_on_from_its_last_house_and_only_with_its_settings(
+    templates, examples, tmp_path, monkeypatch
+):
     tried, real = [], generation.try_out
 
     def try_out(house, *rest):
@@ -124,9 +125,10 @@ def test_generation_goes_on_from_its_last_house_and_only_with_its_settings(tmp_p
             raise KeyboardInterrupt
         return real(house, *rest)
 
-    def generate(**more):
+    def generate(out="cut", **more):
         flags = {"per_house": 4, "splits": (0, 0, 1), "workers": 1, "progress": False}
-        return mteqa.generate("seed:0..2", tmp_path, **flags, **more)
+        files = [examples / "templates" / each for each in templates]
+        return mteqa.generate("seed:0..2", tmp_path / out, template=files, **flags, **more)
 
     monkeypatch.setattr(generation, "try_out", try_out)
     with pytest.raises(KeyboardInterrupt):
@@ -135,6 +137,8 @@ def test_generation_goes_on_from_its_last_house_and_only_with_its_settings(tmp_p
         generate(seed=1)
     generate()
     assert tried == ["0", "1", "1", "2"]
+    generate("whole")
+    assert results("generate", tmp_path / "cut") == results("generate", tmp_path / "whole")
 
 
 @pytest.mark.filterwarnings("ignore:The test split")

@@ -1,5 +1,5 @@
 """What each release stored opens in this one. The files in tests/formats are never rewritten:
-a new version of a format gets a new folder. Their weights are constants, so that they pack small."""
+a new version of a format gets a new folder. Their weights are constants, to pack small."""
 
 import gzip
 import json

@@ -7,18 +7,27 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 from attrs import frozen
+from cattrs import BaseValidationError
+from cattrs.cols import is_namedtuple
 from cattrs.preconf.json import make_converter
 
-from mteqa.errors import InputError, Unwritable
+from mteqa.errors import FileError, InputError, Unwritable
 from mteqa.tasks.journal import Journal, open_journal
 from mteqa.tasks.progress import tracked
 from mteqa.tasks.workers import Workers, spread
 
 STAGING = ".staging"
 _PLAIN = make_converter()
+
+
+@_PLAIN.register_structure_hook_factory(is_namedtuple)
+def _named_tuple(kind: Any) -> Callable[[Any, Any], Any]:
+    """cattrs' own does not resolve postponed annotations."""
+    parts = get_type_hints(kind).values()
+    return lambda values, _: kind(*map(_PLAIN.structure, values, parts))
 
 
 @frozen
@@ -38,7 +47,7 @@ class Staging:
         fresh = tracked(spread(work, left, self.workers), what, len(left), self.show)
         for at in range(len(jobs)):
             if at in done:
-                yield _PLAIN.structure(json.loads(done[at])["result"], kind)
+                yield self._read(done[at], kind)
                 continue
             result = next(fresh)
             if kind is not None:
@@ -46,6 +55,12 @@ class Staging:
                 self.journal.record(json.dumps({"id": f"{what}/{at}", "result": plain}))
             yield result
         next(fresh, None)
+
+    def _read(self, line: str, kind: Any) -> Any:
+        try:
+            return _PLAIN.structure(json.loads(line)["result"], kind)
+        except (BaseValidationError, LookupError, TypeError, ValueError):
+            raise FileError(f"{self.journal.folder} was damaged. Run the command again.") from None
 
 
 @contextmanager
