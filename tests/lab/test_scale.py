@@ -146,7 +146,7 @@ def test_two_ranks_draw_apart_and_average_their_gradients(tmp_path):
 def test_a_recipe_trains_under_torchrun(examples, small, cli, tmp_path):
     recipe = tmp_path / "recipe.yaml"
     model = f"{{model: '{examples}/training/navigator.py:Navigator', slots: [nav_room.navigate]}}"
-    stage = "{name: imitation, rounds: 1, episodes: 4, updates: 2, batch: 2}"
+    stage = "{method: imitation, rounds: 1, episodes: 4, updates: 2, batch: 2}"
     recipe.write_text(f"data: {small}\nvalidation: 2\nmodels: [{model}]\nstages: [{stage}]")
     card = json.loads(torchrun("-m", "mteqa", "train", recipe, "--out", tmp_path / "run", "--json"))
     weights = read_tensors(tmp_path / "run" / "agent.safetensors", "mteqa-agent", 1)[0]
