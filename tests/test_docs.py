@@ -1,6 +1,8 @@
 """The manual's examples are run, and its links lead somewhere."""
 
+import json
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -69,6 +71,22 @@ def test_the_tutorial_does_what_it_shows(cli, tmp_path, monkeypatch):
     for command, shown in (each.split("\n", 1) for each in steps):
         ran = cli(*shlex.split(command))
         assert (ran.status, f"\n{shown}" in f"\n{ran.out}") == (0, True), ran
+
+
+def test_the_whole_experiment_runs_with_public_names_alone(tmp_path, monkeypatch, capsys):
+    """With fewer houses and a shorter training than the page's."""
+    monkeypatch.chdir(tmp_path)
+    for text in blocks("experiment.md", "(?:python|yaml)"):
+        assert set(re.findall(r"mteqa\.(\w+)", text)) <= set(mteqa.__all__)
+        small = re.sub(r"(rounds|episodes|updates|validation): \d+", r"\1: 2", text)
+        small = small.replace("0..149", "0..9").replace("(60, 10, 30)", "(1, 1, 1), per_house=4")
+        (tmp_path / text.split()[1]).write_text(small)
+    runpy.run_path("experiment.py", run_name="__main__")
+    said = [each.split()[0] for each in capsys.readouterr().out.splitlines()]
+    assert said == [each.split()[0] for each in blocks("experiment.md", "text")[0].splitlines()]
+    episode = json.loads(Path("runs/mine/episodes.jsonl").read_text().splitlines()[0])
+    navigators = [each["modules"].get("navigate") for each in episode["instructions"]]
+    assert navigators[:2] == ["navigator:trust=true", "oracle"]
 
 
 def test_the_api_page_lists_every_exported_name():

@@ -1,7 +1,7 @@
 """A navigator of one's own, trained by navigator.yaml beside it.
 
 mteqa train examples/training/navigator.yaml --out runs/navigator
-mteqa eval standard --agent oracle --limit 300 --use 0.navigate=runs/navigator
+mteqa eval standard --agent oracle --limit 300 --use 0.navigate=runs/navigator:trust=true
 """
 
 import torch

@@ -37,6 +37,10 @@ class Source:
     _prepared: dict[object, Bound | None] = field(factory=dict, init=False, repr=False)
     _known: dict[int, Bound] = field(factory=dict, init=False, repr=False)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without what was prepared, which is known by identities that another process lacks."""
+        return Source, (self.name, self.target, self.digest, self.live)
+
     def module_for(self, op: Op, slot: str) -> Bound | None:
         family = hasattr(self.target, "module_for")
         key = (op.name, slot) if family else None

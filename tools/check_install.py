@@ -1,0 +1,73 @@
+"""Install the wheel, or the repository by git+file://, outside the checkout, and ask a question.
+
+    python tools/check_install.py wheel
+    python tools/check_install.py git --python python3.12
+
+What is installed is the last commit. The question is asked with sockets forbidden, by a user who
+can write neither the package's folder nor a home: as root, that is the user nobody.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+ROOT = Path(__file__).parents[1]
+QUESTION = "Is the bed in the bedroom bigger than the fridge in the kitchen?"
+OFFLINE = """
+import os, sys
+
+def forbid(event, _):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        os._exit(86)
+
+sys.addaudithook(forbid)
+"""
+
+
+def run(*command, **flags):
+    done = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, check=True, **flags)
+    return done.stdout.decode()
+
+
+def built_wheel(pip, folder):
+    """It must hold every file of the package, and nothing else."""
+    run("git", "clone", "--quiet", ROOT, folder / "clone")
+    run(pip, "wheel", "--quiet", "--no-deps", "--wheel-dir", folder, folder / "clone")
+    [wheel] = folder.glob("*.whl")
+    packed = {each for each in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in each}
+    if odd := packed ^ set(run("git", "ls-files", "mteqa", cwd=folder / "clone").splitlines()):
+        sys.exit(f"The wheel and the package differ in {sorted(odd)}")
+    return wheel
+
+
+def check(source, python, folder):
+    run(python, "-m", "venv", folder / "env")
+    pip = folder / "env" / "bin" / "pip"
+    package = built_wheel(pip, folder) if source == "wheel" else f"git+{ROOT.as_uri()}"
+    run(pip, "install", "--quiet", "--constraint", ROOT / "constraints.txt", package)
+    (folder / "sitecustomize.py").write_text(OFFLINE)
+    run("chmod", "-R", "a=rX", folder)
+    answer = run(
+        *(pip.with_name("mteqa"), "ask", QUESTION, "--house", "seed:7", "--json"),
+        cwd=folder,
+        env={"HOME": str(folder), "PYTHONPATH": str(folder)},
+        user=65534 if os.getuid() == 0 else None,
+    )
+    trace = json.loads(answer)
+    if not trace["correct"] or trace["privileged"]:
+        sys.exit(f"The installed agent answered {trace['answer']}: {trace['reason']}")
+    print(f"From {source}, offline and read-only: {trace['answer']}, in {trace['steps']} steps.")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("source", choices=["wheel", "git"])
+    parser.add_argument("--python", default=sys.executable)
+    given = parser.parse_args()
+    with TemporaryDirectory() as scratch:
+        check(given.source, given.python, Path(scratch))
