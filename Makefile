@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test
+.PHONY: demo test wheel-check
 
 demo: .venv/installed
 	$(BIN)/mteqa ask "Is the bed in the bedroom bigger than the fridge in the kitchen?" --house seed:7
@@ -12,6 +12,9 @@ test: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n 2
+
+wheel-check:
+	$(PYTHON) tools/check_install.py wheel
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mteqa needs Python 3.11 or later; try make PYTHON=python3.11")'

@@ -3,13 +3,14 @@
     python tools/check_install.py wheel
     python tools/check_install.py git --python python3.12
 
-What is installed is the last commit. The question is asked with sockets forbidden, by a user who
-can write neither the package's folder nor a home: as root, that is the user nobody.
+What is installed is the last commit. The question is asked with sockets forbidden, by a process
+that can write neither the package's folder nor its home.
 """
 
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -18,6 +19,8 @@ from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).parents[1]
 QUESTION = "Is the bed in the bedroom bigger than the fridge in the kitchen?"
+UNPRIVILEGED = shutil.which("setpriv"), "--inh-caps=-all", "--bounding-set=-dac_override"
+"""Or root would write anywhere."""
 OFFLINE = """
 import os, sys
 
@@ -26,6 +29,8 @@ def forbid(event, _):
         os._exit(86)
 
 sys.addaudithook(forbid)
+if os.access(sys.prefix, os.W_OK):
+    os._exit(87)
 """
 
 
@@ -53,10 +58,10 @@ def check(source, python, folder):
     (folder / "sitecustomize.py").write_text(OFFLINE)
     run("chmod", "-R", "a=rX", folder)
     answer = run(
+        *UNPRIVILEGED * (os.getuid() == 0),
         *(pip.with_name("mteqa"), "ask", QUESTION, "--house", "seed:7", "--json"),
         cwd=folder,
         env={"HOME": str(folder), "PYTHONPATH": str(folder)},
-        user=65534 if os.getuid() == 0 else None,
     )
     trace = json.loads(answer)
     if not trace["correct"] or trace["privileged"]:
