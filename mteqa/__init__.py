@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from mteqa.analysis.traces import Trace
     from mteqa.api.benchmarking import diagnose, evaluate, generate
     from mteqa.api.chores import do, evaluate_chores
-    from mteqa.api.description import describe, evaluate_descriptions, score_descriptions
+    from mteqa.api.description import describe, evaluate_descriptions
     from mteqa.api.diagnosing import compare, load_trace, replay
-    from mteqa.api.dialog import play, run_ndh, score_ndh, trace_ndh
+    from mteqa.api.dialog import play, run_ndh, score_ndh
     from mteqa.api.parsing import load_program, parse
     from mteqa.api.running import load_agent, reference, run
     from mteqa.api.training import demonstrations, train
@@ -76,8 +76,8 @@ _HOMES = {
     "worlds.body": "Body Pose",
     "worlds.house": "House",
     "api.chores": "do evaluate_chores",
-    "api.description": "describe evaluate_descriptions score_descriptions",
-    "api.dialog": "play run_ndh score_ndh trace_ndh",
+    "api.description": "describe evaluate_descriptions",
+    "api.dialog": "play run_ndh score_ndh",
     "tasks.simulators": "open_simulator",
     "worlds.sources": "load_house",
 }
@@ -86,13 +86,11 @@ __all__ = [
     "STOP", "Attribute", "BindingError", "Body", "Call", "CheckError", "Collection", "Decision",
     "Detection", "Diagnosis", "Drawing", "Evaluation", "FileError", "House", "HouseError",
     "HouseWarning", "InputError", "Mark", "Module", "Move", "MteqaError", "Odds", "ParseError",
-    "Percept",
-    "Pose", "Program", "QuestionForm", "Reading", "ReferentError", "Selection", "Steps", "Trace",
-    "Type", "Unknown", "compare", "demonstrations", "describe", "diagnose", "do",
-    "evaluate", "evaluate_chores", "evaluate_descriptions", "generate",
-    "load_agent", "load_house", "load_language", "load_program", "load_trace", "module", "op",
-    "open_simulator", "parse", "play", "reference", "replay", "run", "run_ndh",
-    "score_descriptions", "score_ndh", "trace_ndh", "train",
+    "Percept", "Pose", "Program", "QuestionForm", "Reading", "ReferentError", "Selection", "Steps",
+    "Trace", "Type", "Unknown", "compare", "demonstrations", "describe", "diagnose", "do",
+    "evaluate", "evaluate_chores", "evaluate_descriptions", "generate", "load_agent", "load_house",
+    "load_language", "load_program", "load_trace", "module", "op", "open_simulator", "parse",
+    "play", "reference", "replay", "run", "run_ndh", "score_ndh", "train",
 ]  # fmt: skip
 
 

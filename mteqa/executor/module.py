@@ -39,12 +39,6 @@ class Module(Protocol):
         """One reply for each call. The calls may come from different episodes."""
 
 
-class Family(Protocol):
-    """Modules for several slots under one name, as "oracle" is."""
-
-    def module_for(self, op: Op, slot: str) -> Module | Callable[[Call], Any] | None: ...
-
-
 def module(
     *,
     sensors: Sequence[str] = (),

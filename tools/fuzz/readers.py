@@ -14,6 +14,7 @@ from mteqa.agents.stored_explorer import read_explorer
 from mteqa.agents.training import loop
 from mteqa.agents.training.planner import Examples
 from mteqa.agents.training.recipe import read_recipe
+from mteqa.api.description import score_descriptions
 from mteqa.executor.core import LANGUAGE
 from mteqa.files.text import read_text
 from mteqa.grammars.formatting import format_program
@@ -127,7 +128,7 @@ def _teach(name):
 
 
 def _descriptions(name):
-    mteqa.score_descriptions(name, metrics="none", references=name)
+    score_descriptions(name, metrics="none", references=name)
     References(Path(name)).named("house.json")
     return name == "d.json" or read_rows(Path(name), "rating")
 

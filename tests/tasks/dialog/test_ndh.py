@@ -4,6 +4,7 @@ import pytest
 from scipy.stats import t
 
 import mteqa
+from mteqa.api.dialog import trace_ndh
 from mteqa.tasks.dialog.modules.directions import steps_in
 from mteqa.tasks.dialog.records import Game, instances_of, read_instances
 from mteqa.tasks.dialog.scoring import paired_tests
@@ -116,7 +117,7 @@ def test_an_answer_becomes_steps(answer, steps):
 
 @pytest.mark.parametrize(("number", "end"), [(0, "w1"), (1, "e2"), (2, "a")])
 def test_the_follower_goes_where_it_is_told(episodes, graphs, number, end):
-    trace = mteqa.trace_ndh(episodes, number, "follower:onward=0", graphs=graphs)
+    trace = trace_ndh(episodes, number, "follower:onward=0", graphs=graphs)
     assert (trace.records[-1].states[-1].pose.viewpoint, trace.privileged) == (end, ())
 
 
