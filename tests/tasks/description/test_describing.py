@@ -7,6 +7,7 @@ from PIL import Image
 import mteqa
 import mteqa.gym
 from mteqa.agents.description import REWARDS
+from mteqa.api.description import score_descriptions
 from mteqa.tasks.description.claims import objects_named
 from mteqa.tasks.description.modules.selecting import contrast, spectral
 from mteqa.tasks.description.modules.vlm import sheet_of
@@ -161,9 +162,7 @@ def test_hes_is_fitted_to_ratings(pretrained, tmp_path):
     (tmp_path / "r.yaml").write_text("data: ratings.csv\nhes: {rounds: 1, updates: 60}")
     mteqa.train(tmp_path / "r.yaml", tmp_path / "hes", progress=False)
     (tmp_path / "new.json").write_text('{"seed:1": ["A tidy bedroom.", "A fast truck."]}')
-    found = mteqa.score_descriptions(
-        tmp_path / "new.json", metrics="similarity", hes=tmp_path / "hes"
-    )
+    found = score_descriptions(tmp_path / "new.json", metrics="similarity", hes=tmp_path / "hes")
     good, bad = found["episodes"]
     assert (good["hes"] > 0.6 > 0.4 > bad["hes"], good["similarity"] > bad["similarity"]) == (
         True,
