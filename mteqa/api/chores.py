@@ -10,9 +10,10 @@ from mteqa.agents.chores import chore_agent
 from mteqa.agents.loading import Use
 from mteqa.analysis.chores import ChoreTrace
 from mteqa.api.parsing import as_program
+from mteqa.errors import InputError
 from mteqa.executor.scheduler import alone
 from mteqa.tasks.chores import running
-from mteqa.tasks.chores.definitions import read_definitions
+from mteqa.tasks.chores.definitions import Definitions, read_definitions
 from mteqa.tasks.chores.ops import LANGUAGE
 from mteqa.tasks.chores.suite import FAMILIES
 from mteqa.tasks.chores.wording import goal_for
@@ -66,6 +67,13 @@ def do(
     return ChoreTrace.ended(trial, run, alone(trial.measure(run.trace())))
 
 
+def _usual(known: Definitions) -> Sequence[str]:
+    own = [f"{e}()" for e in known.given if not known.by_name[e].integer("task_nparams", 0)]
+    if known.given and not own:
+        raise InputError("Each of these definitions takes parameters. Name some with --task.")
+    return own or FAMILIES
+
+
 def evaluate_chores(
     houses: File,
     agent: object = "elba",
@@ -76,8 +84,10 @@ def evaluate_chores(
     progress: bool = True,
     **settings: Any,
 ) -> dict[str, Any]:
-    """Each task in each house; by default, one of each built-in family."""
-    tasks = [tasks] if isinstance(tasks, str) else tasks or FAMILIES
+    """Each task in each house; by default, one of each built-in family, or each of `definitions`
+    that takes no parameters."""
+    tasks = [tasks] if isinstance(tasks, str) else tasks
     trial = _trial(tasks, agent, use, show=progress, batch=batch, **settings)
+    tasks = tasks or _usual(trial.definitions)
     names = house_names(houses, trial.lookup.scene_dataset)
     return running.evaluate_chores(trial, [running.Errand(h, e) for h in names for e in tasks])

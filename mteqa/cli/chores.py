@@ -1,12 +1,14 @@
 """mteqa do and mteqa chores"""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
 from mteqa.cli import options, tasks
-from mteqa.cli.output import Output, command, table
+from mteqa.cli.output import Output, command, say, table
 from mteqa.cli.traces import wanted_files
+from mteqa.files.outputs import fresh
 
 _shared = options.together(
     tasks.agent("elba", "elba, oracle, a folder from train, a module or a YAML file."),
@@ -35,13 +37,20 @@ def do(task: tuple[str, ...], house: str, **flags: Any) -> Output:
 @command
 @click.option("--houses", metavar="SET", required=True, help="seed:700..739, a file or a folder.")
 @click.option("--task", "given", metavar="TASK", multiple=True, help="By default, each family.")
+@tasks.rows
 @options.workers
 @_shared
-def chores(houses: str, given: tuple[str, ...], **flags: Any) -> Output:
+def chores(
+    houses: str, given: tuple[str, ...], out: Path | None, overwrite: bool, **flags: Any
+) -> Output:
     """Score an agent on household tasks, with TEACh's metrics."""
     from mteqa.api.chores import evaluate_chores
 
+    file = fresh(out, ".csv", overwrite)
     summary = evaluate_chores(houses, tasks=given, **flags)
+    tasks.write_rows(file, summary["episodes"])
+    for each in {each["task"]: each for each in summary["left_out"][::-1]}.values():
+        say(f"Left out: {each['infeasible']}")
     headings = "success [weighted]", "goal conditions [weighted]", "steps", "asked", "kept"
     rows: list[tuple[object, ...]] = [("", "n", *headings)]
     for name, own in [("all", summary), *summary["by_task"].items()]:

@@ -27,9 +27,6 @@ _touring = options.together(
     options.world,
 )
 _houses = click.option("--houses", metavar="SET", required=True, help="seed:700..729, or a file.")
-_out = options.together(
-    tasks.file_option("out", "F.csv", "Write a row for each description."), options.overwrite
-)
 _TEXT = ("similarity", "pas", "bleu", "rouge1", "meteor", "hes")
 
 
@@ -43,13 +40,6 @@ def _scores(summary: dict[str, Any]) -> str:
     ]
     note = f"\nThe references are {summary['references']}." * bool(summary["references"])
     return f"{table([('n', summary['n']), *rows], '<<')}{note}"
-
-
-def _write(file: Path | None, rows: list[dict[str, Any]]) -> None:
-    from mteqa.files.spreadsheet import write_csv
-
-    if file is not None:
-        write_csv(file, [list(rows[0]), *(list(each.values()) for each in rows)])
 
 
 @command
@@ -75,7 +65,7 @@ def describe(house: str, **flags: Any) -> Output:
 
 @command
 @_houses
-@_out
+@tasks.rows
 @options.workers
 @_touring
 def run(houses: str, out: Path | None, overwrite: bool, **flags: Any) -> Output:
@@ -84,7 +74,7 @@ def run(houses: str, out: Path | None, overwrite: bool, **flags: Any) -> Output:
 
     file = fresh(out, ".csv", overwrite, flags["references"])
     summary = evaluate_descriptions(houses, **flags)
-    _write(file, summary["episodes"])
+    tasks.write_rows(file, summary["episodes"])
     title = " --use ".join([summary["agent"], *summary["use"]]) + f" in {houses}"
     return tasks.concluded(summary, title, _scores(summary))
 
@@ -104,7 +94,7 @@ def score(descriptions: Path, **flags: Any) -> Output:
 
 @command
 @_houses
-@_out
+@tasks.rows
 @options.assets
 @options.scene_dataset
 def references(houses: str, out: Path | None, overwrite: bool, **flags: Any) -> Output:
@@ -118,7 +108,7 @@ def references(houses: str, out: Path | None, overwrite: bool, **flags: Any) -> 
         for name in house_names(houses, lookup.scene_dataset)
         for text in generated_references(lookup.house(name))
     ]
-    _write(file, rows)
+    tasks.write_rows(file, rows)
     listing = "\n".join(f"{each['house']} (generated): {each['description']}" for each in rows)
     return Output(
         {"references": rows}, f"Wrote {len(rows)} references to {file}" if file else listing

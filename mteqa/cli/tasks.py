@@ -22,6 +22,16 @@ files = options.together(
 )
 
 
+rows = options.together(file_option("out", "F.csv", "Write a row for each."), options.overwrite)
+
+
+def write_rows(file: Path | None, own: list[dict[str, Any]]) -> None:
+    from mteqa.files.spreadsheet import write_csv
+
+    if file is not None:
+        write_csv(file, [list(own[0]), *(list(each.values()) for each in own)])
+
+
 def agent(default: str, known: str) -> Callable[[Any], Any]:
     return options.together(
         click.option("--agent", metavar="A", default=default, help=known), options.use, options.seed
@@ -40,7 +50,9 @@ def concluded(summary: dict[str, Any], *parts: str) -> Output:
     for error in summary["errors"]:
         say(error)
     notes = [f"Privileged: {', '.join(summary['privileged']) or 'nothing'}"]
-    notes += [f"Episodes that failed: {summary['failed']}"] * bool(summary["failed"])
+    notes += [f"Episodes in which a module raised an error: {summary['failed']}"] * bool(
+        summary["failed"]
+    )
     return Output(summary, "\n\n".join([*parts, "\n".join(notes)]))
 
 

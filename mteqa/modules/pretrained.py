@@ -17,7 +17,10 @@ def load_pretrained(kind: str, name: str, device: str) -> tuple[Any, Any]:
         from mteqa.modules.devices import device_named
 
         place = device_named(device)
-        model = getattr(transformers, kind).from_pretrained(where, use_safetensors=True)
+        # Most processors are many times slower in 16 bits.
+        precision = "float32" if place.type == "cpu" else "auto"
+        loader = getattr(transformers, kind)
+        model = loader.from_pretrained(where, use_safetensors=True, dtype=precision)
         return model.to(place).eval(), transformers.AutoProcessor.from_pretrained(where)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from mteqa.dsl.lexicon import canonical
 from mteqa.errors import FileError, InputError, did_you_mean
@@ -68,6 +68,8 @@ class Definitions:
     by_name: Mapping[str, Fields]
     classes: Mapping[str, Sequence[str]]
     """The kinds in each."""
+    given: tuple[str, ...] = ()
+    """The names of those that are the user's."""
 
     def named(self, name: str) -> Fields | None:
         return next((v for k, v in self.by_name.items() if fold_key(k) == fold_key(name)), None)
@@ -180,9 +182,15 @@ def read_definitions(path: Path | None = None) -> Definitions:
         near = (folder / CLASSES for folder in (files[0].parent, files[0].parent.parent))
         if file := next((each for each in near if each.is_file()), None):
             classes |= _classes(file)
-    taken = set(map(fold_key, by_name))
-    own = {k: v for k, v in _tasks([BUILT_IN]).items() if fold_key(k) not in taken}
-    return Definitions(by_name | own, classes)
+    given, taken = tuple(by_name), {fold_key(name): name for name in by_name}
+    for name, own in _tasks([BUILT_IN]).items():
+        if (theirs := by_name.get(taken.get(fold_key(name), ""))) is None:
+            by_name[name] = own
+        elif theirs.get("task_nparams", 0) == own.get("task_nparams", 0):
+            phrases = [*theirs.entries("phrases"), own.text("desc"), *own.entries("phrases")]
+            merged = evolve(theirs, values={**theirs.values, "phrases": phrases})
+            by_name[taken[fold_key(name)]] = merged
+    return Definitions(by_name, classes, given)
 
 
 def _tasks(files: Sequence[Path]) -> dict[str, Fields]:

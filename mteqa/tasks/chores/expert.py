@@ -109,6 +109,8 @@ class Expert:
                 return self._achieve(thing, WATER, False)
             return self._run(self._tool(["coffee machine"], thing), thing)
         if condition in (BOILED, COOKED):
+            if thing.kind not in kinds.PIECES and thing.name not in kinds.WHOLES:
+                raise Refused(f"only food is cooked, and a {thing.name} is none")
             return self._cook(thing, condition == BOILED)
         if not kinds.lifts(thing.kind):
             return self._water(thing)

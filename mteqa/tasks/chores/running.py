@@ -10,7 +10,7 @@ from functools import lru_cache
 from random import Random
 from typing import Any, NamedTuple, cast
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from mteqa.dsl.program import Instruction, Name, Program, Ref
 from mteqa.errors import HouseError
@@ -38,6 +38,7 @@ MAX_FAILURES = 30
 """Interactions, as in TEACh."""
 METRICS = ("success", "goal_conditions", "steps", "questions", "questions_kept")
 WEIGHTED = {"success_weighted": "success", "goal_conditions_weighted": "goal_conditions"}
+_UNHURRIED = Limits(2000, 2000)
 _EXPERT = Agent("oracle", (Binding(EVERYTHING, Source("oracle", ChoreOracle())),))
 
 
@@ -99,7 +100,8 @@ class ChoreTrial(Trial):
         chore, shortest = first.home.task, None
         before, after = chore.progress(first.layout), chore.progress(last.layout)
         if self.weighted:
-            shortest = (yield from self.perform(trace.episode, _EXPERT)).trace().steps
+            unhurried = evolve(trace.episode, limits=_UNHURRIED)
+            shortest = (yield from self.perform(unhurried, _EXPERT)).trace().steps
         return {
             "goal": chore.goal.text,
             "family": chore.goal.name,
@@ -114,7 +116,7 @@ class ChoreTrial(Trial):
         }
 
     def results(self, errands: Sequence[Errand]) -> list[Result]:
-        """One that cannot be set has only its `house`, and why it is `infeasible`."""
+        """One that cannot be set has only its `house` and `task`, and why it is `infeasible`."""
         house = lru_cache(4)(self.lookup.house)
 
         def one(errand: Errand) -> Coroutine[Result]:
@@ -122,7 +124,7 @@ class ChoreTrial(Trial):
             try:
                 episode = self.episode(own, errand.task)
             except HouseError as error:
-                return {"house": errand.house, "infeasible": str(error)}
+                return {"house": errand.house, "task": errand.task, "infeasible": str(error)}
             run = yield from self.perform(episode, self.agent)
             measures = yield from self.measure(run.trace())
             return measures | self.common(run, f"{errand.task} in {own.name}") | {"house": own.name}
@@ -154,6 +156,7 @@ def evaluate_chores(trial: ChoreTrial, errands: Sequence[Errand]) -> dict[str, A
     return {
         "n": len(results),
         "infeasible": len(everything) - len(results),
+        "left_out": [each for each in everything if "infeasible" in each],
         **table(None),
         "by_task": {family: {"n": count, **table(family)} for family, count in counts.items()},
         **trial.conclude(results, began),

@@ -73,6 +73,7 @@ def _stocked(chore: Chore, rng: Random) -> Layout:
         try:
             list(subgoals(chore, layout, chore.room.outline[0]))
         except Lacking as lack:
+            wanting = lack.kinds[0]
             layout = _added(chore, layout, lack.kinds, rng)
             layout = _disturbed(chore, layout, layout.things[-1], needs, rng)
         else:
@@ -80,7 +81,7 @@ def _stocked(chore: Chore, rng: Random) -> Layout:
                 if len(need.kin(chore.usable(layout))) < len(need.kin(chore.things(layout))):
                     raise Refused(f"one {need.kinds[0]} is out of reach")
             return layout
-    raise Refused("it needs too many things")
+    raise Refused(f"no {wanting} can play the part that the task gives it")
 
 
 def _sample(name: str, rng: Random) -> Item:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from mteqa.dsl.lexicon import canonical, is_known
 from mteqa.errors import InputError, did_you_mean
+from mteqa.files.fields import Fields
 from mteqa.tasks.chores.definitions import Definitions, name_of
 from mteqa.tasks.chores.goals import Goal
 from mteqa.worlds.things.kinds import WHOLES
 
 _IDLE = re.compile(r"\b(?:a|an|the|some|any|please|me)\b(?! of\b)|\(s\)|[.!,]")
+_LETTERS = "XYZABCDEFGHIJKLMNOPQ"
 _PLACES = "on|in|onto|into"
 
 
@@ -36,19 +38,41 @@ def _readings(text: str, definitions: Definitions) -> Iterator[tuple[int, str, l
                 yield len("".join(words)), name, params
 
 
+def _without_parameters(text: str, definitions: Definitions) -> Fields | None:
+    """The first task whose name or words are just these, if it needs more."""
+    for name, task in definitions.by_name.items():
+        if text in map(_plain, (name, task.text("desc"))):
+            return task if task.integer("task_nparams", 0) else None
+    return None
+
+
+def _holes(count: int) -> str:
+    return ", ".join(_LETTERS[:count])
+
+
 def goal_for(text: str, definitions: Definitions) -> Goal:
     """In one of a definition's phrases, or by its name, as in "Clean X(mug)"."""
     if (call := re.fullmatch(r"\s*([^()]+)\((.*)\)\s*", text)) and definitions.named(call[1]):
         goal = definitions.goal(call[1], [e.strip() for e in call[2].split(",") if e.strip()])
+    elif bare := _without_parameters(_plain(text[:500]), definitions):
+        name, count = bare.text("task_name"), bare.integer("task_nparams", 0)
+        told = bare.get("comments_task_params", None)
+        what = f" ({'; '.join(map(str, told.values()))})" if isinstance(told, Mapping) else ""
+        raise bare.error(f'it takes {count} parameters{what}. Write "{name}({_holes(count)})".')
     elif readings := list(_readings(_plain(text[:500]), definitions)):
         goal = definitions.goal(*max(readings, key=lambda each: each[0])[1:])
     else:
-        known = [each.text("desc") for each in definitions.by_name.values()]
-        hint = did_you_mean(text, known)
-        raise InputError(
-            f'"{text}" is not a task.{hint}\nThe tasks are: {" ".join(known)}\n'
-            'Or give a name with its parameters, as in "Clean X(mug)".'
-        )
+        known = {
+            f"{name}({_holes(each.integer('task_nparams', 0))})": re.sub(
+                r"#(\d{1,2})",
+                lambda found: _LETTERS[int(found[1]) % len(_LETTERS)],
+                each.text("desc"),
+            )
+            for name, each in definitions.by_name.items()
+        }
+        listed = "".join(f"\n  {name}: {words}" for name, words in known.items())
+        hint = did_you_mean(text, known.values())
+        raise InputError(f'"{text}" is not a task.{hint} By name or in words, they are:{listed}')
     for name in (each for need in goal.needs() for each in need.kinds[:1] if len(need.kinds) == 1):
         if not (is_known(name_of(name)) or name in WHOLES):
             raise InputError(f'"{goal.text}" needs a "{name}", and there is no such kind of thing.')

@@ -15,7 +15,10 @@ KINDS = ROOM, OBJECT, COLOR = ("room", "object", "color")
 _DENIAL = re.compile(r"\b(?:no|not|without|neither|nor)\b.*")
 _NOT_THINGS = frozenset({*STRUCTURE, *NO_CATEGORY, *ANYTHING, "light", "picture", "area", "space"})
 """The last are seldom objects in a description: "natural light", "the first picture"."""
-_SIZES = ("large", "small", "big", "tall", "low", "wooden", "long", "round")
+_SIZES = ("large", "small", "big", "tall", "low", "wooden", "long", "round", "colored", "coloured")
+_WITHIN = re.compile(r"(?:in|of|inside) (?:the |a |an |its |their )?(?:\w+ )?$")
+Name = tuple[int, int, str]
+"""Where it starts and ends among a sentence's words."""
 
 
 class Claim(NamedTuple):
@@ -23,11 +26,11 @@ class Claim(NamedTuple):
     name: str
     color: str | None = None
     room: str | None = None
-    """If its sentence names just one."""
+    """Where its sentence puts it, if that can be told."""
 
 
-def _named(words: list[str]) -> Iterator[tuple[int, int, str]]:
-    """Where each name starts and ends. The longest wins."""
+def _named(words: list[str]) -> Iterator[Name]:
+    """The longest wins."""
     at = 0
     while at < len(words):
         spans = ((at + size, " ".join(words[at : at + size])) for size in (3, 2, 1))
@@ -39,8 +42,29 @@ def _named(words: list[str]) -> Iterator[tuple[int, int, str]]:
         at = end
 
 
+def _follows(words: list[str], thing: Name, room: Name) -> bool:
+    """As the room does in "a sofa in the hall"."""
+    return thing[1] <= room[0] and bool(_WITHIN.match(" ".join([*words[thing[1] : room[0]], ""])))
+
+
+def _room_of(words: list[str], thing: Name, names: list[Name]) -> str | None:
+    """Of several: the next, in "a bed and a sofa in the hall"; or else the last, in "the hall has
+    a sofa". A room in a list, as in "a hall, a kitchen and a piano", holds nothing."""
+    rooms = [each for each in names if is_room(each[2])]
+    if len({name for *_, name in rooms}) == 1:
+        return rooms[0][2]
+    things = [each for each in names if each not in rooms]
+    closing = [room for room in rooms if any(_follows(words, each, room) for each in things)]
+    if (after := next((e for e in rooms if e[0] > thing[0]), None)) in closing and after:
+        return after[2]
+    if (before := next((e for e in reversed(rooms) if e[0] < thing[0]), None)) is None:
+        return None
+    listed = words[before[1]] in (",", "and", "or") and "in" not in words[: before[0]][-2:]
+    return None if listed or before in closing else before[2]
+
+
 def _color_of(words: list[str], start: int, end: int) -> str | None:
-    """As in "a red sofa", "a red wooden chair" and "the sofa is red"."""
+    """As in "a red sofa", "a red wooden chair" and "the sofa (in the hall) is red"."""
     before = [each for each in words[max(0, start - 2) : start] if each not in _SIZES][-1:]
     after = words[end + 1 : end + 2] if words[end : end + 1] in (["is"], ["are"]) else []
     return next((each for each in map(color_name, before + after) if each in COLORS), None)
@@ -48,14 +72,18 @@ def _color_of(words: list[str], start: int, end: int) -> str | None:
 
 def claims_in(text: str) -> list[Claim]:
     """Each once, in order. What follows a "no" or a "without" in its sentence claims nothing."""
-    claims = list[Claim]()
+    claims, rooms = list[Claim](), list[str]()
     for sentence in re.split(r"[.!?;\n]+", text.lower()):
         words = re.findall(r"[^\W\d_]+|,", _DENIAL.sub("", sentence))
         names = list(_named(words))
-        rooms = list(dict.fromkeys(name for *_, name in names if is_room(name)))
-        within = rooms[0] if len(rooms) == 1 else None
+        places = [each for each in names if is_room(each[2])]
+        if places or words[:1] != ["it"] or len(rooms) != 1:  # Or "it" is that room.
+            rooms = list(dict.fromkeys(name for *_, name in places))
         claims += [Claim(ROOM, each) for each in rooms]
-        for start, end, name in (each for each in names if each[2] not in rooms):
+        for thing in (each for each in names if each not in places):
+            (start, end, name), within = thing, next(iter(rooms), None)
+            within = _room_of(words, thing, names) if places else within
+            end = next((each[1] for each in places if _follows(words, thing, each)), end)
             claims.append(Claim(OBJECT, name, None, within))
             if color := _color_of(words, start, end):
                 claims.append(Claim(COLOR, name, color, within))

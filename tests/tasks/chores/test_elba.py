@@ -135,3 +135,28 @@ def test_t5_is_fine_tuned_and_then_bound(pretrained, tmp_path):
     use = ["confusion=random:rate=1", f"planner={tmp_path / 't5'}"]
     trace = mteqa.do("make coffee", "seed:3", use=use, max_steps=1)
     assert "the mug" in trace.questions[0].question
+
+
+def test_the_oracles_length_does_not_depend_on_the_agents_limit():
+    free, hurried = (mteqa.do("make coffee", "seed:3", "oracle", max_steps=n) for n in (200, 5))
+    assert (hurried.success, hurried.measures["oracle_steps"]) == (False, free.steps)
+
+
+def test_a_users_definitions_come_first(data, cli, tmp_path):
+    teach = data / "teach" / "task_definitions"
+    with pytest.raises(mteqa.InputError, match=r"3 parameters .*lettuce.*Salad\(X, Y, Z\)"):
+        mteqa.do("make a salad", "seed:3", "oracle", definitions=teach)
+    coffee = mteqa.do("make coffee", "seed:3", "oracle", definitions=teach)
+    assert coffee.measures["goal"] == "Prepare coffee in a clean mug."
+    flags = "--houses=seed:3", "--agent=oracle", "--out", tmp_path / "rows.csv", "--json"
+    ran = cli("chores", "--definitions", teach / "114__water_plant.json", *flags)
+    assert list(ran.json["by_task"]) == ["Water Plant"]
+    assert len((tmp_path / "rows.csv").read_text().splitlines()) == 2
+
+
+def test_a_task_that_is_left_out_is_named_with_its_reason(cli):
+    ran = cli(
+        "chores", "--houses=seed:3", "--agent=oracle", "--task=boil a mug", "--task=make toast"
+    )
+    assert 'Left out: "Boil a mug." cannot be set in seed:3' in ran.err
+    assert "only food is cooked" in ran.err

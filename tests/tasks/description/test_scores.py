@@ -100,6 +100,23 @@ def test_claims_are_checked_in_their_own_room_and_colour(house_from):
     assert name_overlap("A bed, a table and a piano", house) == 2 / 5
 
 
+@pytest.mark.parametrize(
+    ("text", "false"),
+    [
+        ("The kitchen has a bed and the bedroom has a fridge.", 2),
+        ("The kitchen has a fridge and the bedroom has a bed.", 0),
+        ("There is a bed in the kitchen and a fridge in the bedroom.", 2),
+        ("There is a fridge in the kitchen and a bed in the bedroom.", 0),
+        ("It has a kitchen, a bedroom and a fridge.", 0),
+        ("There is a bedroom. It has a fridge.", 1),
+        ("The fridge in the kitchen is pink.", 1),
+        ("A pink-colored fridge.", 1),
+    ],
+)
+def test_an_object_is_placed_by_its_own_clause(text, false, house_from):
+    assert len(check_claims(text, house_from(HOUSE))["false_claims"]) == false
+
+
 def test_the_explored_share_stops_at_walls(house_from):
     house = evolve(house_from(HOUSE), openings=())
     round_ = [mteqa.Pose(1.5, 1.5, 30 * at) for at in range(12)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -33,6 +34,7 @@ from mteqa.worlds.things.reach import reaches
 from mteqa.worlds.things.rules import Refused, named
 from mteqa.worlds.things.simulator import HomeState
 
+_YES_NO = re.compile(r"(?:is|are) .* (?:on|off|open|closed|sliced|cooked|boiled|wet)\W*$")
 _SIDES = ("ahead", "ahead and to your {}", "to your {}", "behind you and to your {}", "behind you")
 _BUDGET = 5
 
@@ -117,7 +119,7 @@ def answer(call: Call, noise: float = 0) -> str:
         return "There is none."
     thing = call.rng.choice(state.home.task.things(state.layout)) if errs(call, noise) else thing
     words = question.lower()
-    if any(each in words for each in ("look", "colo", "dirty", "clean")):
+    if any(each in words for each in ("look", "colo", "dirty", "clean")) or _YES_NO.match(words):
         own = sorted(thing.states - {DIRTY, HELD})
         states = ["dirty" if DIRTY in thing.states else "clean", *own]
         return f"It is {thing.item.color}, and {' and '.join(states)}.".replace("water", "wet")
@@ -127,6 +129,8 @@ def answer(call: Call, noise: float = 0) -> str:
         base = state.layout.shutting(thing) or next(state.layout.under(thing), None)
         inside = base and (thing.item.enclosed or base.kind in (*SHUT_IN, "sink"))
         return f"It is {'in' if inside else 'on'} the {base.name if base else 'floor'}."
+    if not any(each in words for each in ("way", "direction", "far", "side", "turn", "find")):
+        return "I can only tell where a thing is, which way it is, and what it is like."
     [(x, z)] = state.pose.locate((thing.item.center[::2],))
     side = _SIDES[round(abs(math.atan2(x, -z)) / (math.pi / 4))].format(
         "right" if x > 0 else "left"
