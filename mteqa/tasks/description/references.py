@@ -12,7 +12,7 @@ from mteqa.dsl.lexicon import plural
 from mteqa.errors import FileError
 from mteqa.files.fields import fold_key, shown
 from mteqa.files.table import read_table
-from mteqa.files.text import parse_json, read_lines, read_text
+from mteqa.files.text import parse_json, read_json, read_lines, read_text, unfenced
 from mteqa.worlds.house import House, Item, Room
 from mteqa.worlds.sources import fingerprint, load_house
 
@@ -122,7 +122,7 @@ def _rows(path: Path) -> Iterator[tuple[str, Mapping[Any, Any]]]:
         lines = [(f"{path}:{at}", line) for at, line in read_lines(path) if line.strip()]
         rows = [(where, parse_json(line, where)) for where, line in lines]
     elif ".json" in suffixes:
-        content = parse_json(read_text(path), path)
+        content = read_json(path)
         if isinstance(content, Mapping):
             content = [{"house": house, "text": texts} for house, texts in content.items()]
         entries = content if isinstance(content, list) else [content]
@@ -138,7 +138,7 @@ def _rows(path: Path) -> Iterator[tuple[str, Mapping[Any, Any]]]:
 
 
 def _table(path: Path) -> Iterator[tuple[str, Any]]:
-    rows = read_table(read_text(path), lambda cells: len(set(map(_column, cells)) - {""}))
+    rows = read_table(unfenced(read_text(path)), lambda cells: len(set(map(_column, cells)) - {""}))
     header = next(rows, None)
     for row in rows:
         assert header is not None
