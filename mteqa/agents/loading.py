@@ -16,6 +16,7 @@ from mteqa.executor.bindings import EVERYTHING, Agent, Binding, split_binding
 from mteqa.executor.dialog import GUIDE, QUESTION
 from mteqa.executor.registry import Registry, Source, names_a_path, split_spec
 from mteqa.files.fields import fold_key, read_fields
+from mteqa.files.paths import user_path
 from mteqa.files.versioned import damaged
 from mteqa.files.yamlfile import read_yaml
 from mteqa.modules.builtin import MODULES
@@ -43,7 +44,7 @@ def find_agent(spec: str | Path, registry: Registry) -> Agent | BlindAgent:
     if name:
         return read_agent(_BUILT_IN[name], name, registry)
     if text.lower().endswith((".yaml", ".yml")):
-        return read_agent(Path(text).expanduser(), text, registry)
+        return read_agent(user_path(text), text, registry)
     weights = re.split("[:,]", text)[0]
     if weights in SHIPPED or names_a_path(weights):
         return _trained_agent(text, registry)
@@ -86,7 +87,7 @@ def task_agent(
     slots of asking, so it is bound by name to those of `also` that it fits."""
     if isinstance(spec, str | Path) and str(spec).strip().lower().endswith((".yaml", ".yml")):
         name = str(spec).strip()
-        own = read_agent(Path(name).expanduser(), name, registry).own
+        own = read_agent(user_path(name), name, registry).own
     else:
         source = registry.load(str(spec) if isinstance(spec, Path) else spec)
         declared = hasattr(source.target, "module_for") or getattr(source.target, "slots", None)

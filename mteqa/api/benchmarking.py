@@ -15,6 +15,7 @@ from mteqa.executor.extensions import LanguageSpec, load_language
 from mteqa.executor.parser import parser_of
 from mteqa.files.atomic import write_text
 from mteqa.files.outputs import fresh
+from mteqa.files.paths import user_path
 from mteqa.files.versioned import damaged
 from mteqa.tasks.cluster import Cluster
 from mteqa.tasks.eqa.blind import BlindAgent
@@ -56,7 +57,7 @@ def generate(
     among = Cluster(ray) if ray else threads() if workers is None else workers
     return generate_dataset(
         settings,
-        Path(out).expanduser(),
+        user_path(out),
         lookup,
         among,
         overwrite,
@@ -172,4 +173,4 @@ def _run(
 
 
 def _path(path: str | Path | None) -> Path | None:
-    return None if path is None else Path(path).expanduser()
+    return None if path is None else user_path(path)

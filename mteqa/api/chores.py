@@ -12,6 +12,7 @@ from mteqa.analysis.chores import ChoreTrace
 from mteqa.api.parsing import as_program
 from mteqa.errors import InputError
 from mteqa.executor.scheduler import alone
+from mteqa.files.paths import user_path
 from mteqa.tasks.chores import running
 from mteqa.tasks.chores.definitions import Definitions, read_definitions
 from mteqa.tasks.chores.ops import LANGUAGE
@@ -37,7 +38,7 @@ def _trial(
     scene_dataset: File | None = None,
     **settings: Any,
 ) -> running.ChoreTrial:
-    known = read_definitions(None if definitions is None else Path(definitions).expanduser())
+    known = read_definitions(None if definitions is None else user_path(definitions))
     for each in (each for each in tasks if each not in FAMILIES):
         goal_for(each, known)
     return running.ChoreTrial(

@@ -11,6 +11,7 @@ from mteqa.agents.description import description_agent
 from mteqa.agents.loading import Use
 from mteqa.analysis.description import DescriptionTrace
 from mteqa.executor.scheduler import alone
+from mteqa.files.paths import user_path
 from mteqa.tasks.description.metrics import EMBEDDER, load_metrics
 from mteqa.tasks.description.ops import BODY
 from mteqa.tasks.description.references import References, read_rows
@@ -29,9 +30,7 @@ def _marking(
     hes: File | None = None,
     embedder: str = EMBEDDER,
 ) -> Marking:
-    given, fitted = (
-        None if each is None else Path(each).expanduser() for each in (references, hes)
-    )
+    given, fitted = (None if each is None else user_path(each) for each in (references, hes))
     return Marking(References(given), load_metrics(metrics, embedder, fitted))
 
 
@@ -100,7 +99,7 @@ def score_descriptions(
 ) -> dict[str, Any]:
     """A CSV or JSON file of houses and their descriptions, from anywhere."""
     rows, house = (
-        read_rows(Path(descriptions).expanduser()),
+        read_rows(user_path(descriptions)),
         cache(Lookup.of(assets, scene_dataset).house),
     )
     marking = _marking("all" if metrics is None else metrics, **scoring)

@@ -22,6 +22,7 @@ from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.scheduler import alone
 from mteqa.executor.scripts import named_by
 from mteqa.files.outputs import fresh
+from mteqa.files.paths import user_path
 from mteqa.files.versioned import damaged
 from mteqa.tasks.eqa.evaluation import Evaluation
 from mteqa.worlds.house import House
@@ -37,7 +38,7 @@ def compare(
 ) -> dict[str, Any]:
     """Two runs' folders, or Evaluations, on the episodes that both have. Differences are b - a."""
     sheet = fresh(csv, ".csv", overwrite)
-    runs = [e if isinstance(e, Evaluation) else read_run(Path(e).expanduser()) for e in (a, b)]
+    runs = [e if isinstance(e, Evaluation) else read_run(user_path(e)) for e in (a, b)]
     names = "a" if a is runs[0] else str(a), "b" if b is runs[1] else str(b)
     with damaged(" or ".join({str(e): 0 for e in (a, b) if not isinstance(e, Evaluation)})):
         comparison = compare_runs(runs[0], runs[1], names)
@@ -61,7 +62,7 @@ def load_trace(
     lookup = Lookup.of(assets, scene_dataset)
     moved = Moved(None if house is None else lookup.house(house), lookup, simulator, furniture)
     name = None if episode is None else str(episode).strip()
-    return read_trace(Path(path).expanduser(), name, moved, load_language(language))
+    return read_trace(user_path(path), name, moved, load_language(language))
 
 
 def replay(

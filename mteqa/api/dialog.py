@@ -12,6 +12,7 @@ from mteqa.analysis.dialog import DialogTrace
 from mteqa.errors import InputError
 from mteqa.executor.scheduler import alone
 from mteqa.files.outputs import fresh
+from mteqa.files.paths import user_path
 from mteqa.tasks.dialog import running, scoring
 from mteqa.tasks.dialog.episodes import path_of
 from mteqa.tasks.dialog.records import read_instances, supervision_named, write_records
@@ -35,7 +36,7 @@ class Places(TypedDict, total=False):
 
 
 def _path(path: File | None) -> Path | None:
-    return None if path is None else Path(path).expanduser()
+    return None if path is None else user_path(path)
 
 
 def open_scans(**places: Unpack[Places]) -> Scans:
@@ -70,7 +71,7 @@ def run_ndh(
     """Score an agent on NDH instances, and write its trajectories in the official format."""
     file, scans = fresh(out, ".json", overwrite, episodes), open_scans(**places)
     kind, walker = supervision_named(supervision), dialog_agent(agent, use)
-    instances = read_instances(Path(episodes).expanduser(), scans)
+    instances = read_instances(user_path(episodes), scans)
     instances = running.shuffled(instances, seed) if shuffle_dialogs else instances
     trial = running.DialogTrial(
         scans, walker, seed=seed, batch=batch, workers=workers, show=progress
@@ -93,7 +94,7 @@ def trace_ndh(
 ) -> DialogTrace:
     """One instance, just as `run_ndh` runs it."""
     scans, kind = open_scans(**places), supervision_named(supervision)
-    instances = {each.id: each for each in read_instances(Path(episodes).expanduser(), scans)}
+    instances = {each.id: each for each in read_instances(user_path(episodes), scans)}
     if (own := instances.get(int(instance))) is None:
         span = f"Its least inst_idx is {min(instances)}, and its greatest {max(instances)}."
         raise InputError(f"{episodes} has no instance {instance}. {span}")
@@ -115,12 +116,12 @@ def score_ndh(
 ) -> dict[str, Any]:
     """A result file's scores. For several: each one's under "runs", and paired "tests"."""
     scans, kind = open_scans(**places), supervision_named(supervision)
-    instances, runs, gains = read_instances(Path(episodes).expanduser(), scans), {}, {}
+    instances, runs, gains = read_instances(user_path(episodes), scans), {}, {}
     instances = running.sample(instances, limit, seed)
     if not all(each.goals for each in instances):
         raise InputError(f"{episodes} has instances without end_panos, as the test split has.")
     for file in [results] if isinstance(results, str | Path) else results:
-        paths = scoring.read_results(Path(file).expanduser(), instances, scans)
+        paths = scoring.read_results(user_path(file), instances, scans)
         pairs = zip(instances, paths, strict=True)
         measures: list[Any] = [
             scoring.measure(e, path, scans.graph(e.scan), kind) for e, path in pairs
@@ -184,7 +185,7 @@ def generate_games(
     names = (
         scans.names if houses is None else house_names(houses, _path(places.get("scene_dataset")))
     )
-    held = {e.scan for each in apart_from for e in read_instances(Path(each).expanduser(), scans)}
+    held = {e.scan for each in apart_from for e in read_instances(user_path(each), scans)}
     if not (names := [each for each in names if each not in held]):
         raise InputError(
             "There is nowhere to play. Give --houses SET, or --graphs DIR with scans in it."

@@ -13,6 +13,7 @@ from mteqa.agents.training.recipe import read_recipe
 from mteqa.agents.training.run import train_recipe
 from mteqa.agents.training.task_recipes import ExplorerRecipe
 from mteqa.executor.core import LANGUAGE
+from mteqa.files.paths import user_path
 from mteqa.tasks.eqa.dataset import sample
 from mteqa.tasks.eqa.opening import open_dataset
 
@@ -34,8 +35,8 @@ def train(
     if isinstance(read, ExplorerRecipe):
         from mteqa.gym.ppo import train_explorer
 
-        return train_explorer(read, Path(out).expanduser(), device, overwrite, progress)
-    return train_recipe(read, Path(out).expanduser(), device, until, overwrite, progress)
+        return train_explorer(read, user_path(out), device, overwrite, progress)
+    return train_recipe(read, user_path(out), device, until, overwrite, progress)
 
 
 def demonstrations(

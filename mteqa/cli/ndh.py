@@ -9,6 +9,7 @@ import click
 from mteqa.cli import dialog, options, tasks
 from mteqa.cli.output import Output, command, table
 from mteqa.cli.traces import wanted_files
+from mteqa.files.paths import user_path
 
 _episodes = tasks.file_option("episodes", "F", "NDH instances, or CVDN dialogs.", required=True)
 _HEADINGS = "n", "goal progress, m", "path length, m", "success", "SPL"
@@ -121,7 +122,7 @@ def extract(dialogs: Path, out: Path, overwrite: bool, **flags: Any) -> Output:
     from mteqa.tasks.dialog.records import instances_of, read_games, write_records
 
     file, scans = fresh(out, ".json", overwrite, dialogs), open_scans(**flags)
-    games = read_games(dialogs.expanduser(), scans)
+    games = read_games(user_path(dialogs), scans)
     instances = instances_of(games, scans)
     write_records(file or out, (each.to_json() for each in instances))
     text = f"{len(instances):,} instances from {len(games):,} dialogs, written to {out}"
@@ -164,8 +165,8 @@ def train(
     flags["supervision"] = supervision_named(flags["supervision"])
     recipe = Seq2SeqRecipe(**{name: flags.pop(name) for name in fields_dict(Seq2SeqRecipe)})
     scans = open_scans(**flags)
-    instances = [each for path in episodes for each in read_instances(path.expanduser(), scans)]
-    card = train_seq2seq(recipe, instances, scans, out.expanduser(), device, overwrite, True)
+    instances = [each for path in episodes for each in read_instances(user_path(path), scans)]
+    card = train_seq2seq(recipe, instances, scans, user_path(out), device, overwrite, True)
     took = f"{len(instances):,} instances, {card['seconds'] / 60:.1f} minutes"
     return Output(card, f"{took}. Written to {out}")
 

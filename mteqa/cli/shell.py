@@ -12,6 +12,7 @@ from mteqa.cli import options
 from mteqa.cli.output import Output, command, say
 from mteqa.cli.worlds import house_from, simulator_from
 from mteqa.errors import FileError, InputError, MteqaError, did_you_mean
+from mteqa.files.paths import user_path
 
 if TYPE_CHECKING:
     from mteqa.api.session import Session
@@ -142,7 +143,7 @@ def _command(session: "Session", name: str, rest: str) -> str:
         raise InputError("Nothing has run yet.")
     if name == "program":
         return f"{session.source}\n{instruction_table(session.trace)}"
-    return _save(session, Path(rest.strip("\"'")).expanduser())
+    return _save(session, user_path(rest.strip("\"'")))
 
 
 def _room(session: "Session", number: int) -> str:

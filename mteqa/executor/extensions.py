@@ -16,6 +16,7 @@ from mteqa.errors import InputError, SourceError, did_you_mean
 from mteqa.executor.core import LANGUAGE
 from mteqa.executor.scheduler import FAULTS
 from mteqa.executor.scripts import digest_of, script, sources_of
+from mteqa.files.paths import user_path
 
 ENTRY_POINTS = "mteqa.language"
 
@@ -49,7 +50,7 @@ def load_language(extensions: LanguageSpec = ()) -> Language:
 
 def _loaded(name: str) -> tuple[Any, str]:
     if name.endswith(".py"):
-        path = Path(name).expanduser()
+        path = user_path(name)
         return script(path), digest_of(sources_of(path))
     from importlib.metadata import entry_points
 

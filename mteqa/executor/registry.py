@@ -18,6 +18,7 @@ from mteqa.errors import BindingError, InputError, did_you_mean
 from mteqa.executor.module import Bound, prepare
 from mteqa.executor.scheduler import FAULTS
 from mteqa.executor.scripts import digest_of, from_file, sources_of
+from mteqa.files.paths import user_path
 
 ENTRY_POINTS = "mteqa.modules"
 _FROM_FILE = re.compile(r"(?P<file>.+?\.py)(?::(?P<name>[^,:]*))?(?:[,:](?P<options>.*))?", re.S)
@@ -71,7 +72,7 @@ class Registry:
             return Source(name, built(spec, {}, name), live=True)
         spec, files = spec.strip(), []
         if found := _FROM_FILE.fullmatch(spec):
-            path = folder / Path(found["file"]).expanduser()
+            path = folder / user_path(found["file"])
             target, files = from_file(path, (found["name"] or "").strip()), sources_of(path)
             options = _options(found["options"], spec)
         else:
@@ -86,7 +87,7 @@ class Registry:
             if spelling in self.entries:
                 return self.entries[spelling]
         if self.weights is not None and names_a_path(name, folder):
-            return self.weights(folder / Path(name).expanduser())
+            return self.weights(folder / user_path(name))
         from importlib.metadata import entry_points
 
         plugins = entry_points(group=ENTRY_POINTS)

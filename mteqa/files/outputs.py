@@ -6,13 +6,14 @@ import os
 from pathlib import Path
 
 from mteqa.errors import FileError
+from mteqa.files.paths import user_path
 
 _ALSO = {".html": ".htm"}
 
 
 def output(name: str | Path, suffix: str, *inputs: object) -> Path:
     """`inputs` are the names of what is being read, which must not be written over."""
-    path = Path(name).expanduser()
+    path = user_path(name)
     if os.path.isdir(path):
         raise FileError(f"{path} is a folder. Name a file, such as {path / f'result{suffix}'}.")
     if path.suffix.lower() not in (suffix, _ALSO.get(suffix)):

@@ -6,6 +6,7 @@ import torch
 import mteqa
 from mteqa import Move, Odds
 from mteqa.executor.asking import clarifies
+from mteqa.modules.asking.confusion import Gradient
 
 SURE, UNSURE = {"left": 0.98, "right": 0.02}, {"left": 0.5, "right": 0.5}
 QUESTION = "Is the kitchen bigger than the bedroom?"
@@ -98,3 +99,10 @@ def test_questions_are_in_traces_reports_and_replays(cli, tmp_path):
 def test_asking_that_would_do_nothing_is_refused(cli, flags, cause):
     ran = cli("ask", QUESTION, "--house", "seed:7", *flags)
     assert (ran.status, cause in ran.err) == (2, True), ran.err
+
+
+@pytest.mark.parametrize(("scales", "asks"), [((1, 1), True), ((1.5, 1.5), False), ((9, 9), True)])
+def test_the_default_gradient_threshold_suits_odds_with_no_scales(scales, asks):
+    """Even odds of three have a norm of 0.82 for each unit of scale."""
+    odds = Odds(dict.fromkeys(("forward", "left", "right"), 1 / 3), scales=scales)
+    assert Gradient().confused(None, odds) is asks

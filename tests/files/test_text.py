@@ -6,6 +6,7 @@ from mteqa.errors import FileError
 from mteqa.files import lines, text
 from mteqa.files.atomic import replacing, write_text
 from mteqa.files.lines import count_lines, line_at
+from mteqa.files.paths import user_path
 from mteqa.files.text import parse_json, read_lines, read_text
 
 
@@ -95,3 +96,9 @@ def test_a_cut_off_file_does_not_pass_for_a_shorter_one_on_a_second_try(tmp_path
     for _ in range(2):
         with pytest.raises(FileError, match="cut off"):
             count_lines(path)
+
+
+@pytest.mark.parametrize("name", ["a" * 300, "a\0", "\ud800", "~no-such-user"], ids=len)
+def test_a_name_that_no_file_could_have_is_refused(name):
+    with pytest.raises(FileError):
+        read_text(user_path(name))

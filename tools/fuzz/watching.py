@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 from numba.core.dispatcher import Dispatcher
 
-_UNWRITTEN = ("draw_frames", 4), ("next_goal", 0)
-"""Arguments that come from `np.empty`, to be filled."""
+_EXEMPT = ("draw_frames", 4), ("next_goal", 0), ("geodesic", 2)
+"""Two arguments that come from `np.empty`, to be filled; and one where infinity means no goal."""
 
 
 class Reached(BaseException):
@@ -21,7 +21,7 @@ class Watch:
 
     def __init__(self):
         self.learning = True
-        self._usual = {(each, kind) for each in _UNWRITTEN for kind in (np.isnan, np.isinf)}
+        self._usual = {(each, kind) for each in _EXEMPT for kind in (np.isnan, np.isinf)}
 
     def see(self, where, value):
         if isinstance(value, tuple):

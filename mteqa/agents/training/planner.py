@@ -16,6 +16,7 @@ from mteqa.agents.training.course import Course
 from mteqa.agents.training.loop import Losses, Stage
 from mteqa.agents.training.task_recipes import PlannerRecipe
 from mteqa.errors import FileError, HouseError
+from mteqa.files.paths import user_path
 from mteqa.files.text import parse_json, read_lines
 from mteqa.modules.pretrained import load_pretrained
 from mteqa.tasks.chores.definitions import read_definitions
@@ -36,7 +37,7 @@ class Examples:
     """Tasks with their subgoals in words: a file of ALFRED's, or the expert's in some houses."""
 
     def __init__(self, data: str) -> None:
-        path = Path(data).expanduser()
+        path = user_path(data)
         first = next(read_lines(path), (0, ""))[1] if ".jsonl" in path.suffixes else ""
         self.plans = list(_alfred(path) if '"subgoals"' in first else _ours(data))
         self.identity = identity_of(map(repr, self.plans))

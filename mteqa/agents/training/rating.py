@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -14,6 +13,7 @@ from mteqa.agents.training.loop import Losses, Stage
 from mteqa.agents.training.task_recipes import HesRecipe
 from mteqa.errors import FileError
 from mteqa.files.fields import as_number, shown
+from mteqa.files.paths import user_path
 from mteqa.tasks.description import hes
 from mteqa.tasks.description.references import References, read_rows
 from mteqa.tasks.eqa.dataset import identity_of
@@ -24,10 +24,10 @@ _FEWEST, _BATCH = 10, 32
 
 class Ratings:
     def __init__(self, recipe: HesRecipe) -> None:
-        path = Path(recipe.data).expanduser()
+        path = user_path(recipe.data)
         if not path.suffix.strip(".0123456789"):
             raise FileError("HES is fitted to ratings. Give --data F, of house,description,rating.")
-        references = References(Path(recipe.references).expanduser() if recipe.references else None)
+        references = References(user_path(recipe.references) if recipe.references else None)
         self.rows = []
         for row in read_rows(path, "rating"):
             rating = as_number(str(row["rating"]).replace(",", "."))

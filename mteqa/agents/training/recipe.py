@@ -16,6 +16,7 @@ from mteqa.agents.stored import PAPER, ModelSpec
 from mteqa.agents.training.task_recipes import SECTIONS, TaskRecipe, read_section
 from mteqa.errors import FileError, did_you_mean
 from mteqa.files.fields import Fields, read_fields
+from mteqa.files.paths import user_path
 from mteqa.files.yamlfile import read_yaml
 from mteqa.modules.learned.family import SLOTS
 from mteqa.tasks.eqa.benchmarks import BENCHMARKS
@@ -107,7 +108,7 @@ def _short(path: Path) -> str:
 def read_recipe(spec: str | Path) -> Recipe | MapperRecipe | TaskRecipe:
     """A built-in recipe's name, or a YAML file. Paths in a file are from its own folder."""
     name = str(spec).strip()
-    path = BUILT_IN.get(name.lower(), Path(name).expanduser())
+    path = BUILT_IN.get(name.lower(), user_path(name))
     if not path.exists() and not path.suffix:
         known = f"The built-in ones are {', '.join(BUILT_IN)}; or name a .yaml file."
         raise FileError(f'There is no recipe "{name}".{did_you_mean(name, BUILT_IN)} {known}')

@@ -25,8 +25,9 @@ class Confusion:
     def confused(self, call: Call, odds: Odds) -> bool:
         raise NotImplementedError
 
-    def _above(self, odds: Odds, measures: tuple[float, float]) -> bool:
-        return measures[0] > self._level or (odds.interacts and measures[1] > self._level)
+
+def _above(level: float, odds: Odds, measures: tuple[float, float]) -> bool:
+    return measures[0] > level or (odds.interacts and measures[1] > level)
 
 
 class Entropy(Confusion):
@@ -36,15 +37,19 @@ class Entropy(Confusion):
         super().__init__(threshold, budget)
 
     def confused(self, call: Call, odds: Odds) -> bool:
-        return self._above(odds, odds.entropies)
+        return _above(self._level, odds, odds.entropies)
 
 
 class Gradient(Confusion):
-    def __init__(self, threshold: float = 2.0, budget: int = 5) -> None:
-        super().__init__(threshold, budget)
+    """The threshold is 2 by default; or 0.5 for odds with no scales, whose norms are under 1."""
+
+    def __init__(self, threshold: float | None = None, budget: int = 5) -> None:
+        super().__init__(2.0 if threshold is None else threshold, budget)
+        self._unscaled = 0.5 if threshold is None else threshold
 
     def confused(self, call: Call, odds: Odds) -> bool:
-        return self._above(odds, odds.gradient_norms)
+        level = self._unscaled if tuple(odds.scales) == (1, 1) else self._level
+        return _above(level, odds, odds.gradient_norms)
 
 
 class AtRandom(Confusion):

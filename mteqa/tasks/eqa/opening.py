@@ -9,6 +9,7 @@ from attrs import evolve
 
 from mteqa.dsl.language import Language
 from mteqa.errors import FileError, InputError, did_you_mean
+from mteqa.files.paths import user_path
 from mteqa.tasks.eqa.benchmarks import BENCHMARKS, benchmark
 from mteqa.tasks.eqa.dataset import SPLITS, Dataset, read_dataset
 from mteqa.tasks.eqa.own_questions import read_own_questions
@@ -27,7 +28,7 @@ def open_dataset(
     parser: bool = False,
 ) -> Dataset:
     """Of a built-in benchmark only `splits` are built. A folder or a file is read whole."""
-    path = Path(data).expanduser()
+    path = user_path(data)
     if isinstance(data, str) and data in BENCHMARKS:
         for split in (each for each in splits if each not in (*SPLITS, "all")):
             hint = did_you_mean(split, SPLITS)

@@ -18,6 +18,7 @@ from mteqa.dsl.lexicon import canonical, is_known, is_room, singular
 from mteqa.dsl.vocabulary import OBJECTS, STRUCTURE
 from mteqa.errors import FileError, did_you_mean
 from mteqa.files.fields import Fields, read_fields, shown
+from mteqa.files.paths import user_path
 from mteqa.files.text import missing, stamp
 from mteqa.files.yamlfile import read_yaml
 from mteqa.worlds.catalog import likeness
@@ -72,7 +73,7 @@ def plan_of(path: Path) -> Plan:
         "the furniture",
         ("folder", "up", "front", "models", "ignore"),
     )
-    folder = (lists[0].parent if lists else path) / Path(fields.text("folder", ".")).expanduser()
+    folder = (lists[0].parent if lists else path) / user_path(fields.text("folder", "."))
     if not folder.is_dir():
         raise fields.error(f"there is no folder {folder}.", "folder")
     found = sorted(

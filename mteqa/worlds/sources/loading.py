@@ -11,6 +11,7 @@ from attrs import evolve
 
 from mteqa.errors import FileError, HouseError
 from mteqa.files.lines import count_lines, line_at
+from mteqa.files.paths import user_path
 from mteqa.files.text import parse_json, read_text, stamp, unfenced
 from mteqa.files.yamlfile import read_yaml
 from mteqa.worlds.house import House
@@ -36,7 +37,7 @@ class Lookup(NamedTuple):
 
     @classmethod
     def of(cls, assets: str | Path | None, scene_dataset: str | Path | None) -> Lookup:
-        return cls(*(Path(each).expanduser() if each else None for each in (assets, scene_dataset)))
+        return cls(*(user_path(each) if each else None for each in (assets, scene_dataset)))
 
     def house(self, spec: str | Path | House) -> House:
         return self.relocated(spec) if isinstance(spec, House) else load_house(spec, *self)

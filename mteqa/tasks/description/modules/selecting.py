@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from mteqa.errors import BindingError, ModuleError
 from mteqa.executor.calls import Call
 from mteqa.executor.module import module
 from mteqa.executor.scripts import from_file
+from mteqa.files.paths import user_path
 from mteqa.modules.mapper.atlas import Map
 from mteqa.modules.mapper.instances import PAINTS, REAL
 from mteqa.tasks.description.ops import SELECT_PICTURES
@@ -74,7 +74,7 @@ def _function(spec: Any, known: dict[str, Any], otherwise: Callable[[str], Any])
         return spec
     file, _, name = str(spec).rpartition(":")
     if file.endswith(".py"):
-        return from_file(Path(file).expanduser(), name)
+        return from_file(user_path(file), name)
     return known.get(str(spec)) or otherwise(str(spec))
 
 
