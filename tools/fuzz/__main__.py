@@ -3,7 +3,8 @@
     python -m tools.fuzz --data ../shared/data --out runs/fuzz [READER ...]
     python -m tools.fuzz --data ../shared/data --case 1234 READER
 
-Each different failure is printed once, with the number that repeats it.
+Each different failure is printed once, with the number that repeats it, and is tried again when
+the command resumes.
 """
 
 import argparse
@@ -31,29 +32,39 @@ def _too_slow(*_):
     raise Slow
 
 
+def outcome(name, fuzzer, number, failures):
+    """Whether the case was accepted. A new kind of failure is printed, and noted."""
+    signal.setitimer(signal.ITIMER_PROF, SECONDS_A_CASE)
+    try:
+        return fuzzer.accepts(number)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        last = [frames[0], *(each for each in frames if "/mteqa/" in each.filename)][-1]
+        where = f"{type(error).__name__} at {Path(last.filename).name}:{last.lineno}"
+        if failures.setdefault(where, number) == number:
+            print(f"{name} {number}: {where}: {str(error)[:100]!a}", flush=True)
+        return False
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+
 def fuzz(name, data, out, minutes):
     path = out / f"{name}.json"
     tally = {"seconds": 0, "cases": 0, "accepted": 0, "failures": {}}
     tally = json.loads(path.read_text()) if path.exists() else tally
-    fuzzer = Fuzzer(name, data)
+    fuzzer, earlier, tally["failures"] = Fuzzer(name, data), tally["failures"], {}
+    for number in earlier.values():
+        outcome(name, fuzzer, number, tally["failures"])
     began, saved = time.process_time() - tally["seconds"], tally["seconds"]
     while tally["seconds"] < 60 * minutes:
-        signal.setitimer(signal.ITIMER_PROF, SECONDS_A_CASE)
-        try:
-            tally["accepted"] += fuzzer.accepts(tally["cases"])
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            last = [frames[0], *(each for each in frames if "/mteqa/" in each.filename)][-1]
-            where = f"{type(error).__name__} at {Path(last.filename).name}:{last.lineno}"
-            if tally["failures"].setdefault(where, tally["cases"]) == tally["cases"]:
-                print(f"{name} {tally['cases']}: {where}: {str(error)[:100]!a}", flush=True)
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        tally["accepted"] += outcome(name, fuzzer, tally["cases"], tally["failures"])
         tally |= {"cases": tally["cases"] + 1, "seconds": time.process_time() - began}
-        if tally["seconds"] > min(saved + 5, 60 * minutes):
+        if tally["seconds"] > saved + 5:
             write_text(path, json.dumps(tally))
             saved = tally["seconds"]
+    write_text(path, json.dumps(tally))
     counts = f"{tally['cases']:,} cases, {tally['accepted']:,} accepted"
     print(f"{name}: {counts}, {len(tally['failures'])} kinds of failure", flush=True)
     return len(tally["failures"])
