@@ -9,10 +9,11 @@ from pathlib import Path
 from attrs import evolve
 
 from mteqa.agents.registry import SHIPPED, named_by_weights
-from mteqa.dsl.language import Op
+from mteqa.dsl.language import PARSE, PERCEIVE, Op
 from mteqa.errors import BindingError, InputError, did_you_mean
 from mteqa.executor.asking import CONFUSION, HEED
-from mteqa.executor.bindings import EVERYTHING, Agent, Binding, split_binding
+from mteqa.executor.bindings import EVERYTHING, Agent, Binding, general_keys, split_binding
+from mteqa.executor.core import LANGUAGE
 from mteqa.executor.dialog import GUIDE, QUESTION
 from mteqa.executor.registry import Registry, Source, names_a_path, split_spec
 from mteqa.files.fields import fold_key, read_fields
@@ -134,7 +135,14 @@ def _bound(
     name = module if isinstance(module, str) else id(module)
     if name not in sources:
         sources[name] = registry.load(module, folder)
-    return Binding(key, sources[name])
+    return Binding(_folded(key), sources[name])
+
+
+def _folded(key: str) -> str:
+    """Letter case matters only in a variable."""
+    head, dot, slot = key.partition(".")
+    general = head.lower().partition("#")[0] in (*general_keys(LANGUAGE), PARSE, PERCEIVE)
+    return f"{head.lower() if general else head}{dot}{slot.lower()}"
 
 
 def read_agent(path: Path, name: str, registry: Registry) -> Agent:

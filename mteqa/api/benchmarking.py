@@ -10,7 +10,7 @@ from mteqa.agents.loading import Use
 from mteqa.analysis.blame import Blame, Diagnosis
 from mteqa.analysis.runs import write_episodes_csv
 from mteqa.api.running import DEFAULT_AGENT, AgentSpec, load_agent
-from mteqa.errors import BindingError
+from mteqa.errors import BindingError, InputError
 from mteqa.executor.extensions import LanguageSpec, load_language
 from mteqa.executor.parser import parser_of
 from mteqa.files.atomic import write_text
@@ -49,6 +49,8 @@ def generate(
     language: LanguageSpec = (),
 ) -> dict[str, Any]:
     """Write a balanced dataset about a set of houses into the folder `out`. Returns its card."""
+    if isinstance(splits, str):
+        raise InputError(f'splits is three numbers, such as (80, 10, 10), and not "{splits}".')
     files = [template] if isinstance(template, str | Path) else template
     templates = tuple(str(_path(each)) for each in files)
     world = open_simulator(simulator or default_for(is_scene(houses)), None, furniture).name
@@ -138,9 +140,9 @@ def _run(
     language: LanguageSpec = (),
 ) -> Evaluation:
     language = load_language(language)
-    folder = _path(out)
-    page = fresh(report, ".html", overwrite or wrote(folder, _path(report)))
-    sheet = fresh(csv, ".csv", overwrite or wrote(folder, _path(csv)), data)
+    folder, also = _path(out), f", which also runs all of {out} again" if out else ""
+    page = fresh(report, ".html", overwrite or wrote(folder, _path(report)), also=also)
+    sheet = fresh(csv, ".csv", overwrite or wrote(folder, _path(csv)), data, also=also)
     loaded, split = load_agent(agent, use), split and split.strip().lower()
     limits_of(spawn)
     open_simulator(simulator or "builtin", None, furniture)

@@ -25,7 +25,7 @@ def _output(figures: dict[str, Any]) -> Output:
 @command
 @click.option("--mesh", metavar="F.glb", type=options.PATH, help="A scene, in place of the house.")
 @click.option("--house", metavar="H", default="seed:7", help=options.HOUSE_NAMES)
-@click.option("--size", metavar="PX", type=options.COUNT, default=64)
+@click.option("--size", metavar="PX", type=options.COUNT, default=64, help="The side of a frame.")
 @options.seed
 @options.world
 def render(mesh: Path | None, house: str, size: int, seed: int, **flags: Any) -> Output:

@@ -15,7 +15,9 @@ _shared = options.together(
     options.ask,
     tasks.file_option("definitions", "PATH", "Tasks in TEACh's format: a folder, or one file."),
     click.option("--room", metavar="NAME", help="By default, the one that suits the task best."),
-    click.option("--max-steps", metavar="N", type=options.COUNT, default=200),
+    click.option(
+        "--max-steps", metavar="N", type=options.COUNT, default=200, help="For each task."
+    ),
     options.world,
 )
 

@@ -39,7 +39,7 @@ def play(house: str | None, scan: str | None, **flags: Any) -> Output:
 
 @command
 @click.option("--houses", metavar="SET", help="Our houses, in place of every scan of --graphs.")
-@click.option("--games", metavar="N", type=options.COUNT, default=100)
+@click.option("--games", metavar="N", type=options.COUNT, default=100, help="How many to play.")
 @tasks.file_option("apart-from", "F", "Keep out of the scans of these instances.", multiple=True)
 @tasks.agent("oracle:noise=0.15", dialog.AGENTS)
 @options.overwrite

@@ -14,14 +14,21 @@ from mteqa.files.outputs import fresh
 _scoring = options.together(
     tasks.file_option("references", "F", "CSV or JSON, by house. By default they are generated."),
     click.option("--metrics", metavar="NAMES", help="all, none, or some of them, as in pas,bleu."),
-    click.option("--embedder", metavar="MODEL", default="sentence-transformers/all-MiniLM-L6-v2"),
+    click.option(
+        "--embedder",
+        metavar="MODEL",
+        default="sentence-transformers/all-MiniLM-L6-v2",
+        help="For the similarity score.",
+    ),
     tasks.file_option("hes", "DIR", "From mteqa train hes."),
 )
 _touring = options.together(
     tasks.agent(
         "frontier", "The explorer: frontier, random, oracle, a reward's name, or your own."
     ),
-    click.option("--steps", metavar="N", type=click.IntRange(0), default=500),
+    click.option(
+        "--steps", metavar="N", type=click.IntRange(0), default=500, help="Of the tour, at most."
+    ),
     click.option("--pictures", metavar="N", type=options.COUNT, default=10, help="At most."),
     _scoring,
     options.world,

@@ -129,7 +129,7 @@ def extract(dialogs: Path, out: Path, overwrite: bool, **flags: Any) -> Output:
     return Output({"dialogs": len(games), "instances": len(instances)}, text)
 
 
-def _size(name: str, default: int, help_: str = "") -> Callable[[Any], Any]:
+def _size(name: str, default: int, help_: str) -> Callable[[Any], Any]:
     return click.option(f"--{name}", metavar="N", type=options.COUNT, default=default, help=help_)
 
 
@@ -141,14 +141,14 @@ def _size(name: str, default: int, help_: str = "") -> Callable[[Any], Any]:
 @click.option("--blind", is_flag=True, help="Zeros in place of every view.")
 @click.option("--nav-history", is_flag=True, help="Also encode the views of the walk so far.")
 @click.option("--face-arrival", is_flag=True, help="Start facing the way of the last hop.")
-@_size("hidden", 512)
+@_size("hidden", 512, "The width of each LSTM.")
 @_size("embedding", 256, "Of words.")
-@click.option("--dropout", default=0.5)
+@click.option("--dropout", default=0.5, help="The share of units dropped in training.")
 @_size("iterations", 20_000, "Rounded up to a multiple of 50.")
-@_size("batch", 100)
-@click.option("--learning-rate", default=1e-4)
+@_size("batch", 100, "Instances in each update.")
+@click.option("--learning-rate", default=1e-4, help="At its peak.")
 @options.seed
-@click.option("--device", metavar="cpu|cuda", default="cpu")
+@options.device
 @options.overwrite
 @dialog.sights
 @dialog.graphs

@@ -26,6 +26,7 @@ def ops(names: tuple[str, ...], prompt: bool, language: tuple[str, ...]) -> Outp
     known = load_language(language)
     if prompt:
         return Output({"prompt": prompt_for(known)}, prompt_for(known))
+    names = tuple(name.lower() for name in names)
     for name in (name for name in names if name not in known.ops):
         raise InputError(f'There is no op "{name}".{did_you_mean(name, known.ops)}')
     from mteqa.agents.registry import named_modules

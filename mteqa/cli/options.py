@@ -64,6 +64,7 @@ scene_dataset = click.option(
 furniture = click.option(
     "--furniture", metavar="DIR", type=PATH, help="Draw objects with these glTF or OBJ models."
 )
+device = click.option("--device", metavar="cpu|cuda", default="cpu", help="Where torch trains.")
 overwrite = click.option("--overwrite", is_flag=True, help="Replace the results already there.")
 language = click.option(
     "--language",

@@ -16,7 +16,7 @@ from mteqa.cli.output import Output, command, table
 )
 @click.option("--data", metavar="DATA", help="In place of the recipe's dataset.")
 @click.option("--seed", metavar="N", type=int, help="In place of the recipe's seed.")
-@click.option("--device", metavar="cpu|cuda", default="cpu")
+@options.device
 @click.option("--until", metavar="STAGE", help="Stop after this stage.")
 @options.overwrite
 def train(recipe: str, out: Path, **flags: Any) -> Output:

@@ -83,7 +83,7 @@ def from_file(path: Path, name: str) -> Any:
         for key, value in vars(loaded).items()
         if getattr(value, "__module__", None) == loaded.__name__ and not key.startswith("_")
     ]
-    offer = f"It defines {', '.join(own)}." if own else "It defines no function or class."
+    offer = f"It defines {', '.join(own)}." if own else "It defines no module."
     if not name:
         raise BindingError(f"Name a module in the file, as in {path}:{[*own, 'name'][0]}. {offer}")
     raise BindingError(f'{path} has no "{name}".{did_you_mean(name, own)} {offer}')

@@ -21,15 +21,20 @@ def output(name: str | Path, suffix: str, *inputs: object) -> Path:
     for each in (os.path.expanduser(each) for each in inputs if isinstance(each, str | Path)):
         if os.path.exists(each) and os.path.exists(path) and os.path.samefile(each, path):
             raise FileError(f"{path} is what is being read. Name another file to write.")
+        if os.path.realpath(each) == os.path.realpath(path):
+            raise FileError(f"{path} is named for two things. Name another file to write.")
     folder = next(each for each in path.absolute().parents if os.path.exists(each))
     if not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
         raise FileError(f"{path} cannot be written: {folder} is not a folder that can be written.")
     return path
 
 
-def fresh(name: str | Path | None, suffix: str, overwrite: bool, *inputs: object) -> Path | None:
-    """As `output`, for results that must not be replaced unasked."""
+def fresh(
+    name: str | Path | None, suffix: str, overwrite: bool, *inputs: object, also: str = ""
+) -> Path | None:
+    """As `output`, for results that must not be replaced unasked. `also` is what else
+    --overwrite would do."""
     path = None if name is None else output(name, suffix, *inputs)
     if path is not None and path.exists() and not overwrite:
-        raise FileError(f"{path} exists already. Name another file, or add --overwrite.")
+        raise FileError(f"{path} exists already. Name another file, or add --overwrite{also}.")
     return path

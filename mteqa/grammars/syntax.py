@@ -164,7 +164,7 @@ def _tokens(text: str, brackets: list[Token]) -> Iterator[Token]:
         elif token == "(":
             brackets.append(token)
             if len(brackets) > MAX_NESTING:
-                message = f"Calls nest more than {MAX_NESTING} deep, the limit. Use variables."
+                message = f"Brackets nest more than {MAX_NESTING} deep, the limit. Use variables."
                 raise ParseError(message, span=_span(token))
     if previous:
         yield Token("_END", "\n", line=previous.line, column=previous.end_column)

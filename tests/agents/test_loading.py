@@ -45,3 +45,8 @@ def test_a_blind_agent_neither_walks_nor_binds(flat):
         mteqa.run(QUESTION, flat, "always-no")
     with pytest.raises(mteqa.BindingError, match="no slot"):
         mteqa.load_agent("q-BoW", "select=oracle")
+
+
+def test_letter_case_matters_in_a_key_only_for_a_variable():
+    agent = mteqa.load_agent("oracle", ["Nav_Room.Navigate=Random-Walk", "Oven.Select=never"])
+    assert [each.key for each in agent.used] == ["nav_room.navigate", "Oven.select"]

@@ -183,3 +183,10 @@ def test_a_run_writes_its_own_table_again_unless_that_was_edited(cli, tmp_path):
     assert [cli(*arguments).status for _ in range(2)] == [0, 0]
     (tmp_path / "a.csv").write_text("my notes")
     assert cli(*arguments).status == 2
+
+
+def test_one_file_is_not_written_for_two_things(cli, tmp_path):
+    ran = cli(
+        "cvdn", "play", "--house=seed:7", f"--out={tmp_path}/a.json", f"--save={tmp_path}/a.json"
+    )
+    assert (ran.status, "two things" in ran.err) == (2, True)
