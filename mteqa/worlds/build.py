@@ -108,6 +108,8 @@ def _strips(outline: Outline, pitch: float = math.inf) -> Iterator[tuple[Range, 
     """
     sides = edges(outline)
     for near, far in pairwise(sorted({z for _, z in outline})):
+        if far - near < 1e-9:  # It cannot be seen, and the slope of a side may be infinite there.
+            continue
         z = (near + far) / 2
         crossing = sorted(
             (x0 + (z - z0) * slope, slope)

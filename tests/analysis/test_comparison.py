@@ -47,12 +47,11 @@ def test_rows_pair_by_content_and_formulas_stay_text(tmp_path, examples):
     runs = []
     for name, order, use in ("a", rows, {}), ("b", rows[::-1], {"compare": lambda call: True}):
         (tmp_path / f"{name}.csv").write_text("question,house,type\n" + "".join(order))
-        runs.append(
-            mteqa.evaluate(tmp_path / f"{name}.csv", "oracle", use=use, csv=tmp_path / "rows.csv")
-        )
+        sheet = tmp_path / f"rows-{name}.csv"
+        runs.append(mteqa.evaluate(tmp_path / f"{name}.csv", "oracle", use=use, csv=sheet))
     [flip] = mteqa.compare(*runs, csv=tmp_path / "flips.csv")["flipped"]
     assert flip["question"] == "Is the toilet bigger than the bed?"
-    for name in "rows.csv", "flips.csv":
+    for name in "rows-b.csv", "flips.csv":
         with (tmp_path / name).open(encoding="utf-8-sig", newline="") as stream:
             assert {row["type"] for row in csv.DictReader(stream)} == {"'=1+1"}
     with pytest.raises(mteqa.FileError, match="what is being read"):

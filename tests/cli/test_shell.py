@@ -58,7 +58,7 @@ def test_a_module_bound_later_remembers_the_walk_so_far_and_replays(shell, cli, 
     script = 'b = nav_room("bathroom")\nquery(b, size)\n:use query=m.py:steps\nquery(b, size)\n'
     trace = json.loads(shell(f"{script}:save t.json\n", "--json").stdout)["trace"]
     assert [each["value"] for each in trace["instructions"][1:]] == [9, trace["steps"] + 1]
-    assert cli("replay", "t.json").status == 0
+    assert cli("replay", "t.json", "--trust").status == 0
 
 
 def test_the_perceiver_cannot_change_under_a_map(shell):

@@ -3,12 +3,14 @@
 import json
 import struct
 
+import attrs
 import pytest
 import torch
 import trimesh
 
 import mteqa
 from mteqa.files.tensors import read_tensors, write_tensors
+from mteqa.worlds.build import house_mesh
 from mteqa.worlds.furniture import models
 from mteqa.worlds.gltf import read_mesh
 
@@ -37,3 +39,11 @@ def test_weights_that_are_not_finite_are_refused(tmp_path):
     write_tensors(tmp_path / "a", {"w": torch.tensor([torch.nan])}, {"format": "x", "version": 1})
     with pytest.raises(mteqa.FileError, match="w holds a number that is not finite"):
         read_tensors(tmp_path / "a", "x", 1)
+
+
+def test_a_wall_that_is_all_but_straight_is_drawn(flat):
+    (x, z), *others = flat.rooms[0].outline
+    assert z == 0
+    room = attrs.evolve(flat.rooms[0], outline=((x, 1e-320), *others))
+    skewed = house_mesh(attrs.evolve(flat, rooms=(room, *flat.rooms[1:])))
+    assert skewed.triangles == pytest.approx(house_mesh(flat).triangles, abs=1e-6)
