@@ -96,6 +96,7 @@ def test_a_file_is_matched_by_its_words(stem, category):
         ("models: [thing.obj]", "should be pairs"),
         ("up: north", "should be one of +x"),
         ("up: y\nfront: -y", "different axes"),
+        ("up: ' '\nfront: -y", "different axes"),
         ("ignore: couch*", "is named after a kind of object"),
         ("folder: elsewhere", "there is no folder"),
         ("models: {kitchen: thing}", "is a room"),

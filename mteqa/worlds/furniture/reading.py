@@ -121,7 +121,7 @@ def plan_of(path: Path) -> Plan:
 
 
 def _axis(fields: Fields, key: str, default: str) -> str:
-    written = fields.text(key, default).lower().replace(" ", "").replace("\u2212", "-")
+    written = fields.text(key, "").lower().replace(" ", "").replace("\u2212", "-") or default
     if (axis := f"+{written}" if len(written) == 1 else written) and axis not in _AXES:
         raise fields.wrong(key, f"one of {', '.join(_AXES)}")
     return axis
