@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple, Protocol
@@ -56,7 +56,14 @@ class Grounds:
         self.names = [name for each in sets for name in house_names(each, lookup.scene_dataset)]
         self.simulator, self.senses, self._set = simulator, senses, houses
         self.space, self._errand = Dict({**senses.spaces, **extras}), errand
-        self._house = lru_cache(_HOUSES_KEPT)(partial(Lookup.house, lookup))
+        self._lookup = lookup
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: each for name, each in vars(self).items() if name != "_house"}
+
+    @cached_property
+    def _house(self) -> Callable[[str], House]:
+        return lru_cache(_HOUSES_KEPT)(partial(Lookup.house, self._lookup))
 
     def begin(self, last: _Walk | None, dice: np.random.Generator) -> _Walk:
         rng, visits = Random(int(dice.integers(2**63))), last.visits + 1 if last else 0

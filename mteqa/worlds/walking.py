@@ -74,6 +74,10 @@ class HouseSimulator(ABC):
             self.shapes = read_furniture(furniture)
         self._sites: dict[int, Any] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Sites are known by their houses' addresses, where a copy may later find other houses."""
+        return vars(self) | {"_sites": {}}
+
     @abstractmethod
     def draw(
         self, houses: Sequence[House], eyes: ArrayLike, camera: Camera, pictures: Collection[str]

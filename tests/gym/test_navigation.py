@@ -2,6 +2,7 @@ import runpy
 import sys
 from copy import deepcopy
 
+import cloudpickle
 import gymnasium
 import numpy as np
 import pytest
@@ -41,6 +42,17 @@ def test_gymnasiums_own_render_modes_wrap_it():
     env.reset(seed=0)
     env.step(1)
     assert [each.shape for each in env.render()] == [(256, 256, 3)] * 2
+
+
+@pytest.mark.parametrize("name", [NAME, "mteqa/Explore-v0"])
+def test_a_pickled_environment_goes_on_as_the_first_does(name):
+    env = gymnasium.make(name, houses=HOUSES)
+    env.reset(seed=0)
+    env.step(1)
+    copied = cloudpickle.loads(cloudpickle.dumps(env))
+    for action in 0, 2, 0:
+        assert data_equivalence(copied.step(action), env.step(action), exact=True)
+    assert data_equivalence(copied.reset(), env.reset(), exact=True)
 
 
 def test_rewards_add_up_to_the_progress_made():

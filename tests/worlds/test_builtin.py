@@ -1,5 +1,6 @@
 import gc
 import math
+import pickle
 import weakref
 from random import Random
 
@@ -103,3 +104,10 @@ def test_what_is_built_from_a_house_is_freed_with_it():
     del house
     gc.collect()
     assert planner() is None
+
+
+def test_a_copy_of_a_simulator_takes_nothing_that_was_built_from_a_house():
+    simulator, house = BuiltinSimulator(), load_house("seed:1")
+    spawn = simulator.planner(house).spawn(Random(0))
+    assert pickle.dumps(simulator) == pickle.dumps(BuiltinSimulator())
+    assert pickle.loads(pickle.dumps(simulator)).planner(house).spawn(Random(0)) == spawn
