@@ -57,10 +57,10 @@ def export_house(house: House, folder: Path, shapes: Shapes, overwrite: bool = F
     with locked(folder, wait=True):
         if (scene := scene_file(folder, name)).exists() and not overwrite:
             raise FileError(f"{scene} exists already. Choose another folder, or add --overwrite.")
+        classes = _lexicon(folder / _LEXICON, {item.category for item in house.objects})
         scene.unlink(missing_ok=True)
         for old in (folder / "objects" / name).glob(f"{name}_*"):
             old.unlink()
-        classes = _lexicon(folder / _LEXICON, {item.category for item in house.objects})
         shell = mesh.only(mesh.instances < FIRST_OBJECT)
         _write_mesh(folder / "stages" / f"{name}.glb", shell.triangles.astype(np.float64), shell)
         stage = {"render_asset": f"{name}.glb", **FLAT}
@@ -97,7 +97,7 @@ def _lexicon(path: Path, categories: set[str]) -> dict[str, int]:
             classes = {
                 e["name"]: int(e["id"]) for e in parse_json(read_text(path), path)["classes"]
             }
-        except (KeyError, TypeError, ValueError):
+        except (KeyError, OverflowError, TypeError, ValueError):
             raise FileError(f"{path} is not a list of classes. Choose another folder.") from None
     for name in sorted(categories - classes.keys()):
         classes[name] = max(classes.values(), default=0) + 1

@@ -96,3 +96,13 @@ def test_without_habitat_sim_the_error_says_how_to_install_it(cli, monkeypatch, 
     ran = cli(*arguments)
     assert (ran.status, "conda install habitat-sim" in ran.err) == (2, True)
     assert mteqa.run("Is there a bed?", "seed:7", "oracle").answer == "yes"
+
+
+@pytest.mark.parametrize("entry", ['{"name": "bed"}', '{"name": "bed", "id": Infinity}'])
+def test_a_damaged_lexicon_is_refused_and_the_old_scene_stays(cli, examples, tmp_path, entry):
+    command = "house", examples / "houses" / "flat.yaml", "--export", tmp_path, "--overwrite"
+    cli(*command)
+    (tmp_path / "semantics" / "lexicon.json").write_text(f'{{"classes": [{entry}]}}')
+    before = sorted(tmp_path.rglob("*"))
+    assert "lexicon.json is not a list of classes" in cli(*command).err
+    assert sorted(tmp_path.rglob("*")) == before
