@@ -4,8 +4,11 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 from random import Random
+from types import SimpleNamespace
 from typing import NamedTuple
+from unittest.mock import patch
 
+import numpy as np
 import torch
 
 import mteqa
@@ -21,9 +24,11 @@ from mteqa.grammars.formatting import format_program
 from mteqa.tasks.chores.definitions import read_definitions
 from mteqa.tasks.chores.setting import set_up
 from mteqa.tasks.chores.wording import goal_for
+from mteqa.tasks.description import hes
 from mteqa.tasks.description.references import References, read_rows
 from mteqa.tasks.eqa.template_files import read_templates
 from mteqa.worlds.graphs.scans import Scans
+from mteqa.worlds.habitat.export import export_house
 from mteqa.worlds.simulator import Sensors
 from tools.fuzz import samples
 from tools.fuzz.samples import SCAN, own, stored, weights
@@ -98,6 +103,17 @@ def resume_checkpoint():
     stage = loop.Stage("checkpoint", {"seed": 0}, 2, 1, 0.1, learn, lambda: {"score": 0.25})
     with closing(loop.Log(Path())) as log:
         return loop.fit(model, stage, Path(), log, False)
+
+
+def _hes(name):
+    """The embedder is a stand-in, so that a spoilt name is never looked for on the Hub."""
+    embedder = SimpleNamespace(encode=lambda texts, **_: np.ones((len(texts), 384), np.float32))
+    with patch.object(hes, "load_sentence_model", lambda _: embedder):
+        assert 0 <= hes.read_hes(Path(name)).score("A bed.", ["A bed."]) <= 1
+
+
+def _lexicon(_):
+    export_house(mteqa.load_house("bed.yaml"), Path(), _SIMULATOR.shapes)
 
 
 def _scan(name):
@@ -188,6 +204,8 @@ READERS = {
         _weights,
         "*.safetensors",
     ),
+    "hes": Reader(lambda _: weights("hes"), _hes),
+    "lexicon": Reader(lambda _: samples.lexicon(), _lexicon, "*.json"),
     "scan": Reader(samples.ndh, _scan, "[gfoh][rebo]*"),
     "dialogs": Reader(samples.ndh, _dialogs, "[gir][ane]*"),
     "teach": Reader(

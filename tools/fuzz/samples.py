@@ -86,6 +86,13 @@ def ndh(data):
     }
 
 
+def lexicon():
+    """That of an exported dataset, and a house to add to it."""
+    classes = [{"id": 1, "name": "sofa"}, {"id": 2, "name": "sink"}]
+    house = b"rooms: [{name: bedroom, rect: [0, 0, 4, 4]}]\nobjects: [{category: bed, at: [2, 2]}]"
+    return {"semantics/lexicon.json": json.dumps({"classes": classes}).encode(), "bed.yaml": house}
+
+
 def alfred(data):
     lines = gzip.decompress((data / "teach" / "alfred-valid_unseen.jsonl.gz").read_bytes())
     return {"alfred.jsonl": b"\n".join(lines.splitlines()[:3])}
