@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -30,7 +29,7 @@ from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.sources import house_names, load_house
 
 FILES = [T5, "config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json"]
-_ALFRED = {"GotoLocation": "find", "PickupObject": "pick up", "PutObject": "place"}
+_ALFRED = {"gotolocation": "find", "pickup": "pick up", "put": "place"}
 
 
 class Examples:
@@ -38,7 +37,7 @@ class Examples:
 
     def __init__(self, data: str) -> None:
         path = user_path(data)
-        first = next(read_lines(path), (0, ""))[1] if ".jsonl" in path.suffixes else ""
+        first = next(read_lines(path), (0, ""))[1] if ".jsonl" in path.name.lower() else ""
         self.plans = list(_alfred(path) if '"subgoals"' in first else _ours(data))
         self.identity = identity_of(map(repr, self.plans))
 
@@ -53,15 +52,16 @@ def _alfred(path: Path) -> Iterator[tuple[str, list[str]]]:
     for number, line in (each for each in read_lines(path) if each[1].strip()):
         try:
             entry = parse_json(line, f"{path}:{number}")
-            steps = [
-                f"{_ALFRED.get(verb) or re.sub('Object$', '', verb).lower()} {names[-1]}"
-                for verb, *names in entry["subgoals"]
-                if names
-            ]
+            steps = [_step(verb, names[-1]) for verb, *names in entry["subgoals"] if names]
             yield from ((goal.strip(), steps) for goal in entry["goals"] if steps)
         except (LookupError, TypeError, AttributeError, ValueError):
             form = '{"goals": ["..."], "subgoals": [["GotoLocation", "desk"], ...]}'
             raise FileError(f"{path}:{number}: a line is {form}.") from None
+
+
+def _step(verb: str, name: str) -> str:
+    action = verb.strip().lower().removesuffix("object")
+    return f"{_ALFRED.get(action, action)} {name.strip().lower()}"
 
 
 def _ours(houses: str) -> Iterator[tuple[str, list[str]]]:
