@@ -21,6 +21,7 @@ from mteqa.worlds.house import (
     Room,
     Vector,
     edges,
+    plain_sum,
     signed_area,
 )
 from mteqa.worlds.mesh import CEILING, DOOR, FLOOR, WALL, WINDOW, Mesh, join
@@ -42,7 +43,7 @@ Shapes = Callable[[Sequence[Item], Vector, Sequence[Vector]], Mesh]
 
 
 def house_mesh(house: House, shapes: Shapes = objects_mesh) -> Mesh:
-    length = math.sqrt(sum(each * each for each in house.sun)) or 1.0
+    length = math.sqrt(plain_sum(each * each for each in house.sun)) or 1.0
     sun = house.sun[0] / length, house.sun[1] / length, house.sun[2] / length
     shell = _Shell()
     for room in house.rooms:

@@ -7,7 +7,9 @@ above), and at yaw 0 a body looks, and an object's front faces, along -z. The fl
 from __future__ import annotations
 
 import math
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cached_property, reduce
+from operator import add
 from typing import Literal
 
 from attrs import frozen
@@ -31,9 +33,15 @@ def edges(outline: Outline) -> list[tuple[Point, Point]]:
     return list(zip(outline, outline[1:] + outline[:1], strict=True))
 
 
+def plain_sum(values: Iterable[float]) -> float:
+    """The same in every Python. From 3.12 `sum` rounds differently, and a last digit decides
+    whether a room at a margin's very edge is asked about."""
+    return reduce(add, values, 0.0)
+
+
 def signed_area(outline: Outline) -> float:
     """Positive when the points turn from +x towards +z."""
-    return sum(x0 * z1 - x1 * z0 for (x0, z0), (x1, z1) in edges(outline)) / 2
+    return plain_sum(x0 * z1 - x1 * z0 for (x0, z0), (x1, z1) in edges(outline)) / 2
 
 
 def encloses(outline: Outline, x: float, z: float) -> bool:

@@ -14,7 +14,7 @@ from mteqa.dsl.lexicon import canonical, is_known, matches
 from mteqa.errors import HouseWarning, did_you_mean
 from mteqa.files.fields import Fields, as_number
 from mteqa.worlds.catalog import CATALOG, Surface, draw_color, holds, surfaces, typical_size
-from mteqa.worlds.house import House, Item, Point, Room, place
+from mteqa.worlds.house import House, Item, Point, Room, place, plain_sum
 from mteqa.worlds.sources.plan import COMPASS, Plan, color_name, label, with_side
 from mteqa.worlds.sources.validation import item_fault
 from mteqa.worlds.sources.walls import Wall, walls_of
@@ -182,7 +182,7 @@ def _ways(house: House, room: Room, top: float) -> shapely.Geometry:
 
 def _along(walls: list[Wall]) -> Iterator[tuple[Wall, float]]:
     """Places along each wall from its middle outwards, the longest wall first."""
-    step = max(0.1, sum(wall.length for wall in walls) / _PLACES_TRIED)
+    step = max(0.1, plain_sum(wall.length for wall in walls) / _PLACES_TRIED)
     for wall in sorted(walls, key=lambda each: -each.length):
         count = int(wall.length / 2 / step)
         for number in sorted(range(-count, count + 1), key=abs):

@@ -1,6 +1,7 @@
 """If the identity changes, so has the benchmark: a house, a mesh, the planner or the sampling is
 different, and published scores no longer hold. Undo that, or publish it under another name."""
 
+import math
 import warnings
 from collections import Counter
 
@@ -9,6 +10,7 @@ import pytest
 import mteqa
 from mteqa.tasks.eqa import benchmarks
 from mteqa.tasks.eqa.dataset import identity_of
+from mteqa.worlds import house
 from mteqa.worlds.sources import fingerprint, house_names
 
 
@@ -31,6 +33,13 @@ def test_the_other_splits_have_houses_of_their_own_that_have_not_changed():
     assert len({name for each in names for name in each}) == sum(map(len, names)) >= 588
     some = (fingerprint(mteqa.load_house(name)) for name in (names[0] + names[1])[::10])
     assert identity_of(some) == "2e789e26025796b1"
+
+
+def test_areas_do_not_depend_on_how_this_python_rounds_a_sum(monkeypatch):
+    outlines = [room.outline for n in range(5) for room in mteqa.load_house(f"seed:{n}").rooms]
+    areas = list(map(house.signed_area, outlines))
+    monkeypatch.setattr(house, "sum", math.fsum, raising=False)
+    assert list(map(house.signed_area, outlines)) == areas
 
 
 def test_a_damaged_cache_is_rebuilt_and_a_wrong_identity_is_said(tmp_path, monkeypatch):
