@@ -13,6 +13,7 @@ import mteqa
 from mteqa.agents.stored_elba import read_elba
 from mteqa.agents.stored_explorer import read_explorer
 from mteqa.agents.stored_seq2seq import read_seq2seq
+from mteqa.files.tensors import read_tensors, write_tensors
 from mteqa.tasks.description.hes import read_hes
 from mteqa.tasks.description.metrics import EMBEDDER
 from tools.fuzz.readers import resume_checkpoint
@@ -80,3 +81,12 @@ def test_the_weights_of_the_other_tasks(pretrained):
 def test_a_checkpoint():
     line = resume_checkpoint()
     assert (line["round"], line["best_round"], line["validation"]) == (2, 1, {"score": 0.5})
+
+
+def test_a_checkpoint_whose_scores_are_gone_is_refused():
+    path = Path("checkpoint.safetensors")
+    tensors, header = read_tensors(path, "mteqa-checkpoint", 1)
+    header["progress"]["validation"] = {}
+    write_tensors(path, tensors, header)
+    with pytest.raises(mteqa.MteqaError, match=r"damaged.*no score"):
+        resume_checkpoint()

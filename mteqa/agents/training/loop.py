@@ -194,4 +194,6 @@ def _resume(
     if not (0 < operator.index(progress["round"]) <= stage.rounds and progress["seconds"] >= 0):
         raise ValueError("its progress is impossible")
     scores = {name: float(each) for name, each in progress["validation"].items()} if best else None
+    if best and not scores:
+        raise ValueError("its best weights have no score")
     return progress | {"validation": scores, "best_round": progress["best_round"]}, best
