@@ -40,5 +40,6 @@ def read_mapper(path: Path, body: Body, device: str) -> Mapper:
             eyes = Eyes(header["categories"], header["rooms"])
         eyes.load_state_dict(tensors)
         priors = Priors(eyes.categories, eyes.rooms, **arrays)
+        priors.check()
         calibration = {kind: (a, b) for kind, (a, b) in header["calibration"].items()}
     return Mapper(eyes.to(place).eval(), priors, calibration, body, digest(path))

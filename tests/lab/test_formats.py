@@ -12,6 +12,7 @@ import pytest
 import mteqa
 from mteqa.agents.stored_elba import read_elba
 from mteqa.agents.stored_explorer import read_explorer
+from mteqa.agents.stored_mapper import read_mapper
 from mteqa.agents.stored_seq2seq import read_seq2seq
 from mteqa.files.tensors import read_tensors, write_tensors
 from mteqa.tasks.description.hes import read_hes
@@ -90,3 +91,14 @@ def test_a_checkpoint_whose_scores_are_gone_is_refused():
     write_tensors(path, tensors, header)
     with pytest.raises(mteqa.MteqaError, match=r"damaged.*no score"):
         resume_checkpoint()
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda each: -each, lambda each: each * 0, lambda each: each[1:]]
+)
+def test_a_mapper_with_impossible_priors_is_refused(spoil):
+    path = Path("mapper.safetensors")
+    tensors, header = read_tensors(path, "mteqa-mapper", 1)
+    write_tensors(path, tensors | {"priors/presence": spoil(tensors["priors/presence"])}, header)
+    with pytest.raises(mteqa.MteqaError, match="the prior presence is impossible"):
+        read_mapper(path, mteqa.Body(), "cpu")

@@ -35,6 +35,15 @@ class Priors:
     def arrays(self) -> dict[str, Floats]:
         return {each.name: getattr(self, each.name) for each in self.__attrs_attrs__[2:]}
 
+    def check(self) -> None:
+        """Raises ValueError for what no houses could have given."""
+        rooms, categories = len(self.rooms), len(self.categories)
+        shapes = (rooms,), (rooms,), (rooms, rooms), (rooms, categories), (categories, 3)
+        for (name, each), shape in zip(self.arrays().items(), shapes, strict=True):
+            least, most = (-50, 50) if name.startswith("log_") else (1e-20, 2)
+            if each.shape != shape or not ((least < each) & (each < most)).all():
+                raise ValueError(f"the prior {name} is impossible")
+
 
 _UNSEEN = 0.02
 """Added to every share, since other people's houses hold what ours never do."""
