@@ -131,6 +131,8 @@ def _options(text: str | None, spec: str) -> dict[str, Any]:
             )
         except ValueError:
             options[name.replace("-", "_")] = value
+        except RecursionError:
+            raise BindingError(f'The option "{name}" is nested too deeply to read.') from None
     return options
 
 

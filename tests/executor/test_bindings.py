@@ -82,6 +82,7 @@ def test_a_module_takes_only_the_slots_that_it_fits():
         ("query=oracle:nois=0.3", 'Did you mean "noise"?'),
         ("query=oracle:noise=30", "from 0 to 1"),
         ("query=oracle:noise", "name=value"),
+        pytest.param("query=oracle:noise=" + "[" * 100_000, "nested too deeply", id="deep"),
         ("oracle:noise=0.3", "KEY=MODULE"),
     ],
 )
