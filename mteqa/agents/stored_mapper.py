@@ -42,4 +42,7 @@ def read_mapper(path: Path, body: Body, device: str) -> Mapper:
         priors = Priors(eyes.categories, eyes.rooms, **arrays)
         priors.check()
         calibration = {kind: (a, b) for kind, (a, b) in header["calibration"].items()}
+        for kind, (slope, intercept) in calibration.items():
+            if not (0 < slope < 50 and abs(intercept) < 50):
+                raise ValueError(f"the calibration of {kind} is impossible")
     return Mapper(eyes.to(place).eval(), priors, calibration, body, digest(path))

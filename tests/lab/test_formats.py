@@ -102,3 +102,12 @@ def test_a_mapper_with_impossible_priors_is_refused(spoil):
     write_tensors(path, tensors | {"priors/presence": spoil(tensors["priors/presence"])}, header)
     with pytest.raises(mteqa.MteqaError, match="the prior presence is impossible"):
         read_mapper(path, mteqa.Body(), "cpu")
+
+
+@pytest.mark.parametrize("line", [[-1, 0], [1e9, 0], [1, -1e9], ["1", 0], [1, None]])
+def test_a_mapper_with_an_impossible_calibration_is_refused(line):
+    path = Path("mapper.safetensors")
+    tensors, header = read_tensors(path, "mteqa-mapper", 1)
+    write_tensors(path, tensors, header | {"calibration": {"compare": line}})
+    with pytest.raises(mteqa.MteqaError, match="is damaged"):
+        read_mapper(path, mteqa.Body(), "cpu")
