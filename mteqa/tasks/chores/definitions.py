@@ -194,13 +194,16 @@ def read_definitions(path: Path | None = None) -> Definitions:
 
 
 def _tasks(files: Sequence[Path]) -> dict[str, Fields]:
-    found = dict[str, Fields]()
+    found, seen = dict[str, Fields](), dict[str, Path]()
     for file in files:
         content = read_json(file)
         for entry in content if isinstance(content, list) else [content]:
-            name = read_fields(entry, file, "a task", _TASK_KEYS).text("task_name")
-            if name in found:
-                raise FileError(f'{file}: the task "{name}" is in {found[name].file} already.')
+            unnamed = read_fields(entry, file, "a task", _TASK_KEYS)
+            if not (key := fold_key(name := unnamed.text("task_name"))):
+                raise unnamed.wrong("task_name", "a name")
+            if key in seen:
+                raise FileError(f'{file}: the task "{name}" is in {seen[key]} already.')
+            seen[key] = file
             found[name] = read_fields(entry, file, f'the task "{name}"', _TASK_KEYS)
             if not 0 <= found[name].integer("task_nparams", 0) <= _MOST:
                 raise found[name].wrong("task_nparams", f"from 0 to {_MOST}")

@@ -116,6 +116,15 @@ def test_a_bad_definition_is_named(tmp_path, component, cause):
         goal_for("do mine", read_definitions(tmp_path))
 
 
+@pytest.mark.parametrize(
+    ("names", "cause"), [([" "], "task_name.*a name"), (["My Task", "my_task"], "already")]
+)
+def test_each_task_needs_a_name_of_its_own(tmp_path, names, cause):
+    (tmp_path / "mine.json").write_text(json.dumps([{"task_name": name} for name in names]))
+    with pytest.raises(mteqa.FileError, match=f"mine.json.*{cause}"):
+        read_definitions(tmp_path)
+
+
 def test_a_task_that_lacks_furniture_says_so(kitchen):
     with pytest.raises(mteqa.HouseError, match="there is no sofa"):
         mteqa.do("put all the mugs on the sofa", kitchen, "oracle")
