@@ -1,6 +1,7 @@
 import gzip
 import json
 import math
+import os
 
 import attrs
 import pytest
@@ -87,6 +88,23 @@ def test_sets_name_their_houses_in_order(folder):
     assert house_names("set.jsonl.gz#1") == ["set.jsonl.gz#1"]
     assert house_names(".") == ["house2.JSON.gz", "house10.json", *numbered]
     assert [load_house(name).height for name in reversed(numbered)] == [5, 4, 3]
+
+
+def test_a_folder_without_houses_suggests_one_below_though_another_vanishes(tmp_path, monkeypatch):
+    for name in ("gone", "val"):
+        (tmp_path / name).mkdir()
+    write_house(HOUSE, tmp_path / "val" / "house.json")
+    scandir = os.scandir
+
+    def removing(path):
+        if str(path).endswith("gone"):
+            os.rmdir(path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", removing)
+    with pytest.raises(HouseError, match=r"holds no .* Did you mean .*val\?"):
+        house_names(tmp_path)
+    assert not (tmp_path / "gone").exists()
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from glob import glob
 from pathlib import Path
 from typing import NamedTuple
 
@@ -160,7 +161,9 @@ def _in_folder(folder: Path) -> list[str]:
         raise FileError(f"{folder} cannot be read: {error.strerror}.") from None
     files = [path for path in files if not path.name.startswith((".", DATABASE_NAME))]
     if not files:
-        inner = [each for each in sorted(folder.glob("*/*")) if _format(each)]
+        # Path.glob raises if another program removes a subfolder meanwhile.
+        below = (folder / each for each in sorted(glob("*/*", root_dir=folder)))
+        inner = [each for each in below if _format(each)]
         hint = f" Did you mean {inner[0].parent}?" if inner else ""
         raise HouseError(f"{folder} holds no .yaml, .json or .jsonl file of houses.{hint}")
     return [name for path in sorted(files, key=_natural) for name in _in_file(path)]
