@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from mteqa.tasks.chores.goals import LIQUID, RECEIVES, Goal, Need, Nested, Relat
 from mteqa.worlds.things import kinds
 
 BUILT_IN, CLASSES = Path(__file__).with_name("tasks.json"), "custom_object_classes.json"
-_DEEPEST, _MOST = 8, 20
+_DEEPEST, _MOST, _LARGEST = 8, 20, 200
 _TASK_KEYS = [
     *("task_id", "task_name", "task_nparams", "task_anchor_object", "desc", "components"),
     *("relations", "comments", "comments_task_params", "task_params", "phrases"),
@@ -84,20 +85,20 @@ class Definitions:
         components = _filled(task.get("components"), params, task)
         if not (isinstance(components, Mapping) and components):
             raise task.wrong("components", "a mapping of at least one name to a component")
-        parts = {
-            key: self._component(task.nested(each, f'{task.what}, "{key}"', _COMPONENT_KEYS), depth)
-            for key, each in components.items()
-        }
-        relations = (
-            _relation(task, e, parts) for e in _filled(task.entries("relations"), params, task)
-        )
+        parts, size = dict[str, Need | Nested](), 0
+        for key, each in components.items():
+            own = task.nested(each, f'{task.what}, "{key}"', _COMPONENT_KEYS)
+            parts[key] = self._component(own, depth)
+            if (size := size + _size(parts[key])) > _LARGEST:
+                raise task.error(f"with its tasks, it needs over {_LARGEST} things, the limit.")
+        relations = _relations(task, _filled(task.entries("relations"), params, task), parts)
         anchor, text = _filled(
             [task.text("task_anchor_object", None), task.text("desc")], params, task
         )
         if anchor is not None and anchor not in parts:
             raise task.error(f'its anchor "{anchor}" is no component.{did_you_mean(anchor, parts)}')
         text = re.sub(r"\ba(?= [aeio])", "an", text)
-        return Goal(task.text("task_name"), text, anchor, parts, tuple(relations))
+        return Goal(task.text("task_name"), text, anchor, parts, relations)
 
     def _component(self, own: Fields, depth: int) -> Need | Nested:
         count = _count(own.get("determiner", "a"), own)
@@ -155,6 +156,26 @@ def _count(determiner: object, fields: Fields) -> int | None:
     if word != "all" and not (number is not None and number.is_integer() and 0 <= number <= _MOST):
         raise fields.error(f'a determiner is "a", "all" or 0 to {_MOST}, not {shown(determiner)}.')
     return None if number is None else int(number)
+
+
+def _size(part: Need | Nested) -> int:
+    """A determiner of "all" or 0 counts as 1."""
+    each = sum(map(_size, part.goal.components.values())) if isinstance(part, Nested) else 1
+    return each * (part.count or 1)
+
+
+def _relations(
+    task: Fields, entries: Sequence[object], parts: Mapping[str, Need | Nested]
+) -> tuple[Relation, ...]:
+    relations, order = tuple(_relation(task, e, parts) for e in entries), TopologicalSorter[str]()
+    for relation in relations:
+        order.add(relation.tail, *relation.heads)
+    try:
+        order.prepare()
+    except CycleError as error:
+        ring = " on ".join(f'"{name}"' for name in error.args[1])
+        raise task.error(f"its relations put a thing on itself: {ring}.") from None
+    return relations
 
 
 def _relation(task: Fields, entry: object, parts: Mapping[str, Need | Nested]) -> Relation:

@@ -125,6 +125,37 @@ def test_each_task_needs_a_name_of_its_own(tmp_path, names, cause):
         read_definitions(tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("pairs", "ring"),
+    [(["aa"], '"a" on "a"'), (["ab", "bc", "ca"], '"b" on "c" on "a" on "b"')],
+)
+def test_nothing_can_rest_on_itself(tmp_path, pairs, ring):
+    relations = [
+        {"property": "parentReceptacles", "head_entity_list": [head], "tail_entity_list": [tail]}
+        | {"head_determiner_list": ["a"], "tail_determiner_list": ["a"]}
+        for head, tail in pairs
+    ]
+    plates = {key: {"conditions": {"objectType": "Plate"}} for key in "abc"}
+    task = {"task_name": "Mine", "desc": "Do mine.", "components": plates, "relations": relations}
+    (tmp_path / "mine.json").write_text(json.dumps(task))
+    with pytest.raises(mteqa.FileError, match=f"mine.json.*on itself: {ring}"):
+        goal_for("do mine", read_definitions(tmp_path))
+
+
+def test_nested_tasks_multiply_up_to_a_limit(tmp_path):
+    components = {
+        "Mugs": {"determiner": 20, "conditions": {"objectType": "Mug"}},
+        "Ten": {"determiner": 10, "task_name": "Mugs"},
+        "Eleven": {"determiner": 11, "task_name": "Mugs"},
+    }
+    tasks = [{"task_name": k, "desc": k, "components": {"it": v}} for k, v in components.items()]
+    (tmp_path / "mine.json").write_text(json.dumps(tasks))
+    definitions = read_definitions(tmp_path)
+    assert definitions.goal("Ten").components["it"].count == 10
+    with pytest.raises(mteqa.FileError, match=r"Eleven.*over 200 things"):
+        definitions.goal("Eleven")
+
+
 def test_a_task_that_lacks_furniture_says_so(kitchen):
     with pytest.raises(mteqa.HouseError, match="there is no sofa"):
         mteqa.do("put all the mugs on the sofa", kitchen, "oracle")
