@@ -18,7 +18,8 @@ def test_the_test_split_is_what_it_has_always_been():
     with warnings.catch_warnings(action="error", category=UserWarning):
         dataset = benchmarks.benchmark("standard", ["test"], workers=2)
     assert dataset.identity == "34931c5db01a9210"
-    assert [path.name[:13] for path in benchmarks.cache_folder().iterdir()] == ["standard-test"]
+    cached = benchmarks.cache_folder().glob("*standard*")  # Other benchmarks share this cache.
+    assert [path.name[:13] for path in cached] == ["standard-test"]
     types = Counter(question.type for question in dataset.questions)
     assert types.total() >= 1500
     assert len(types) == 6
