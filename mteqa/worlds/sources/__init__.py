@@ -1,4 +1,4 @@
-"""Where houses come from: seeds, YAML written by hand, ProcTHOR's JSON and our own.
+"""Where houses come from: seeds, YAML written by hand, ProcTHOR's JSON, Holodeck's and our own.
 
 house = load_house("houses.jsonl.gz#12")
 houses = map(load_house, house_names("seed:0..99"))

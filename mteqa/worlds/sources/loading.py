@@ -18,6 +18,7 @@ from mteqa.files.yamlfile import read_yaml
 from mteqa.worlds.house import House
 from mteqa.worlds.sources.assets import DATABASE_NAME, find_assets
 from mteqa.worlds.sources.handwritten import read_handwritten
+from mteqa.worlds.sources.holodeck import is_holodeck, read_holodeck
 from mteqa.worlds.sources.procthor import is_procthor, read_procthor
 from mteqa.worlds.sources.stored import is_stored, read_stored
 from mteqa.worlds.sources.validation import validate
@@ -216,7 +217,8 @@ def _read(document: object, name: str, path: Path, assets: Path | None) -> House
         if is_stored(document):
             return read_stored(document, name)
         if is_procthor(document):
-            return read_procthor(document, name, find_assets(path, assets))
+            reader = read_holodeck if is_holodeck(document) else read_procthor
+            return reader(document, name, find_assets(path, assets))
         if _format(path) != "yaml" and not any(key.strip().lower() == "rooms" for key in document):
             raise HouseError(f'{name} is not a house: it has no "rooms". {_NAMING}')
     return read_handwritten(document, name)

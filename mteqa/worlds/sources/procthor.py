@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import math
 import zlib
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from attrs import evolve
@@ -55,13 +56,29 @@ def is_procthor(document: dict[str, Any]) -> bool:
 
 def read_procthor(document: dict[str, Any], name: str, assets: Assets) -> House:
     root = Entry(document, name, "the house")
+    walls = read_walls(root)
+    shell = read_shell(root, walls, canonical)
+    return evolve(
+        shell,
+        openings=_open_boundaries(walls, shell.height) + _holes(root, walls),
+        objects=read_objects(root, shell, assets, color_key(shell)),
+    )
+
+
+def read_walls(root: Entry) -> list[Entry]:
+    """Reads the entries of a house's walls, of which there is at least one."""
     walls = root.entries("walls", "wall", 2 * MAX_WALLS)
     if not walls:
         raise root.wrong("walls", "a list of the walls of every room")
+    return walls
+
+
+def read_shell(root: Entry, walls: list[Entry], room_type: Callable[[str], str]) -> House:
+    """Reads a house's rooms and height. `room_type` turns a "roomType" into our name for it."""
     rooms = root.entries("rooms", "room", MAX_ROOMS)
     shell = House(
-        name,
-        tuple(_room(index, room, walls) for index, room in enumerate(rooms)),
+        root.house,
+        tuple(_room(index, room, walls, room_type) for index, room in enumerate(rooms)),
         objects=(),
         openings=(),
         height=max(y for _, y, _ in walls[0].polygon("polygon", 4)),
@@ -69,24 +86,23 @@ def read_procthor(document: dict[str, Any], name: str, assets: Assets) -> House:
         wall_thickness=0.0,
     )
     validate_shell(shell)
-    openings = _open_boundaries(walls, shell.height) + _holes(root, walls)
-    return evolve(shell, openings=openings, objects=read_objects(root, shell, assets, _key(shell)))
+    return shell
 
 
-def _key(shell: House) -> str:
+def color_key(shell: House) -> str:
     """What a house's colours follow. It is the same whatever the file is called or sized by."""
     corners = [[round(v * 1e3) for corner in room.outline for v in corner] for room in shell.rooms]
     return hashlib.blake2b(f"{corners}{round(shell.height * 1e3)}".encode()).hexdigest()[:16]
 
 
-def _room(index: int, room: Entry, walls: list[Entry]) -> Room:
+def _room(index: int, room: Entry, walls: list[Entry], room_type: Callable[[str], str]) -> Room:
     outline = simplified([on_floor(point) for point in room.polygon("floorPolygon", 3)])
     own = room.text("id", "")
     wall = next((each.values for each in walls if each.values.get("roomId") == own), {})
     floor = room.values.get("floorMaterial")
     return Room(
         index,
-        canonical(room.text("roomType")),
+        room_type(room.text("roomType")),
         outline,
         wall_color=_color(wall.get("material"), _WALL_COLORS),
         floor_color=_color(floor, _FLOOR_COLORS),
@@ -108,16 +124,21 @@ def _color(material: object, by_word: dict[str, Rgb]) -> Rgb:
     return r + shade, g + shade, b + shade
 
 
-def _base(wall: Entry) -> Wall:
+def wall_base(wall: Entry) -> Wall:
     """From the wall's first point, which is where the offsets of its holes start."""
     start, *others = (on_floor(point) for point in wall.polygon("polygon", 4))
     return Wall(start, max(others, key=lambda point: math.dist(start, point)))
 
 
+def is_empty(wall: Entry) -> bool:
+    """Whether a wall only marks an open-plan boundary."""
+    return str(wall.values.get("empty")).lower() in ("true", "1")
+
+
 def _open_boundaries(walls: list[Entry], height: float) -> tuple[Opening, ...]:
     # Each appears twice, once from either side.
-    empty = (wall for wall in walls if str(wall.values.get("empty")).lower() in ("true", "1"))
-    bases = (base for base in map(_base, empty) if base.length > TOUCHING)
+    empty = filter(is_empty, walls)
+    bases = (base for base in map(wall_base, empty) if base.length > TOUCHING)
     ends = sorted({(min(base.start, base.end), max(base.start, base.end)) for base in bases})
     return tuple(Opening("open", start, end, 0.0, height) for start, end in ends)
 
@@ -125,21 +146,24 @@ def _open_boundaries(walls: list[Entry], height: float) -> tuple[Opening, ...]:
 def _holes(root: Entry, walls: list[Entry]) -> tuple[Opening, ...]:
     by_id = {wall.text("id", ""): wall for wall in walls}
     found = []
-    for noun in ("door", "window"):
-        for hole in root.entries(f"{noun}s", noun, MAX_OPENINGS):
-            if (wall := by_id.get(hole.text("wall0"))) is None:
-                raise hole.wrong("wall0", 'the id of one of the "walls"')
-            if "holePolygon" not in hole.values and "boundingBox" in hole.values:
-                fix = "Upgrade the house to schema 1.0.0 with ProcTHOR's own tools."
-                raise hole.error(f'it has no "holePolygon", as in an older schema. {fix}')
-            offsets, heights, _ = zip(*hole.polygon("holePolygon", 2), strict=True)
-            base = _base(wall)
-            low, high = max(0.0, min(offsets)), min(base.length, max(offsets))
-            if high - low < TOUCHING:
-                raise hole.error(f'its "holePolygon" is not on its wall, {base.length:.2f} m long.')
-            opening = Opening("window", base.at(low), base.at(high), min(heights), max(heights))
-            if noun == "door":
-                outside = hole.text("room1", hole.text("room0")) == hole.text("room0")
-                opening = evolve(opening, kind="front door" if outside else "door", bottom=0.0)
-            found.append(opening)
+    for door in root.entries("doors", "door", MAX_OPENINGS):
+        hole = read_hole(door, by_id)
+        outside = door.text("room1", door.text("room0")) == door.text("room0")
+        found.append(evolve(hole, kind="front door" if outside else "door", bottom=0.0))
+    found += [read_hole(each, by_id) for each in root.entries("windows", "window", MAX_OPENINGS)]
     return tuple(found)
+
+
+def read_hole(hole: Entry, walls_by_id: Mapping[str, Entry]) -> Opening:
+    """Reads the hole that a door or a window makes in its wall, as an opening of kind "window"."""
+    if (wall := walls_by_id.get(hole.text("wall0"))) is None:
+        raise hole.wrong("wall0", 'the id of one of the "walls"')
+    if "holePolygon" not in hole.values and "boundingBox" in hole.values:
+        fix = "Upgrade the house to schema 1.0.0 with ProcTHOR's own tools."
+        raise hole.error(f'it has no "holePolygon", as in an older schema. {fix}')
+    offsets, heights, _ = zip(*hole.polygon("holePolygon", 2), strict=True)
+    base = wall_base(wall)
+    low, high = max(0.0, min(offsets)), min(base.length, max(offsets))
+    if high - low < TOUCHING:
+        raise hole.error(f'its "holePolygon" is not on its wall, {base.length:.2f} m long.')
+    return Opening("window", base.at(low), base.at(high), min(heights), max(heights))

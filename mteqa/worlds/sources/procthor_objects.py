@@ -7,7 +7,7 @@ import warnings
 import zlib
 from random import Random
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from mteqa.dsl.lexicon import canonical
 from mteqa.errors import HouseWarning
@@ -24,18 +24,35 @@ _COUNTER_ARM = 0.61
 _COUNTER_HEIGHT = 0.94
 _COUNTER = re.compile(r"Countertop_(L|C|I|Island)_([0-9]{1,2})x([0-9]{1,2})")
 _FLAT = ("painting", "picture", "poster", "mirror", "wall clock", "artwork", "photo")
-_THINNEST = 0.002
+THINNEST = 0.002
+"""Metres. No side of an object is shorter."""
+
+
+@frozen
+class Setting:
+    """What is needed of a house to read the objects in it."""
+
+    shell: House
+    walls: list[list[Wall]]
+    """The walls of each room."""
+    assets: Assets
+    key: str
+    """It tells this house's colours from another's."""
+
+    @classmethod
+    def of(cls, shell: House, assets: Assets, key: str) -> Setting:
+        return cls(shell, [walls_of(room) for room in shell.rooms], assets, key)
 
 
 def read_objects(root: Entry, shell: House, assets: Assets, key: str) -> tuple[Item, ...]:
     """Each object follows its parent. `key` tells this house's colours from another's."""
     items: list[Item] = []
-    walls = [walls_of(room) for room in shell.rooms]
+    setting = Setting.of(shell, assets, key)
     waiting: list[tuple[Entry, Item | None]]
     waiting = [(entry, None) for entry in root.entries("objects", "object", MAX_OBJECTS)[::-1]]
     while waiting:
         entry, parent = waiting.pop()
-        item = _item(len(items), entry, parent, shell, walls, assets, key)
+        item = read_item(len(items), entry, parent, setting)
         items.append(item)
         waiting += [(each, item) for each in entry.entries("children", "object", MAX_OBJECTS)[::-1]]
         check_count(shell.name, "or more objects", len(items) + len(waiting), MAX_OBJECTS)
@@ -54,29 +71,24 @@ def _estimated(assets: Assets) -> str:
     )
 
 
-def _item(
-    index: int,
-    entry: Entry,
-    parent: Item | None,
-    shell: House,
-    walls: list[list[Wall]],
-    assets: Assets,
-    key: str,
+def read_item(
+    index: int, entry: Entry, parent: Item | None, setting: Setting, category: str = ""
 ) -> Item:
+    """Reads one object. Its asset gives its category, unless the caller knows that already."""
     asset_id, own_id = entry.text("assetId"), entry.text("id", str(index))
     position = entry.vector("position")
     rotation = entry.vector("rotation") if "rotation" in entry.values else (0.0, 0.0, 0.0)
     x, z = on_floor(position)
-    asset = assets.by_id.get(asset_id)
-    category = asset.category if asset else _category(entry, asset_id, own_id)
+    asset = setting.assets.by_id.get(asset_id)
+    category = category or (asset.category if asset else _category(entry, asset_id, own_id))
     size, yaw = upright(asset.size if asset else typical_size(category), rotation)
-    rng = Random(f"{key}/{own_id}/{asset_id}".encode(errors="replace"))
+    rng = Random(f"{setting.key}/{own_id}/{asset_id}".encode(errors="replace"))
     item = Item(
         index,
         category,
-        _room(shell, walls, (x, z)),
+        _room(setting.shell, setting.walls, (x, z)),
         (x, position[1], z),
-        (max(size[0], _THINNEST), max(size[1], _THINNEST), max(size[2], _THINNEST)),
+        (max(size[0], THINNEST), max(size[1], THINNEST), max(size[2], THINNEST)),
         yaw,
         draw_color(category, rng),
         style=zlib.crc32(asset_id.encode(errors="replace")) >> 1,
@@ -88,7 +100,7 @@ def _item(
         width, depth = int(counter[2]) * _FOOT, int(counter[3]) * _FOOT
         item = evolve(item, size=(width, _COUNTER_HEIGHT, depth))
     elif asset is None:
-        item = evolve(item, size=_estimate(item, parent, walls[item.room]))
+        item = evolve(item, size=_estimate(item, parent, setting.walls[item.room]))
     if counter and counter[1] in ("L", "C"):
         item = evolve(item, outline=_arms(counter[1], item.size))
     # A thing that fell to the floor when the house settled is still listed under its table.
@@ -132,7 +144,7 @@ def _estimate(item: Item, parent: Item | None, walls: list[Wall]) -> Vector:
     elif not hung:
         # The centre is half the height above whatever holds the object.
         measured = 2 * (y - (parent.top if parent else 0.0))
-        if measured > _THINNEST and (parent is None or measured < min(0.9, 2 * height)):
+        if measured > THINNEST and (parent is None or measured < min(0.9, 2 * height)):
             if item.category not in CATALOG:
                 width = depth = min(max(0.7 * measured, 0.1), 0.6)
             height = measured
@@ -141,9 +153,9 @@ def _estimate(item: Item, parent: Item | None, walls: list[Wall]) -> Vector:
     # It must not stick through the floor or a wall.
     across, ahead = place(((1.0, 0.0), (0.0, 1.0)), 0.0, 0.0, item.yaw)
     return (
-        max(min(width, 2 * _clearance((x, z), across, walls)), _THINNEST),
-        max(min(height, 2 * y), _THINNEST),
-        max(min(depth, 2 * _clearance((x, z), ahead, walls)), _THINNEST),
+        max(min(width, 2 * _clearance((x, z), across, walls)), THINNEST),
+        max(min(height, 2 * y), THINNEST),
+        max(min(depth, 2 * _clearance((x, z), ahead, walls)), THINNEST),
     )
 
 

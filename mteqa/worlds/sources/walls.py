@@ -84,13 +84,16 @@ def outer_walls(room: Room, rooms: Sequence[Room]) -> list[Wall]:
     """The stretches of a room's walls that it shares with no other room."""
     near = [other for other in rooms if other is not room and not _apart(room, other)]
     theirs = [wall for other in near for wall in walls_of(other)]
-    found = []
-    for wall in walls_of(room):
-        reached = 0.0
-        for low, high in [*sorted(filter(None, map(wall.overlap, theirs))), (wall.length, 0.0)]:
-            if low - reached > TOUCHING:
-                found.append(Wall(wall.at(reached), wall.at(low)))
-            reached = max(reached, high)
+    return [stretch for wall in walls_of(room) for stretch in uncovered(wall, theirs)]
+
+
+def uncovered(wall: Wall, others: Sequence[Wall]) -> list[Wall]:
+    """The stretches of a wall along which none of the others runs."""
+    found, reached = [], 0.0
+    for low, high in [*sorted(filter(None, map(wall.overlap, others))), (wall.length, 0.0)]:
+        if low - reached > TOUCHING:
+            found.append(Wall(wall.at(reached), wall.at(low)))
+        reached = max(reached, high)
     return found
 
 
