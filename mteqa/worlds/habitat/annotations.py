@@ -102,6 +102,11 @@ class Annotations(NamedTuple):
     navmesh: Floats
     """(T, 3, 3) triangles."""
 
+    @property
+    def are_hm3d(self) -> bool:
+        """Whether they are in HM3D's layout, which alone gives its objects no true boxes."""
+        return any(thing.rough for thing in self.things)
+
 
 def digest_of(things: Iterable[Thing]) -> str:
     listed = [(e.id, e.category, e.box and [round(v * 20) for v in e.box.center]) for e in things]

@@ -48,9 +48,14 @@ def scene_file(folder: Path, name: str) -> Path:
     return folder / "scenes" / f"{name}.scene_instance.json"
 
 
-def export_house(house: House, folder: Path, shapes: Shapes, overwrite: bool = False) -> str:
+def export_house(
+    house: House, folder: Path, shapes: Shapes, overwrite: bool = False, *, textured: bool = True
+) -> str:
     """Adds a scene to the dataset in a folder, and returns its name. The scene's own file is
-    written last, so a scene is whole or absent."""
+    written last, so a scene is whole or absent.
+
+    Unless it is `textured`, its colours are right in habitat-sim alone, and too pale elsewhere.
+    """
     if house.scan is not None:
         raise HouseError(f"{house.name} is a Habitat scene already, in {house.scan.dataset}.")
     name, mesh = scene_name(house), house_mesh(house, shapes)
@@ -62,11 +67,13 @@ def export_house(house: House, folder: Path, shapes: Shapes, overwrite: bool = F
         for old in (folder / "objects" / name).glob(f"{name}_*"):
             old.unlink()
         shell = mesh.only(mesh.instances < FIRST_OBJECT)
-        _write_mesh(folder / "stages" / f"{name}.glb", shell.triangles.astype(np.float64), shell)
+        triangles = shell.triangles.astype(np.float64)
+        _write_mesh(folder / "stages" / f"{name}.glb", triangles, shell, textured)
         stage = {"render_asset": f"{name}.glb", **FLAT}
         _write(folder / "stages" / f"{name}.stage_config.json", stage)
         placed = [
-            _object(folder, name, each, mesh, classes[each.category]) for each in house.objects
+            _object(folder, name, each, mesh, classes[each.category], textured)
+            for each in house.objects
         ]
         regions = [_region(room, house.height) for room in house.rooms]
         semantics = {"semantic_descriptor_filename": "lexicon.json", "region_annotations": regions}
@@ -105,12 +112,14 @@ def _lexicon(path: Path, categories: set[str]) -> dict[str, int]:
     return classes
 
 
-def _object(folder: Path, scene: str, item: Item, mesh: Mesh, kind: int) -> dict[str, Any]:
+def _object(
+    folder: Path, scene: str, item: Item, mesh: Mesh, kind: int, textured: bool
+) -> dict[str, Any]:
     own, angle = mesh.only(mesh.instances == FIRST_OBJECT + item.id), math.radians(item.yaw)
     sin, cos = math.sin(angle), math.cos(angle)
     local = (own.triangles - item.center) @ np.array([(cos, 0, sin), (0, 1, 0), (-sin, 0, cos)])
     name = f"objects/{scene}/{scene}_{item.id:04}_{_slug(item.category)}"
-    _write_mesh(folder / f"{name}.glb", local, own, np.divide(item.size, 2))
+    _write_mesh(folder / f"{name}.glb", local, own, textured, np.divide(item.size, 2))
     config = {"render_asset": f"{Path(name).name}.glb", "semantic_id": kind, **FLAT}
     more = {
         FOOTPRINT: item.outline and shapely.Polygon(item.outline).wkt,
@@ -126,29 +135,20 @@ def _object(folder: Path, scene: str, item: Item, mesh: Mesh, kind: int) -> dict
     }
 
 
-def _write_mesh(path: Path, triangles: Floats, mesh: Mesh, half: Floats | None = None) -> None:
+def _write_mesh(
+    path: Path, triangles: Floats, mesh: Mesh, textured: bool, half: Floats | None = None
+) -> None:
     """A shape may fall just short of its box. Habitat knows an object's size only by its vertices,
     so two that no triangle uses mark the box's corners."""
-    import trimesh
+    # trimesh is slow to import, and listing a house does not need it.
+    from mteqa.worlds.gltf.writing import srgb_vertex_glb, textured_glb
 
-    corners, colors = triangles.reshape(-1, 3), mesh.colors.repeat(3, axis=0)
-    faces = np.arange(len(corners)).reshape(-1, 3)
+    corners = triangles.reshape(-1, 3)
     if half is not None:
         corners = np.concatenate([corners.clip(-half, half), [-half, half]])
-        colors = np.pad(colors, ((0, 2), (0, 0)))
-    export: Any = trimesh.exchange.gltf.export_glb
-    made = trimesh.Trimesh(corners, faces, vertex_colors=colors, process=False)
+    encode = textured_glb if textured else srgb_vertex_glb
     with replacing(path) as stream:
-        stream.write(export(trimesh.Scene(made), tree_postprocessor=_unlit))
-
-
-def _unlit(tree: dict[str, Any]) -> None:
-    """Without a material, habitat-sim tints a mesh with its default one."""
-    tree["extensionsUsed"] = ["KHR_materials_unlit"]
-    tree["materials"] = [{"extensions": {"KHR_materials_unlit": {}}, "pbrMetallicRoughness": {}}]
-    for mesh in tree["meshes"]:
-        for primitive in mesh["primitives"]:
-            primitive["material"] = 0
+        stream.write(encode(corners, mesh.colors))
 
 
 def _region(room: Room, height: float) -> dict[str, Any]:

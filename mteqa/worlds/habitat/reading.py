@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -17,6 +18,7 @@ from mteqa.errors import HouseError, HouseWarning, Unannotated
 from mteqa.worlds.body import Body
 from mteqa.worlds.colors import COLORS
 from mteqa.worlds.habitat.annotations import Annotations, Box, Draw, Region, Thing, digest_of
+from mteqa.worlds.habitat.hm3d_labels import corrected
 from mteqa.worlds.habitat.navmesh import areas, navigable, on_level, storeys
 from mteqa.worlds.habitat.rooms import openings_of, outlines_of, shapes_from, type_from, type_of
 from mteqa.worlds.habitat.touring import Seen, floor_and_ceiling, look_closely, stops_on, tour
@@ -37,10 +39,23 @@ _ASTRAY = 0.5
 
 
 def read_house(
-    name: str, dataset: str, scene: str, level: int | None, found: Annotations, draw: Draw
+    name: str,
+    dataset: str,
+    scene: str,
+    level: int | None,
+    found: Annotations,
+    draw: Draw,
+    corrections: Mapping[str, str] | None = None,
 ) -> House:
-    """`level` counts floors from the lowest. By default it is the one with most objects."""
-    things = [each._replace(category=_category(each.category)) for each in found.things]
+    """`level` counts floors from the lowest. By default it is the one with most objects.
+
+    `corrections` is HM3D's table of labels. The scene's digest is of the labels before it is
+    applied, so a stored house still finds its scene on a machine that lacks the table.
+    """
+    things = [
+        each._replace(category=_category(corrected(each.category, corrections or {})))
+        for each in found.things
+    ]
     if not any(map(_is_object, things)):
         raise Unannotated(
             f"{name} has no annotated objects, so no question about it has an answer. Does its "
@@ -94,7 +109,9 @@ def _warn(name: str, message: str) -> None:
 
 
 def _category(written: str) -> str:
-    return canonical("".join(each if each.isprintable() else " " for each in written))
+    """HM3D writes remarks after a slash, as in "floor /outside" and "unknown/ probably vase"."""
+    label = re.sub(r"\s*/+\s*(outside|other ?room|probably).*", "", written)
+    return canonical("".join(each if each.isprintable() else " " for each in label))
 
 
 def _is_object(thing: Thing) -> bool:

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from mteqa.errors import FileError, HouseError, did_you_mean
 from mteqa.files.text import stamp
+from mteqa.worlds.habitat.hm3d_labels import find_corrections
 from mteqa.worlds.habitat.reading import read_house
-from mteqa.worlds.habitat.stage import OPEN_SCENES, Stage, library, opened, scenes_of
+from mteqa.worlds.habitat.stage import OPEN_SCENES, Stage, library, opened, scene_copies
 from mteqa.worlds.house import House
 
 _NAME = re.compile(r"\s*(?P<scene>.*?)\s*(?:#\s*(?P<floor>[0-9]{1,3}))?\s*", re.S)
@@ -31,13 +32,16 @@ def config_at(path: Path | None, name: str) -> Path:
     return Path(os.path.abspath(found[0]))
 
 
-def _meant(dataset: Path, pattern: str) -> dict[str, str]:
+def _meant(dataset: Path, pattern: str) -> dict[str, list[str]]:
     """By its name, a pattern, or a part of its path that is a folder's or a file's whole name."""
-    scenes = scenes_of(dataset)
+    scenes = scene_copies(dataset)
     if not scenes:
         raise HouseError(f"{dataset} lists no scene that exists. Are its files where it says?")
-    found = {name: each for name, each in scenes.items() if fnmatchcase(name, pattern or "*")} or {
-        name: each for name, each in scenes.items() if f"/{pattern}/" in f"/{each}/"
+    by_name = {name: own for name, own in scenes.items() if fnmatchcase(name, pattern or "*")}
+    found = by_name or {
+        name: copies
+        for name, copies in scenes.items()
+        if any(f"/{pattern}/" in f"/{handle}/" for handle in copies)
     }
     if not found:
         hint = did_you_mean(pattern, scenes) or f" It has {', '.join(list(scenes)[:5])}"
@@ -52,7 +56,7 @@ def scene_names(written: str, path: Path | None) -> list[str]:
     for found in filter(None, map(_NAME.fullmatch, written.split(","))):
         floor = f"#{found['floor']}" if found["floor"] else ""
         names += [f"habitat:{name}{floor}" for name in _meant(dataset, found["scene"])]
-    return names
+    return list(dict.fromkeys(names))
 
 
 def load_scene(written: str, path: Path | None) -> House:
@@ -63,7 +67,9 @@ def load_scene(written: str, path: Path | None) -> House:
     scene, _, floor = name.removeprefix("habitat:").partition("#")
     stage = open_scene(dataset := config_at(path, name), scene)
     level = int(floor) if floor else None
-    return read_house(name, str(dataset), scene, level, stage.annotations(), stage.draw)
+    found = stage.annotations()
+    corrections = find_corrections(dataset) if found.are_hm3d else {}
+    return read_house(name, str(dataset), scene, level, found, stage.draw, corrections)
 
 
 def open_scene(dataset: Path, scene: str, most: int = OPEN_SCENES) -> Stage:
@@ -73,4 +79,6 @@ def open_scene(dataset: Path, scene: str, most: int = OPEN_SCENES) -> Stage:
 
 
 def _stage(dataset: Path, scene: str) -> Stage:
-    return Stage(dataset, next(iter(_meant(dataset, scene).values())))
+    """mteqa 0.1 could store a scene under its folder's name, "val", and meant the last in it."""
+    copies = max(_meant(dataset, scene).values(), key=lambda own: Path(own[0]).parts[-2:])
+    return Stage(dataset, copies[0])

@@ -38,6 +38,7 @@ from mteqa.worlds.habitat.export import (
     export_house,
     scene_file,
 )
+from mteqa.worlds.habitat.scene_names import name_scenes
 from mteqa.worlds.house import House
 from mteqa.worlds.render import PICTURES, Camera, Frames, blank_frames, checked_poses
 
@@ -60,9 +61,9 @@ _UNLIT = {
     }
 }
 _INSTALL = (
-    "It has no wheel. Install it from its makers' conda channel, in the environment that has mteqa:"
-    "\n  conda install habitat-sim=0.3.4 headless -c conda-forge -c aihabitat\n"
-    "or build it from https://github.com/facebookresearch/habitat-sim."
+    "It has no wheel, and the only build known to work with mteqa is one from its source, "
+    "https://github.com/facebookresearch/habitat-sim, at commit 57ee494. "
+    "Release 0.3.3 is too old. See docs/habitat.md."
 )
 
 
@@ -97,6 +98,11 @@ def _reported(what: str) -> Iterator[None]:
 
 def scenes_of(dataset: Path) -> dict[str, str]:
     """Each scene's short name, with habitat-sim's handle for it."""
+    return {name: copies[0] for name, copies in scene_copies(dataset).items()}
+
+
+def scene_copies(dataset: Path) -> dict[str, list[str]]:
+    """Each scene's short name, with the handles of its copies. The one to open comes first."""
     if not dataset.exists():
         raise missing(dataset)
     if dataset.is_dir() or not dataset.name.endswith(".scene_dataset_config.json"):
@@ -117,13 +123,8 @@ def scenes_of(dataset: Path) -> dict[str, str]:
             mediator.get_scene_handles(),
             mediator.stage_template_manager.get_template_handles(),
         )
-    scenes, stages = (sorted(each for each in own if os.path.isfile(each)) for own in listed)
-    handles = scenes or stages
-    names = [Path(each).name.partition(".")[0] for each in handles]
-    if len(set(names)) < len(names):  # Replica's scenes are files of one name in many folders.
-        root = os.path.commonpath(handles)
-        names = [Path(each).relative_to(root).parts[0].partition(".")[0] for each in handles]
-    return dict(zip(names, handles, strict=True))
+    scenes, stages = ([each for each in own if os.path.isfile(each)] for own in listed)
+    return name_scenes(scenes or stages)
 
 
 def _sensor(kind: str, camera: Camera) -> Any:
@@ -235,7 +236,7 @@ def _unlit() -> Iterator[str]:
 
 def stage_of_house(house: House, shapes: Shapes) -> Stage:
     with _unlit() as scratch:
-        name = export_house(house, Path(scratch), shapes)
+        name = export_house(house, Path(scratch), shapes, textured=False)
         return Stage(Path(scratch, CONFIG), str(scene_file(Path(scratch), name)))
 
 

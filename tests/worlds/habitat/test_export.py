@@ -1,4 +1,5 @@
 import json
+import struct
 import sys
 
 import numpy as np
@@ -12,8 +13,9 @@ import mteqa
 from mteqa.worlds.build import house_mesh
 from mteqa.worlds.gltf import read_mesh
 from mteqa.worlds.habitat import stage
-from mteqa.worlds.habitat.export import scene_name
+from mteqa.worlds.habitat.export import export_house, scene_name
 from mteqa.worlds.mesh import FIRST_OBJECT
+from mteqa.worlds.shapes import objects_mesh
 
 
 def read(path):
@@ -42,6 +44,30 @@ def test_the_scene_puts_every_object_where_the_house_has_it(exported, flat):
         assert np.ptp(model.vertices, axis=0) == pytest.approx(item.size, abs=1e-5)
         assert (read_mesh(path.parent / config["render_asset"]).colors == mesh.colors[own]).all()
         assert names[config["semantic_id"]] == item.category
+
+
+def test_colours_are_a_texture_which_every_viewer_takes_as_srgb(exported, flat):
+    """trimesh is the reader here, so that an error in ours cannot cancel one in the export."""
+    path, mesh = exported / "stages" / "flat.glb", house_mesh(flat)
+    model = trimesh.load_mesh(path, process=False)
+    image = np.asarray(model.visual.material.baseColorTexture.convert("RGB"))
+    u, v = (model.visual.uv[model.faces[:, 0]] * len(image)).astype(int).T
+    assert (image[::-1][v, u] == mesh.colors[mesh.instances < FIRST_OBJECT]).all()
+    [size] = struct.unpack_from("<I", path.read_bytes(), 12)
+    tree = json.loads(path.read_bytes()[20 : 20 + size])
+    assert "COLOR_0" not in tree["meshes"][0]["primitives"][0]["attributes"]
+    assert tree["materials"][0]["pbrMetallicRoughness"].get("baseColorFactor", [1] * 4) == [1] * 4
+    assert tree["samplers"] == [{"magFilter": 9728, "minFilter": 9728}]
+
+
+def test_an_export_for_habitat_sim_alone_has_the_levels_on_its_vertices(flat, tmp_path):
+    export_house(flat, tmp_path, objects_mesh, textured=False)
+    path, mesh = tmp_path / "stages" / "flat.glb", house_mesh(flat)
+    expected = mesh.colors[mesh.instances < FIRST_OBJECT]
+    [model] = trimesh.load_scene(path, process=False).geometry.values()
+    written = model.visual.vertex_attributes["color"]
+    assert (written[::3, :3] == expected).all()
+    assert (read_mesh(path).colors == expected).all()
 
 
 def test_rooms_are_regions(exported):
@@ -94,7 +120,7 @@ def test_without_habitat_sim_the_error_says_how_to_install_it(cli, monkeypatch, 
     monkeypatch.setitem(sys.modules, "habitat_sim", None)
     stage.library.cache_clear()
     ran = cli(*arguments)
-    assert (ran.status, "conda install habitat-sim" in ran.err) == (2, True)
+    assert (ran.status, "at commit 57ee494" in ran.err) == (2, True)
     assert mteqa.run("Is there a bed?", "seed:7", "oracle").answer == "yes"
 
 

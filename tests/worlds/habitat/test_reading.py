@@ -76,6 +76,18 @@ def test_full_annotations_give_the_house_back(flat, scene):
         assert theirs.center + theirs.size == pytest.approx(ours.center + ours.size, abs=1e-3)
 
 
+def test_hm3ds_table_corrects_labels_and_leaves_the_scenes_digest_alone(flat, scene):
+    raw = {"sofa": "Sofaa", "floor": "flor /outside", "vase": "unknown/ probably vase"}
+    things = tuple(e._replace(category=raw.get(e.category, e.category)) for e in scene[0].things)
+    found = scene[0]._replace(things=things)
+    table = {"sofaa": "couch", "flor /outside": "floor /outside", "unknown/ probably vase": "vase"}
+    house = read_house("habitat:x", "/a.json", "x", None, found, scene[1], table)
+    assert [e.category for e in house.objects] == [e.category for e in flat.objects]
+    uncorrected, _ = read(found, scene[1])
+    assert "sofaa" in [e.category for e in uncorrected.objects]
+    assert uncorrected.scan.digest == house.scan.digest
+
+
 def test_doors_are_found_where_the_navmesh_crosses_a_wall(flat, scene):
     def middles(house):
         return sorted(np.add(e.start, e.end).tolist() for e in house.openings if e.passable)
