@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
@@ -18,6 +19,9 @@ from mteqa.tasks.chores.goals import LIQUID, RECEIVES, Goal, Need, Nested, Relat
 from mteqa.worlds.things import kinds
 
 BUILT_IN, CLASSES = Path(__file__).with_name("tasks.json"), "custom_object_classes.json"
+_TASKS_IN_TEACH = Path("src", "teach", "meta_data_files", "task_definitions").parts
+_CLASSES_IN_TEACH = "ai2thor_resources"
+"""The folder that holds CLASSES in a checkout of TEACh. It is beside that of the tasks."""
 _DEEPEST, _MOST, _LARGEST = 8, 20, 200
 _TASK_KEYS = [
     *("task_id", "task_name", "task_nparams", "task_anchor_object", "desc", "components"),
@@ -71,6 +75,8 @@ class Definitions:
     """The kinds in each."""
     given: tuple[str, ...] = ()
     """The names of those that are the user's."""
+    types: frozenset[str] = frozenset()
+    """TEACh's own spellings of single kinds, which tell the type Chair from the class Chairs."""
 
     def named(self, name: str) -> Fields | None:
         return next((v for k, v in self.by_name.items() if fold_key(k) == fold_key(name)), None)
@@ -123,7 +129,8 @@ class Definitions:
             for e, ours in _CONDITIONS.items()
             if e in given
         }
-        members = self.classes.get(name, ()) if key == _KINDS[1] else ()
+        is_class = key == _KINDS[1] and given.text(key) not in self.types
+        members = self.classes.get(name, ()) if is_class else ()
         shared = "instance_shareable" in own and _truth(own, "instance_shareable")
         return Need(tuple(members) or (name,), count, shared, conditions, failures)
 
@@ -192,17 +199,21 @@ def _relation(task: Fields, entry: object, parts: Mapping[str, Need | Nested]) -
 
 
 def read_definitions(path: Path | None = None) -> Definitions:
-    """The built-in ones, under any of a folder or a file. A file has one, or a list. TEACh's
-    classes of objects are read from beside it, or from the folder above."""
+    """Reads the built-in definitions, and over them any in a folder, a file or a checkout of TEACh.
+
+    A file has one definition, or a list. TEACh's classes of objects are read from near the files.
+    """
     by_name, classes = dict[str, Fields](), {k: list(v) for k, v in _OWN_CLASSES.items()}
+    types = frozenset[str]()
     if path is not None:
+        path = _tasks_in_checkout(path) or path
         files = sorted(path.glob("*.[jJ][sS][oO][nN]")) if path.is_dir() else [path]
         if not (files := [each for each in files if each.name != CLASSES]):
             raise FileError(f"{path} has no .json file of a task.")
         by_name = _tasks(files)
-        near = (folder / CLASSES for folder in (files[0].parent, files[0].parent.parent))
-        if file := next((each for each in near if each.is_file()), None):
-            classes |= _classes(file)
+        if file := _classes_near(files[0]):
+            found, types = _classes(file)
+            classes |= found
     given, taken = tuple(by_name), {fold_key(name): name for name in by_name}
     for name, own in _tasks([BUILT_IN]).items():
         if (theirs := by_name.get(taken.get(fold_key(name), ""))) is None:
@@ -211,7 +222,29 @@ def read_definitions(path: Path | None = None) -> Definitions:
             phrases = [*theirs.entries("phrases"), own.text("desc"), *own.entries("phrases")]
             merged = evolve(theirs, values={**theirs.values, "phrases": phrases})
             by_name[taken[fold_key(name)]] = merged
-    return Definitions(by_name, classes, given)
+    return Definitions(by_name, classes, given, types)
+
+
+def _tasks_in_checkout(path: Path) -> Path | None:
+    """Finds the folder of tasks, if `path` is a checkout of TEACh or a folder on the way to them.
+
+    A folder of the user's own tasks is not looked into. The JSON in meta_data_files is no task.
+    """
+    if path.resolve().name != "meta_data_files" and any(
+        file.name != CLASSES for file in path.glob("*.json")
+    ):
+        return None
+    below = (path.joinpath(*_TASKS_IN_TEACH[start:]) for start in range(len(_TASKS_IN_TEACH)))
+    return next((folder for folder in below if folder.is_dir()), None)
+
+
+def _classes_near(task_file: Path) -> Path | None:
+    """Looks beside a task, one folder up, and where a checkout of TEACh has its classes."""
+    for folder in Path(os.path.abspath(task_file)).parent, task_file.resolve().parent:
+        for place in folder, folder.parent, folder.parent / _CLASSES_IN_TEACH:
+            if (place / CLASSES).is_file():
+                return place / CLASSES
+    return None
 
 
 def _tasks(files: Sequence[Path]) -> dict[str, Fields]:
@@ -231,12 +264,16 @@ def _tasks(files: Sequence[Path]) -> dict[str, Fields]:
     return found
 
 
-def _classes(file: Path) -> dict[str, list[str]]:
-    found = dict[str, list[str]]()
-    try:
-        for kind, classes in read_json(file).items():
-            for each in classes:
-                found.setdefault(canonical(each), []).append(name_of(kind))
-    except (AttributeError, TypeError):
-        raise FileError(f'{file} is not of the form {{"Apple": ["Food", "Fruit"]}}.') from None
-    return found
+def _classes(file: Path) -> tuple[dict[str, list[str]], frozenset[str]]:
+    """Reads the kinds in each class, and the names that TEACh uses for a type and for no class."""
+    content = read_json(file)
+    if not isinstance(content, dict) or not all(
+        isinstance(classes, list) and all(isinstance(name, str) for name in classes)
+        for classes in content.values()
+    ):
+        raise FileError(f'{file} is not of the form {{"Apple": ["Food", "Fruit"]}}.')
+    members = dict[str, list[str]]()
+    for kind, classes in content.items():
+        for name in classes:
+            members.setdefault(canonical(name), []).append(name_of(kind))
+    return members, frozenset(content).difference(*content.values())

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from attrs import evolve
@@ -167,3 +168,60 @@ def test_a_colour_is_named_rightly_in_shadow(kitchen):
     use = {"generator": lambda call: ["What does the mug look like?"]}
     trace = mteqa.do("make coffee", dark, "oracle", use, program=program)
     assert trace.records[-1].value.value.turns[-1].message.startswith("It is white, and")
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """A folder that is laid out as a checkout of TEACh is, with one task and a few classes."""
+    files = tmp_path / "src" / "teach" / "meta_data_files"
+    need = {"determiner": "all", "conditions": {"simbotObjectClass": "#0", "isDirty": 0}}
+    task = {"task_name": "Wipe", "task_nparams": 1, "desc": "Wipe #0.", "components": {"a": need}}
+    contents = {
+        "task_definitions/101__wipe.json": task,
+        "default_definitions.json": {"definitions": {}},
+        "ai2thor_resources/custom_object_classes.json": {
+            "Mug": ["Drinkware"],
+            "Cup": ["Drinkware"],
+            "Chair": ["Chairs"],
+            "Sofa": ["Chairs"],
+        },
+    }
+    for name, content in contents.items():
+        (files / name).parent.mkdir(parents=True, exist_ok=True)
+        (files / name).write_text(json.dumps(content))
+    return tmp_path
+
+
+def kinds_to_wipe(path, name):
+    [need] = read_definitions(path).goal("Wipe", [name]).needs()
+    return need.kinds
+
+
+@pytest.mark.parametrize(
+    "named",
+    [
+        ".",
+        "src/teach",
+        "src/teach/meta_data_files",
+        "src/teach/meta_data_files/task_definitions",
+        "src/teach/meta_data_files/task_definitions/101__wipe.json",
+    ],
+)
+def test_a_checkout_of_teach_gives_its_classes_whichever_part_is_named(checkout, named):
+    assert kinds_to_wipe(checkout / named, "Drinkware") == ("mug", "cup")
+
+
+def test_the_classes_are_found_from_inside_the_folder_of_tasks(checkout, monkeypatch):
+    monkeypatch.chdir(checkout / "src" / "teach" / "meta_data_files" / "task_definitions")
+    assert kinds_to_wipe(Path(), "Drinkware") == ("mug", "cup")
+
+
+def test_the_type_chair_is_not_the_class_chairs(checkout):
+    assert kinds_to_wipe(checkout, "Chair") == ("chair",)
+    assert kinds_to_wipe(checkout, "Chairs") == ("chair", "sofa")
+
+
+def test_a_class_that_is_not_in_a_list_is_refused(checkout):
+    next(checkout.rglob("custom_object_classes.json")).write_text('{"Mug": "Drinkware"}')
+    with pytest.raises(mteqa.FileError, match="is not of the form"):
+        read_definitions(checkout)
