@@ -58,8 +58,10 @@ def read_corrections(path: Path) -> dict[str, str]:
     for row in rows:
         if row.fault:
             raise FileError(f"{path}, line {row.line}: {row.fault}")
-        if len(row.cells) > max(raw, category) and row.cells[category]:
+        if len(row.cells) > max(raw, category) and row.cells[raw] and row.cells[category]:
             corrections[_spelling(row.cells[raw])] = row.cells[category]
+    if not corrections:
+        raise FileError(f"{path} has no row with both a raw label and its category.")
     return corrections
 
 

@@ -124,6 +124,11 @@ def test_another_file_is_not_taken_for_the_table(tmp_path):
         read_corrections(touch(tmp_path / TABLE_NAME, "index\tname\n1\twall\n"))
 
 
+def test_a_table_with_no_labels_is_refused(tmp_path):
+    with pytest.raises(mteqa.FileError, match="has no row with both"):
+        read_corrections(touch(tmp_path / TABLE_NAME, "raw_category\tcategory\n\tunknown\n"))
+
+
 def test_only_a_scene_of_hm3ds_is_given_the_table_or_warned_of_its_lack(dataset, monkeypatch):
     def table_given(rough):
         found = Annotations((Thing(1, "sofaa", None, rough=rough),), (), np.empty((0, 3, 3)))
