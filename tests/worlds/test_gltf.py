@@ -190,6 +190,14 @@ def test_a_webp_image_in_a_buffer_view_is_read(model):
     assert model.color() == GREEN
 
 
+def test_a_texture_of_16_bit_grays_is_scaled(model):
+    model.texture((0.5, 0.5))
+    stream = io.BytesIO()
+    Image.fromarray(np.array([[0x8080]], np.uint16)).save(stream, "PNG")
+    model.json["images"][0]["uri"] = data_uri(stream.getvalue())
+    assert model.color() == [128, 128, 128]
+
+
 def test_a_ktx2_texture_is_refused_unless_it_has_a_fallback(model):
     model.texture((0.2, 0.2))
     ktx2 = model.add("images", {"uri": data_uri(b"\xabKTX 20\xbb\r\n\x1a\n" + bytes(80))})

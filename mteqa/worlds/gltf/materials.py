@@ -116,7 +116,8 @@ def _read_image(document: Document, index: int) -> NDArray[np.uint8]:
     try:
         with Image.open(io.BytesIO(data)) as image:
             if image.mode.startswith("I"):  # Pillow would clip 16-bit grays, and not scale them.
-                return (np.asarray(image) >> 8).astype(np.uint8)[..., None].repeat(3, axis=2)
+                grays = np.asarray(image) >> 8
+                return np.asarray(np.dstack([grays] * 3), np.uint8)
             return np.asarray(image.convert("RGBA"))[..., :3]
     except (OSError, SyntaxError):
         uri = entry.get("uri", "data:")
