@@ -6,12 +6,13 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core import event
+
+from mteqa.worlds.kernel_cache import KernelCache, source_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -37,15 +38,20 @@ event.register("numba:compile", _Notice())
 def compiled(function: Function) -> Function:
     """Cached on disk, and without fast-math: which pixels a thing covers decides which questions
     a benchmark holds, so it may not depend on the processor."""
-    kernel = njit(nogil=True, error_model="numpy")(function)
-    with suppress(RuntimeError):  # Neither the package's folder nor the user's can be written.
-        kernel.enable_caching()
+    kernel = _kernel(function, nogil=True)
+    kernel._cache = KernelCache(kernel)
     return cast(Function, kernel)
 
 
 def inlined(function: Function) -> Function:
     """A part of a compiled function."""
-    return cast(Function, njit(forceinline=True, error_model="numpy")(function))
+    return cast(Function, _kernel(function, forceinline=True))
+
+
+def _kernel(function: Callable[..., Any], **options: bool) -> Any:
+    # The file is hashed at import, since it may be replaced before the kernel is first called.
+    source_digest(function.__module__)
+    return njit(error_model="numpy", **options)(function)
 
 
 def threads() -> int:
