@@ -51,7 +51,7 @@ class Floor:
         ]
         sides, starts = _packed(blocking, corner)
         _paint(taken, sides, starts)
-        space = np.where((rooms >= 0) & (taken < 0), ROOMY, BLOCKED).astype(np.uint8)
+        space = np.where((rooms >= 0) & (taken < 0), np.uint8(ROOMY), np.uint8(BLOCKED))
         _keep_off(space, sides, body.radius)
         walls = np.array(solid_walls(house), np.float64).reshape(-1, 2, 2) - corner
         # Never under 0.1 m, or a search on merged cells could leak through a thin wall.

@@ -7,11 +7,10 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from mteqa.worlds.body import Body, Pose
-from mteqa.worlds.compiled import compiled
 from mteqa.worlds.floor import CELLS_A_METRE, Floats, Floor
-from mteqa.worlds.search import Ints, Tree, next_goal
+from mteqa.worlds.search import MOST_ACTIONS, Ints, goals_found, open_tiles, plant_many
 
-_NO_WAY = 255
+_NO_WAY = MOST_ACTIONS + 1
 
 
 @frozen(eq=False)
@@ -41,25 +40,10 @@ def guide_to(
     floor: Floor, body: Body, strides: Floats, places: Floats, squares: Ints, headings: Ints
 ) -> Guide:
     """Searches backwards from the goals, which are each a place, its square and a heading."""
-    size, count = floor.space.size // 4 * len(strides), len(places)
-    tree = Tree(
-        np.empty((size + count, 2)),
-        np.empty((size + count, 3), np.int32),
-        np.zeros(size, np.bool_),
-        np.array([0, count]),
-    )
-    tree.places[:count], tree.links[:count] = places, np.c_[headings, squares, np.full(count, -1)]
-    tree.seen[squares * len(strides) + headings] = True
-    nowhere = np.zeros(floor.space.size // 4, np.uint16), np.zeros(len(strides), np.uint16)
-    next_goal(*tree, floor.space, floor.corner, -strides, *nowhere)
+    tree = plant_many(floor.space, places, squares, headings, len(strides))
     left = np.full((floor.space.size // 4, len(strides)), _NO_WAY, np.uint8)
-    _count_links(tree.links[: tree.counts[1]], left)
+    nowhere = np.zeros(floor.space.size // 4, np.uint16), np.zeros(len(strides), np.uint16)
+    tiles = open_tiles(floor.space, float(body.step))
+    # With no goal to stop at, the search covers the whole floor before it ends.
+    next(goals_found(tree, floor, tiles, -strides, *nowhere, record=left), None)
     return Guide(floor, body, left)
-
-
-@compiled
-def _count_links(links: Ints, left: NDArray[np.uint8]) -> None:
-    for node in range(len(links)):
-        parent = links[node, 2]
-        count = 0 if parent < 0 else left[links[parent, 1], links[parent, 0]] + 1
-        left[links[node, 1], links[node, 0]] = min(count, _NO_WAY - 1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -13,8 +14,9 @@ from mteqa.worlds.body import Body, Pose, ahead
 from mteqa.worlds.floor import Floats
 from mteqa.worlds.house import Item
 from mteqa.worlds.mesh import FIRST_OBJECT
+from mteqa.worlds.places import in_parts
 from mteqa.worlds.raster import Window
-from mteqa.worlds.render import Camera
+from mteqa.worlds.render import Camera, Scene, render
 from mteqa.worlds.simulator import MIDDLE, VIEW_SIZE, VISIBLE_PIXELS, View
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = (int(VIEW_SIZE * each) for each in MIDDLE)
@@ -23,6 +25,8 @@ RECTANGLE = _LEFT, _RIGHT - 1, _TOP, _BOTTOM - 1
 _AREA = (RECTANGLE[1] - RECTANGLE[0] + 1) * (RECTANGLE[3] - RECTANGLE[2] + 1)
 _TURNED = 12
 """At how many of the best places the two neighbouring headings are tried as well."""
+_FEW = 6
+"""Looking at so many objects one by one takes about as long as drawing a whole frame."""
 
 
 @frozen(eq=False)
@@ -76,6 +80,16 @@ class Viewer:
         pixels, inside = counts[0].tolist()
         return View(pose, pixels, inside / (_AREA + pixels - inside))
 
+    def visible_among(self, pose: Pose, items: Sequence[Item]) -> list[Item]:
+        """Those of some objects that are visible from a pose. Of many, one whole frame first
+        rules out those that have no pixel in it."""
+        if len(items) > _FEW and isinstance(self._scene, Scene):
+            eye = (pose.x, self._height, pose.z, pose.yaw)
+            frame = render(self._scene, eye, self._camera, ["instances"]).instances
+            drawn = set(np.flatnonzero(np.bincount(frame.ravel())).tolist())
+            items = [item for item in items if FIRST_OBJECT + item.id in drawn]
+        return [item for item in items if self.view(pose, item).visible]
+
     def most_pixels(self, item: Item, places: Floats) -> int:
         sectors = self.facing(places, item.center[0], item.center[2])
         return int(self._counts(item, places, sectors)[:, 0].max(initial=0))
@@ -94,10 +108,22 @@ class Viewer:
 
     def glimpses(self, item: Item, places: Floats) -> Views:
         """Three headings at every place, since a thing is largest at the edge of a frame."""
-        facing = self.facing(places, item.center[0], item.center[2])
-        sectors = np.add.outer(facing, [-1, 0, 1]).ravel() % self.sectors
-        places = np.repeat(places, 3, axis=0)
-        return _ranked(places, sectors, self._counts(item, places, sectors))
+        found = []
+        for part in in_parts(places):
+            facing = self.facing(part, item.center[0], item.center[2])
+            sectors = np.add.outer(facing, [-1, 0, 1]).ravel() % self.sectors
+            thrice = np.repeat(part, 3, axis=0)
+            counts = self._counts(item, thrice, sectors)
+            shown = counts[:, 0] >= VISIBLE_PIXELS
+            found.append((thrice[shown], sectors[shown], counts[shown]))
+        return _ranked(*map(np.concatenate, zip(*found, strict=True)))
+
+    def farthest_sight(self, item: Item) -> float:
+        """Metres from its centre beyond which an object is under a pixel wide, and so is not
+        visible, even in a corner of the frame, where things are drawn largest."""
+        diameter, focal = math.hypot(*item.size), self._camera.lens[2]
+        enlargement = 1 + 2 * (VIEW_SIZE / 2 / focal) ** 2
+        return diameter * (1 + focal * enlargement)
 
     def _counts(self, item: Item, places: Floats, sectors: NDArray[np.int64]) -> NDArray[np.int64]:
         eyes = np.empty((len(places), 4))
