@@ -14,6 +14,7 @@ from mteqa.dsl.types import OBJECTS
 from mteqa.executor.calls import STOP, Call, Move
 from mteqa.executor.module import module
 from mteqa.executor.values import Unknown
+from mteqa.modules.oracle.claims import Claims
 from mteqa.modules.oracle.targets import Meanings, errs, is_at, object_named, objects_in
 from mteqa.worlds.body import FORWARD, LEFT, Pose
 from mteqa.worlds.house import Item, Room
@@ -41,12 +42,13 @@ class _Plan:
 
 @frozen
 class _Tour:
-    """Of a set's members, the nearest first."""
+    """A walk to each member of a set, the nearest first."""
 
     left: tuple[Item, ...]
+    """The objects that it has still to walk to."""
+    claims: Claims
     decoy: Item | None = None
     plan: _Plan | None = None
-    found: int = 0
 
 
 @module(privileged=True)
@@ -112,32 +114,37 @@ def _first_tour(call: Call, noise: float) -> _Tour | Unknown:
         return wanted
     for item in (item for item in wanted if planner.best_view(item) is None):
         return _unseen(call, item)
+    claims = Claims(tuple(wanted))
     if not errs(call, noise):
-        return _Tour(tuple(wanted))
+        return _Tour(tuple(wanted), claims)
     if wanted:
-        return _Tour(tuple(sorted(wanted, key=lambda _: call.rng.random())[1:]))
+        return _Tour(tuple(sorted(wanted, key=lambda _: call.rng.random())[1:]), claims)
     others = sorted(call.truth.house.objects, key=lambda _: call.rng.random())
     decoy = next((each for each in others if planner.route(call.truth.pose, each)), None)
-    return _Tour((decoy,) if decoy else (), decoy)
+    return _Tour((decoy,) if decoy else (), claims, decoy)
 
 
 def _go_round(call: Call, tour: _Tour | Unknown) -> Move | Unknown:
     if isinstance(tour, Unknown):
         return tour
-    left, plan, (x, z, _) = tour.left, tour.plan, call.truth.pose
-    if len(call.found) != tour.found:
-        taken = Meanings(call.truth).claims(call.op, call.args, [e.pose for e in call.found])
-        left, plan = tuple(each for each in left if each not in (*taken, tour.decoy)), None
+    left, claims, plan = tour.left, tour.claims, tour.plan
+    if newly_found := call.found[len(claims.made) :]:
+        claims = claims.extended(call.truth.planner, [member.pose for member in newly_found])
+        done = {item.id for item in (*claims.made, tour.decoy) if item is not None}
+        left, plan = tuple(item for item in left if item.id not in done), None
     while left:
-        nearest = min(left, key=lambda item: math.hypot(item.center[0] - x, item.center[2] - z))
-        move = _follow(call, plan or _plan(call, nearest))
+        move = _follow(call, plan or _plan(call, _nearest(left, call.truth.pose)))
         if isinstance(move, Unknown):
             return move
         if move.action != STOP:
-            return evolve(move, state=_Tour(left, tour.decoy, move.state, len(call.found)))
+            return evolve(move, state=_Tour(left, claims, tour.decoy, move.state))
         # SELECT has let this one go by.
-        left, plan = tuple(each for each in left if each != move.state.target), None
-    return Move(STOP, _Tour((), None, None, len(call.found)))
+        left, plan = tuple(item for item in left if item.id != move.state.target.id), None
+    return Move(STOP, _Tour((), claims))
+
+
+def _nearest(items: tuple[Item, ...], pose: Pose) -> Item:
+    return min(items, key=lambda item: math.hypot(item.center[0] - pose.x, item.center[2] - pose.z))
 
 
 def _plan(call: Call, target: Room | Item) -> _Plan | Unknown:

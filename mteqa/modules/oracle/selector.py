@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from mteqa.dsl.types import OBJECTS
-from mteqa.executor.calls import Call, Decision, Steps
+from mteqa.executor.calls import Call, Decision, Steps, Truth
 from mteqa.executor.module import module
 from mteqa.executor.values import Unknown
+from mteqa.modules.oracle.claims import Claims, visible
 from mteqa.modules.oracle.targets import Meanings, errs, is_at
 from mteqa.worlds.body import LEFT
 from mteqa.worlds.house import Item, Room
@@ -20,37 +21,53 @@ _MOST_TURNS = 12
 class _Watch:
     targets: tuple[Room | Item, ...]
     """For a set, the members that are not yet selected."""
-    errs: bool
-    found: int = 0
+    errs: bool = False
+    claims: Claims | None = None
+    """Only a search for a set has them."""
 
 
 @module(privileged=True)
 def select(call: Call, noise: float) -> Decision | Steps | Unknown:
     truth, watch = call.truth, call.state
-    if watch is None or watch.found != len(call.found):
-        watch = _Watch(_targets(call), watch is None and errs(call, noise), len(call.found))
+    if watch is None:
+        watch = _after_selects(call, _first_watch(call))
+        if errs(call, noise):
+            watch = evolve(watch, errs=True)
+    else:
+        watch = _after_selects(call, watch)
     if watch.errs:
         return _misfire(call, watch)
     if truth.key_pose is not None:
-        fires = truth.pose == truth.key_pose
-    else:
-        fires = any(
-            truth.planner.iou_ratio(truth.pose, each) > HIT
-            if isinstance(each, Item)
-            else is_at(truth, truth.pose, each)
-            for each in watch.targets
-        )
-    return Decision(float(fires), watch)
+        return Decision(float(truth.pose == truth.key_pose), watch)
+    return Decision(float(_is_on_target(truth, watch.targets)), watch)
 
 
-def _targets(call: Call) -> tuple[Room | Item, ...]:
+def _first_watch(call: Call) -> _Watch:
     meanings = Meanings(call.truth)
     if call.signature.result != OBJECTS:
         target = meanings.sought(call.op, call.args)
-        return () if target is None else (target,)
+        return _Watch(() if target is None else (target,))
     wanted = meanings.candidates(call.op, call.args)
-    taken = meanings.claims(call.op, call.args, [each.pose for each in call.found])
-    return () if isinstance(wanted, Unknown) else tuple(e for e in wanted if e not in taken)
+    members = () if isinstance(wanted, Unknown) else tuple(wanted)
+    return _Watch(members, claims=Claims(members))
+
+
+def _after_selects(call: Call, watch: _Watch) -> _Watch:
+    """Takes in the members that were selected since the last call. A mistake is made only once."""
+    if watch.claims is None or not (newly_found := call.found[len(watch.claims.made) :]):
+        return watch
+    claims = watch.claims.extended(call.truth.planner, [member.pose for member in newly_found])
+    return _Watch(claims.unclaimed, claims=claims)
+
+
+def _is_on_target(truth: Truth, targets: tuple[Room | Item, ...]) -> bool:
+    """Whether the body is in one of the rooms, or has a good view of one of the objects."""
+    if any(is_at(truth, truth.pose, room) for room in targets if isinstance(room, Room)):
+        return True
+    items = [item for item in targets if isinstance(item, Item)]
+    if len(items) > 1:
+        items = visible(truth.planner, truth.pose, items)
+    return any(truth.planner.iou_ratio(truth.pose, item) > HIT for item in items)
 
 
 def _misfire(call: Call, watch: _Watch) -> Decision | Steps | Unknown:
