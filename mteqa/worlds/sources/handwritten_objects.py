@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Hashable
 from random import Random
 
+import numpy as np
 import shapely
 from attrs import evolve
+from numpy.typing import NDArray
 
 from mteqa.dsl.lexicon import canonical, is_known, matches
 from mteqa.errors import HouseWarning, did_you_mean
 from mteqa.files.fields import Fields, as_number
 from mteqa.worlds.catalog import CATALOG, Surface, draw_color, holds, surfaces, typical_size
-from mteqa.worlds.house import House, Item, Point, Room, place, plain_sum
+from mteqa.worlds.house import House, Item, Point, Room, encloses, place
+from mteqa.worlds.sources.handwritten_space import LEVEL_SLACK, WallSpace
 from mteqa.worlds.sources.plan import COMPASS, Plan, color_name, label, with_side
 from mteqa.worlds.sources.validation import item_fault
-from mteqa.worlds.sources.walls import Wall, walls_of
+from mteqa.worlds.sources.walls import TOUCHING, Wall, walls_of
 
 _KEYS = (
     *("category", "name", "room", "at", "against", "on", "in"),
@@ -26,8 +30,39 @@ _KEYS = (
 _ALIASES = {"type": "category", "colour": "color", "position": "at", "inside": "in"}
 _HUNG = {"painting": 1.2, "mirror": 1.1, "wall clock": 1.7}
 """The usual heights of their lower edges."""
-_CLEAR_WAY = 0.8
-_PLACES_TRIED = 400
+_APART = 0.02
+"""Metres that are left between things on one surface."""
+
+
+class _Placed:
+    """The objects so far, listed in each way that a later one looks for them."""
+
+    def __init__(self, house: House) -> None:
+        self._house = house
+        self._spaces: dict[int, WallSpace] = {}
+        self.items: dict[int, Item] = {}
+        self.shapes: dict[int, shapely.Polygon] = {}
+        self.named: dict[str, list[Item]] = {}
+        self.by_category: dict[int | None, dict[str, list[Item]]] = defaultdict(dict)
+        """For each room's id, and under None for the whole house."""
+        self.resting_on: dict[int | None, list[Item]] = defaultdict(list)
+        self.spots_taken: dict[Hashable, int] = {}
+        """How many of a surface's first spots are known to be taken, for a size and a yaw."""
+
+    def space(self, room: int) -> WallSpace:
+        if room not in self._spaces:
+            self._spaces[room] = WallSpace(self._house, self._house.rooms[room])
+        return self._spaces[room]
+
+    def add(self, item: Item, name: str | None) -> None:
+        self.items[item.id], self.shapes[item.id] = item, _shape(item)
+        if name is not None:
+            self.named.setdefault(label(name), []).append(item)
+        for where in item.room, None:
+            self.by_category[where].setdefault(item.category, []).append(item)
+        self.resting_on[item.parent].append(item)
+        if item.parent is None:  # What rests on another comes last, and is in nothing's way.
+            self.space(item.room).add(item)
 
 
 def read_objects(root: Fields, plan: Plan) -> tuple[Item, ...]:
@@ -36,21 +71,19 @@ def read_objects(root: Fields, plan: Plan) -> tuple[Item, ...]:
         for number, entry in enumerate(root.entries("objects"), 1)
     ]
     entries = [evolve(each, what=f"{each.what} ({each.text('category')})") for each in entries]
-    placed: dict[int, Item] = {}
-    named: dict[str, list[int]] = {}
+    placed = _Placed(plan.house)
+    bounds = np.array([shapely.Polygon(room.outline).bounds for room in plan.house.rooms])
     # What has a place of its own goes first, so that the rest can keep out of its way.
     for index, fields in sorted(enumerate(entries), key=lambda pair: _turn(pair[1])):
         item = _unplaced(index, fields)
         if "on" in fields or "in" in fields:
-            item = _resting(item, fields, _parent(fields, plan, placed, named), placed)
+            item = _resting(item, fields, _parent(fields, plan, placed), placed)
         else:
-            item = _standing(item, fields, plan, placed)
+            item = _standing(item, fields, plan, _room(fields, plan, bounds), placed)
         if fault := item_fault(item):
             raise fields.error(fault)
-        placed[index] = item
-        if "name" in fields:
-            named.setdefault(label(fields.text("name")), []).append(index)
-    items = tuple(placed[index] for index in range(len(entries)))
+        placed.add(item, fields.text("name", None))
+    items = tuple(placed.items[index] for index in range(len(entries)))
     _warn_of_guesses(items, plan.house.name)
     return items
 
@@ -106,13 +139,8 @@ def _shape(item: Item) -> shapely.Polygon:
     return shapely.Polygon(item.footprint)
 
 
-def _obstacles(others: list[Item], bottom: float, top: float) -> shapely.Geometry:
-    level = [each for each in others if each.bottom < top - 1e-3 and each.top > bottom + 1e-3]
-    return shapely.union_all(shapely.polygons([each.footprint for each in level]) if level else [])
-
-
-def _standing(item: Item, fields: Fields, plan: Plan, placed: dict[int, Item]) -> Item:
-    house, room = plan.house, _room(fields, plan)
+def _standing(item: Item, fields: Fields, plan: Plan, room: Room, placed: _Placed) -> Item:
+    house, space = plan.house, placed.space(room.id)
     item = evolve(item, room=room.id)
     bottom = fields.number("elevation", _HUNG.get(item.category, 0.0))
     if bottom < 0 or bottom + item.size[1] > house.height + 1e-6:
@@ -120,16 +148,13 @@ def _standing(item: Item, fields: Fields, plan: Plan, placed: dict[int, Item]) -
         fix = 'Change its "size" or its "elevation".'
         raise fields.error(f"it reaches from {span} in a room {house.height:g} m high. {fix}")
     walls = with_side(fields, "against", walls_of(room), "wall")
-    floor = shapely.Polygon(room.outline).buffer(0.005, join_style="mitre")
     if "at" not in fields:
-        others = [each for each in placed.values() if each.room == room.id]
-        taken = _obstacles(others, bottom, bottom + item.size[1])
-        taken = shapely.union(taken, _ways(house, room, bottom + item.size[1]))
-        free = floor.buffer(-house.wall_thickness / 2, join_style="mitre").difference(taken)
-        for wall, offset in _along(walls):
-            moved = _against(item, fields, wall, offset, bottom, house)
-            if free.contains(_shape(moved)):
-                return moved
+
+        def placing(wall: Wall, offset: float) -> Item:
+            return _against(item, fields, wall, offset, bottom, house)
+
+        if fitted := space.first_fit(walls, placing, bottom, bottom + item.size[1]):
+            return fitted
         fix = 'Give it "at: [x, z]" or a smaller "size".'
         raise fields.error(f"no wall of the {plan.names[room.id]} has room for it. {fix}")
     x, z = fields.numbers("at", "[x, z]")
@@ -138,55 +163,34 @@ def _standing(item: Item, fields: Fields, plan: Plan, placed: dict[int, Item]) -
         item = _against(item, fields, wall, wall.project((x, z))[0], bottom, house)
     else:
         item = _moved(item, (x, z), bottom, _facing(fields, _yaw_towards(wall.inward)))
-    if not floor.contains(_shape(item)):
+    if not space.floor.contains(_shape(item)):
         size = f"{item.size[0]:g} m wide and {item.size[2]:g} m deep"
         fix = '"at" is its centre: move it, turn it with "facing", or give a smaller "size".'
         raise fields.error(f"at {size} it sticks out of the {plan.names[room.id]}. {fix}", "at")
     return item
 
 
-def _room(fields: Fields, plan: Plan) -> Room:
+def _room(fields: Fields, plan: Plan, bounds: NDArray[np.float64]) -> Room:
+    """`bounds` is (rooms, 4): the least x and z of each room, and then the greatest."""
     named = plan.room(fields, "room", fields.text("room")) if "room" in fields else None
     if "at" not in fields:
         if named is None:
             raise fields.error('it has no place. Give "at: [x, z]", "room", "on" or "in".')
         return named
     x, z = fields.numbers("at", "[x, z]")
-    rooms = [named] if named else plan.house.rooms
+    in_bounds = ((bounds[:, :2] - TOUCHING < (x, z)) & (bounds[:, 2:] + TOUCHING > (x, z))).all(1)
+    around = [plan.house.rooms[index] for index in np.flatnonzero(in_bounds)]
+    rooms = [named] if named else around
     on_wall = (each for each in rooms if min(w.distance((x, z)) for w in walls_of(each)) < 1e-6)
     touching = list(on_wall)
     if len(touching) > 1:
         raise fields.error(f'[{x:g}, {z:g}] is on a wall between rooms. Add a "room".', "at")
-    room = touching[0] if touching else plan.house.room_at(x, z)
+    room = next(iter(touching or [each for each in around if encloses(each.outline, x, z)]), None)
     if room is None or room not in rooms:
         found = f"in the {plan.names[room.id]}" if room else "outside every room"
         fix = '"at" is measured from the origin of the house, not from the corner of a room.'
         raise fields.error(f"[{x:g}, {z:g}] is {found}. {fix}", "at")
     return room
-
-
-def _ways(house: House, room: Room, top: float) -> shapely.Geometry:
-    """The floor to keep clear before doors, and before windows if the object would cover them."""
-    xs, zs = zip(*room.outline, strict=True)
-    west, east, north, south = min(xs) - 0.1, max(xs) + 0.1, min(zs) - 0.1, max(zs) + 0.1
-    return shapely.union_all(
-        [
-            shapely.LineString([each.start, each.end]).buffer(_CLEAR_WAY, cap_style="flat")
-            for each in house.openings
-            if each.bottom + 0.1 < top
-            and west < each.start[0] < east
-            and north < each.start[1] < south
-        ]
-    )
-
-
-def _along(walls: list[Wall]) -> Iterator[tuple[Wall, float]]:
-    """Places along each wall from its middle outwards, the longest wall first."""
-    step = max(0.1, plain_sum(wall.length for wall in walls) / _PLACES_TRIED)
-    for wall in sorted(walls, key=lambda each: -each.length):
-        count = int(wall.length / 2 / step)
-        for number in sorted(range(-count, count + 1), key=abs):
-            yield wall, wall.length / 2 + number * step
 
 
 def _against(
@@ -201,38 +205,33 @@ def _against(
     return _moved(item, (x + nx * gap, z + nz * gap), bottom, yaw)
 
 
-def _parent(
-    fields: Fields, plan: Plan, placed: dict[int, Item], named: dict[str, list[int]]
-) -> Item:
+def _parent(fields: Fields, plan: Plan, placed: _Placed) -> Item:
     key = "on" if "on" in fields else "in"
     for other in ("in", "against", "elevation"):
         if other in fields and other != key:
             raise fields.error(f'"{key}" and "{other}" cannot both place it. Keep one.', other)
     name = fields.text(key)
-    near = list(placed.values())
-    if "room" in fields:
-        room = plan.room(fields, "room", fields.text("room"))
-        near = [each for each in near if each.room == room.id]
-    categories = {each.category for each in near}
-    found = [each for each in near if each.id in named.get(label(name), ())]
+    room = plan.room(fields, "room", fields.text("room")).id if "room" in fields else None
+    categories = placed.by_category[room]
+    found = [each for each in placed.named.get(label(name), ()) if room in (None, each.room)]
     if not found:
-        meant = matches(name, categories)
-        found = [each for each in near if each.category in meant]
+        found = [each for meant in matches(name, categories) for each in categories[meant]]
     if len(found) > 1 and "at" in fields:
         point = shapely.Point(fields.numbers("at", "[x, z]"))
-        found = [each for each in found if _shape(each).covers(point)] or found
+        covering = shapely.covers([placed.shapes[each.id] for each in found], point)
+        found = [found[index] for index in np.flatnonzero(covering)] or found
     if len(found) > 1:
         fix = 'Add its "room", or give that object a "name" and use it here.'
         raise fields.error(f'{len(found)} objects fit "{name}". {fix}', key)
     if not found:
-        hint = did_you_mean(name, [*named, *categories]) or " List it before this object."
+        hint = did_you_mean(name, [*placed.named, *categories]) or " List it before this object."
         if label(name) in map(label, plan.names):
             hint = f' For a room, write "room: {name}".'
         raise fields.error(f'there is no "{name}" for it to be {key}.{hint}', key)
     return found[0]
 
 
-def _resting(item: Item, fields: Fields, parent: Item, placed: dict[int, Item]) -> Item:
+def _resting(item: Item, fields: Fields, parent: Item, placed: _Placed) -> Item:
     key = "on" if "on" in fields else "in"
     item = evolve(item, room=parent.room, parent=parent.id)
     yaw = _facing(fields, parent.yaw)
@@ -247,16 +246,40 @@ def _resting(item: Item, fields: Fields, parent: Item, placed: dict[int, Item]) 
             raise fields.error(f"[{x:g}, {z:g}] is off the {parent.category}, {centre}.", "at")
         item = evolve(item, enclosed=offered[0].enclosed)
         return _moved(item, (x, z), parent.bottom + offered[0].height, yaw)
-    siblings = [each for each in placed.values() if each.parent == parent.id]
     for surface in offered:
-        bottom = parent.bottom + surface.height
-        taken = _obstacles(siblings, bottom, bottom + item.size[1])
-        for spot in place(_spots(surface, item), parent.center[0], parent.center[2], parent.yaw):
-            moved = _moved(item, spot, bottom, yaw)
-            if not shapely.dwithin(taken, _shape(moved), 0.02):
-                return evolve(moved, enclosed=surface.enclosed)
+        if fitted := _first_fit_on(surface, parent, evolve(item, yaw=yaw), placed):
+            return evolve(fitted, enclosed=surface.enclosed)
     fix = 'Give it "at: [x, z]" or a smaller "size".'
     raise fields.error(f"there is no room left {key} the {parent.category}. {fix}", key)
+
+
+def _first_fit_on(surface: Surface, parent: Item, item: Item, placed: _Placed) -> Item | None:
+    """An object at the first free spot of a surface, or None if there is none."""
+    bottom = parent.bottom + surface.height
+    top = bottom + item.size[1]
+    taken = [
+        placed.shapes[sibling.id]
+        for sibling in placed.resting_on[parent.id]
+        if sibling.bottom < top - LEVEL_SLACK and sibling.top > bottom + LEVEL_SLACK
+    ]
+    spots = place(_spots(surface, item), parent.center[0], parent.center[2], parent.yaw)
+    form = parent.id, surface, item.size, item.yaw
+    for number in range(placed.spots_taken.get(form, 0), len(spots)):
+        moved = _moved(item, spots[number], bottom, item.yaw)
+        if not _crowds(_shape(moved), taken):
+            return moved
+        placed.spots_taken[form] = number + 1
+    return None
+
+
+def _crowds(shape: shapely.Polygon, others: list[shapely.Polygon]) -> bool:
+    """Whether a shape is within _APART of any other."""
+    if not shapely.dwithin(others, shape, _APART + 1e-9).any():
+        return False
+    if shapely.dwithin(others, shape, _APART - 1e-9).any():
+        return True
+    # Here a last digit decides, and houses that were stored have it from the others' union.
+    return bool(shapely.dwithin(shapely.union_all(others), shape, _APART))
 
 
 def _surfaces(parent: Item, key: str, height: float) -> list[Surface]:
