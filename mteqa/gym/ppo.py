@@ -34,7 +34,8 @@ _SETTINGS = {"n_steps": 128, "n_epochs": 2, "clip_range": 0.2, "gamma": 0.99, "g
 def train_explorer(
     recipe: ExplorerRecipe, out: Path, device: str, overwrite: bool, show: bool
 ) -> dict[str, Any]:
-    """A checkpoint has the weights and not PPO's optimiser, so a resumed run differs a little."""
+    """A checkpoint has the weights, PPO's optimiser and the scale of the rewards. The episodes
+    that were under way are not stored, so a resumed run goes on with new ones."""
     if ranks.count() > 1:
         raise InputError(
             "PPO is Stable-Baselines3's, which runs in one process. Leave out torchrun."
@@ -50,15 +51,29 @@ def train_explorer(
         sizes = {"learning_rate": recipe.learning_rate, "batch_size": 64, "ent_coef": 0.01}
         seeded = {"seed": recipe.seed % 2**32, "device": run.device}
         model = PPO("MultiInputPolicy", envs, **_SETTINGS, **sizes, **seeded)
+        scale = envs.ret_rms
+        returns = _statistics(scale)
 
-        def round_(_: int, rng: Random) -> Iterator[Losses]:
+        def round_(number: int, rng: Random) -> Iterator[Losses]:
+            if number and not model.num_timesteps:
+                # It has resumed. With the recipe's seed, it would walk the first round's episodes.
+                model.set_random_seed(rng.getrandbits(31))
+                scale.mean, scale.var, scale.count = returns.tolist()
             model.learn(recipe.steps, reset_num_timesteps=False)
+            returns.copy_(_statistics(scale))
             ended = list(model.ep_info_buffer)[-2 * _AT_ONCE :]
             names = {"reward": "r", "explored": "explored"} if ended else {}
             yield {k: torch.tensor(fmean(each[v] for each in ended)) for k, v in names.items()}
 
         stage = Stage(
-            "ppo", run.basis | recipe.to_json(), recipe.rounds, 1, recipe.learning_rate, round_
+            name="ppo",
+            settings=run.basis | recipe.to_json(),
+            rounds=recipe.rounds,
+            updates=1,
+            learning_rate=recipe.learning_rate,
+            learn=round_,
+            own_optimisers=[model.policy.optimizer],
+            carried={"returns": returns},
         )
         lines = [run.fit(model.policy, stage)]
         layers = [*model.policy.mlp_extractor.policy_net[::2], model.policy.action_net]
@@ -67,3 +82,8 @@ def train_explorer(
 
     run = Course(recipe, out, device_named(device), Houses(recipe.data), show)
     return follow(run, learn, [EXPLORER], overwrite)
+
+
+def _statistics(scale: Any) -> torch.Tensor:
+    """The mean, the variance and the count of the returns that rewards are scaled by."""
+    return torch.tensor([float(scale.mean), float(scale.var), scale.count], dtype=torch.float64)

@@ -14,7 +14,7 @@ from random import Random
 from typing import Any
 
 import torch
-from attrs import frozen
+from attrs import field, frozen
 from torch import Tensor, nn
 
 from mteqa.agents.training import ranks
@@ -50,6 +50,10 @@ class Stage:
     validate_every: int = 1
     matrices: Sequence[nn.Parameter] = ()
     """The weights that Muon updates. The rest are AdamW's."""
+    own_optimisers: Optimisers = ()
+    """Those that `learn` steps by itself. Their state is kept in the checkpoint too."""
+    carried: Mapping[str, Tensor] = field(factory=dict)
+    """Whatever else `learn` carries from round to round. Resuming fills these tensors in place."""
 
 
 class Log:
@@ -85,12 +89,13 @@ def fit(model: nn.Module, stage: Stage, folder: Path, log: Log, show: bool) -> d
     """Train, or go on from the stage's checkpoint. Leaves the best weights in the model, and
     returns the stage's line of the card."""
     path, optimisers = folder / f"{stage.name}.safetensors", _optimisers(model, stage)
+    stored = [*optimisers, *stage.own_optimisers]
     progress: dict[str, Any] = {"round": 0, "seconds": 0.0, "validation": None, "best_round": None}
     best: Tensors = {}
     ranks.share(path, next(model.parameters()).device)
     if path.exists():
         with damaged(path, "Delete it to redo its stage."):
-            progress, best = _resume(path, stage, model, optimisers)
+            progress, best = _resume(path, stage, model, stored)
     left = range(progress["round"], stage.rounds)
     learning = ranks.shared_updates(model, stage.updates)
     for number in tracked(left, f"Training: {stage.name}", len(left), show):
@@ -111,7 +116,7 @@ def fit(model: nn.Module, stage: Stage, folder: Path, log: Log, show: bool) -> d
         progress["round"] = number + 1
         progress["seconds"] += time.perf_counter() - began
         log.add(stage.name, number + 1, figures | {"seconds": progress["seconds"]})
-        _checkpoint(path, stage, model, optimisers, progress, best)
+        _checkpoint(path, stage, model, stored, progress, best)
     if best:
         model.load_state_dict(best)
     model.eval()
@@ -162,6 +167,7 @@ def _checkpoint(
 ) -> None:
     tensors = {f"model/{name}": each for name, each in model.state_dict().items()}
     tensors |= {f"best/{name}": each for name, each in best.items()}
+    tensors |= {f"carried/{name}": each for name, each in stage.carried.items()}
     for number, optimiser in enumerate(optimisers):
         for index, moments in optimiser.state_dict()["state"].items():
             tensors |= {f"{number}/{index}/{name}": each for name, each in moments.items()}
@@ -187,7 +193,9 @@ def _resume(
     for number, optimiser in enumerate(optimisers):
         own = (part for part in parts if part.startswith(f"{number}/"))
         moments = {int(part.partition("/")[2]): parts[part] for part in own}
-        optimiser.load_state_dict({**optimiser.state_dict(), "state": moments})
+        _restore(optimiser, moments)
+    for name, each in parts.get("carried", {}).items():
+        stage.carried[name].copy_(each)
     model.load_state_dict(best or latest)  # Now, and not after training, is the time to fail.
     model.load_state_dict(latest)
     progress = header["progress"]
@@ -197,3 +205,21 @@ def _resume(
     if best and not scores:
         raise ValueError("its best weights have no score")
     return progress | {"validation": scores, "best_round": progress["best_round"]}, best
+
+
+def _restore(optimiser: torch.optim.Optimizer, stored: Mapping[int, Tensors]) -> None:
+    """Gives an optimiser its stored state, which is keyed by the index of each weight.
+
+    A file holds every tensor in contiguous order, and `load_state_dict` leaves it so. But fused
+    AdamW goes through the memory of a weight and of its moments side by side, so each moment must
+    have its weight's size and layout, which for our convolutions is channels-last.
+    """
+    weights = [weight for group in optimiser.param_groups for weight in group["params"]]
+    state: dict[int, Tensors] = {}
+    for index, moments in stored.items():
+        weight, state[index] = weights[index], dict(moments)
+        for name in moments.keys() - {"step"}:
+            if moments[name].shape != weight.shape:
+                raise ValueError(f"the {name} of weight {index} does not have that weight's shape")
+            state[index][name] = torch.empty_like(weight).copy_(moments[name])
+    optimiser.load_state_dict({**optimiser.state_dict(), "state": state})
