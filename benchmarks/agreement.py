@@ -24,7 +24,7 @@ from mteqa.executor.values import Unknown
 from mteqa.modules.builtin import ORACLE
 from mteqa.tasks.eqa.own_questions import same_answer
 from mteqa.tasks.progress import tracked
-from mteqa.tasks.workers import spread
+from mteqa.tasks.workers import open_pool, spread
 from mteqa.testing.generating import ALL, draw_program
 from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.house import Item
@@ -90,10 +90,11 @@ def main() -> int:
     options, faults = parser.parse_args(), []
     for houses in options.sets:
         names, counts = house_names(houses), Counter[str]()
-        measured = spread(partial(measure, options.programs), names, options.workers)
-        for own, found in tracked(measured, houses, len(names), True):
-            counts += own
-            faults += found
+        with open_pool(options.workers) as pool:
+            measured = spread(partial(measure, options.programs), names, pool)
+            for own, found in tracked(measured, houses, len(names), True):
+                counts += own
+                faults += found
         print(houses, *(f"{count:8} {what}" for what, count in sorted(counts.items())), sep="\n")
     print(*faults[:20], sep="\n\n")
     return int(bool(faults))

@@ -2,6 +2,7 @@
 
     python tools/check_install.py wheel
     python tools/check_install.py git --python python3.12
+    python tools/check_install.py wheel --lowest
 
 What is installed is the last commit. The question is asked with sockets forbidden, by a process
 that can write neither the package's folder nor its home.
@@ -13,6 +14,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -50,11 +52,19 @@ def built_wheel(pip, folder):
     return wheel
 
 
-def check(source, python, folder):
+def lowest_versions(folder):
+    """A file of constraints that holds each dependency at the least version that we state."""
+    stated = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    (folder / "lowest.txt").write_text("\n".join(each.replace(">=", "==") for each in stated))
+    return folder / "lowest.txt"
+
+
+def check(source, python, lowest, folder):
     run(python, "-m", "venv", folder / "env")
     pip = folder / "env" / "bin" / "pip"
     package = built_wheel(pip, folder) if source == "wheel" else f"git+{ROOT.as_uri()}"
-    run(pip, "install", "--quiet", "--constraint", ROOT / "constraints.txt", package)
+    versions = lowest_versions(folder) if lowest else ROOT / "constraints.txt"
+    run(pip, "install", "--quiet", "--constraint", versions, package)
     (folder / "sitecustomize.py").write_text(OFFLINE)
     run("chmod", "-R", "a=rX", folder)
     answer = run(
@@ -73,6 +83,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", choices=["wheel", "git"])
     parser.add_argument("--python", default=sys.executable)
+    parser.add_argument("--lowest", action="store_true", help="with the least stated versions")
     given = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        check(given.source, given.python, Path(scratch))
+        check(given.source, given.python, given.lowest, Path(scratch))

@@ -25,6 +25,7 @@ from mteqa.cli import (
     train,
     verify,
 )
+from mteqa.cli.output import OWN_PROCESS
 from mteqa.version import __version__
 
 
@@ -59,4 +60,4 @@ app.add_command(bench.bench)
 
 
 def main() -> None:
-    app(prog_name="mteqa")
+    app(prog_name="mteqa", obj=OWN_PROCESS)

@@ -6,18 +6,22 @@ import json
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, redirect_stdout
-from functools import wraps
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, redirect_stdout
+from functools import cache, wraps
 from typing import Any, NamedTuple, TextIO
 
 import click
 
+from mteqa.cli.interrupts import INTERRUPTED, exit_soon_after_interrupt
 from mteqa.errors import InputError, MteqaError
 from mteqa.files.atomic import room_in
 from mteqa.files.text import printable
 
 _RESUMABLE = ("generate", "evaluate", "diagnose", "train")
+
+OWN_PROCESS = object()
+"""The context's object when a command has its process to itself, as it has outside tests."""
 
 
 class Output(NamedTuple):
@@ -34,18 +38,27 @@ def command(function: Callable[..., Output]) -> click.Command:
     def run(as_json: bool, ask: str = "never", **options: Any) -> None:
         if ask.strip().lower() != "never":
             options["use"] = (f"confusion={ask}", *options["use"])
+        # The shell replies as it goes, and takes Ctrl-C to mean only the statement in hand.
+        is_shell, stdout = function.__name__ == "shell", sys.stdout
+        if click.get_current_context().obj is OWN_PROCESS:
+            if not is_shell:
+                exit_soon_after_interrupt()
+            if as_json or not is_shell:
+                stdout = _reserve_stdout()
         try:
-            # The shell replies as it goes.
-            streams = function.__name__ == "shell" and not as_json
-            with warnings.catch_warnings(), nullcontext() if streams else _only_errors():
-                warnings.showwarning = _show_warning
-                with room_in("A cache or a temporary file"):
-                    output = function(**options)
+            with ExitStack() as stack:
+                stack.enter_context(warnings.catch_warnings())
+                stack.enter_context(room_in("A cache or a temporary file"))
+                if as_json or not is_shell:
+                    stack.enter_context(redirect_stdout(sys.stderr))
+                warn = say if is_shell else cache(say)  # With the cache, each is said once.
+                warnings.showwarning = lambda message, *_, **__: warn(f"warning: {message}")
+                output = function(**options)
             status = 0 if output.failure is None else 1
         except KeyboardInterrupt:
             kept = options.get("out") and function.__name__ in _RESUMABLE
-            say("Interrupted." + " The same command goes on from here." * bool(kept))
-            raise click.exceptions.Exit(130) from None
+            say("Interrupted. The same command goes on from here." if kept else "Interrupted.")
+            raise click.exceptions.Exit(INTERRUPTED) from None
         except MteqaError as error:
             output = Output({"error": str(error)}, "", f"error: {error}")
             status = 2 if isinstance(error, InputError) else 1
@@ -57,7 +70,7 @@ def command(function: Callable[..., Output]) -> click.Command:
         if os.environ.get("RANK", "0") != "0" and function.__name__ == "train" and not status:
             return  # Under torchrun, the first rank speaks for all.
         if as_json or output.text:
-            say(json.dumps(output.data, default=repr) if as_json else output.text, sys.stdout)
+            say(json.dumps(output.data, default=repr) if as_json else output.text, stdout)
         if output.failure:
             say(output.failure)
         if status:
@@ -69,22 +82,12 @@ def command(function: Callable[..., Output]) -> click.Command:
     return made
 
 
-@contextmanager
-def _only_errors() -> Iterator[None]:
-    """What a module, its libraries or its subprocesses print must not get into the JSON."""
-    kept = os.dup(1)
+def _reserve_stdout() -> TextIO:
+    """Returns the real standard output, and for good sends whatever else is printed to standard
+    error. A module may print from C, from a subprocess, from a thread or as the process exits."""
+    reserved = open(os.dup(1), "w", encoding=sys.stdout.encoding)  # noqa: SIM115
     os.dup2(2, 1)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(kept, 1)
-        os.close(kept)
-
-
-def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    say(f"warning: {message}")
+    return reserved
 
 
 def say(text: str, stream: TextIO | None = None) -> None:

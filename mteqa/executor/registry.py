@@ -7,6 +7,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import chdir
 from functools import partial, update_wrapper
 from pathlib import Path
 from typing import Any
@@ -35,11 +36,16 @@ class Source:
     """Of the files that it came from, so that a run is not resumed with other code or weights."""
     live: bool = False
     """Whether it was given as an object, of which there is no digest."""
+    remake: Callable[[], Source] | None = field(default=None, repr=False)
+    """Loads it anew, if it was given by name."""
     _prepared: dict[object, Bound | None] = field(factory=dict, init=False, repr=False)
     _known: dict[int, Bound] = field(factory=dict, init=False, repr=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Without what was prepared, which is known by identities that another process lacks."""
+        """Another process loads its own if it can, since a module may hold what cannot be sent,
+        such as a lock or a GPU's memory. What was prepared is known by identity, and stays here."""
+        if self.remake is not None:
+            return self.remake, ()
         return Source, (self.name, self.target, self.digest, self.live)
 
     def module_for(self, op: Op, slot: str) -> Bound | None:
@@ -80,7 +86,12 @@ class Registry:
             target = self._by_name(name, folder)
         made = built(target, options, spec)
         files += [Path(each) for each in options.values() if isinstance(each, str) and each]
-        return Source(spec, made, str(getattr(made, "digest", "")) + digest_of(files))
+        digest = str(getattr(made, "digest", "")) + digest_of(files)
+        return Source(spec, made, digest, remake=partial(self._load_from, Path.cwd(), spec, folder))
+
+    def _load_from(self, working_folder: Path, spec: str, folder: Path) -> Source:
+        with chdir(working_folder):
+            return self.load(spec, folder)
 
     def _by_name(self, name: str, folder: Path) -> Any:
         for spelling in name, name.lower().replace("_", "-"):

@@ -23,7 +23,6 @@ def _bar(items: Iterable[T], what: str, total: int) -> Iterator[T]:
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    # No refreshing thread, because worker processes are forked while the bar is up.
     bar = Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True)
     with bar:
         task, drawn = bar.add_task(escape(what), total=total), 0.0

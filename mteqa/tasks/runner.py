@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import warnings
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain, groupby, islice
@@ -10,8 +12,10 @@ from typing import Any, NamedTuple, TypeVar
 from attrs import frozen
 
 from mteqa.executor.scheduler import Coroutine, run_together
+from mteqa.tasks.crashes import isolate
 from mteqa.tasks.progress import tracked
-from mteqa.tasks.workers import Workers, size_of, spread
+from mteqa.tasks.workers import MOST_DEATHS, Workers, open_pool
+from mteqa.tasks.workers.pool import Died
 
 Item = TypeVar("Item")
 Result = dict[str, Any]
@@ -40,20 +44,40 @@ class Runner:
         """Each item's place and result, as they finish. Each shard calls `begin` for the function
         that plays an item. A simulator's `capacity` is how many houses it may have open."""
         jobs = [_Job(at, house(each), each) for at, each in enumerate(items)]
-        work = _Shard(begin, self.batch, capacity)
-        if self.workers == 1:
-            done = work.results(jobs)
-        else:
-            done = chain.from_iterable(spread(work, self._shards(jobs), self.workers))
-        return tracked(done, "Running episodes", len(jobs), self.show)
+        results = self._results(_Shard(begin, self.batch, capacity), jobs)
+        return tracked(results, "Running episodes", len(jobs), self.show)
 
-    def _shards(self, jobs: list[_Job]) -> list[list[_Job]]:
+    def _results(self, work: _Shard, jobs: list[_Job]) -> Iterator[tuple[int, Result]]:
+        unfinished, warned = {job.at: job for job in jobs}, False
+        with open_pool(self.workers) as pool:
+            shards = deque([jobs] if self.workers == 1 else self._shards(jobs, pool.size))
+            retries = MOST_DEATHS
+            for shard, outcome in pool.stream(work, shards):
+                if not isinstance(outcome, Died):
+                    del unfinished[outcome[0]]
+                    yield outcome
+                    continue
+                if not warned:
+                    warned = True
+                    again = "The episodes that it had not finished are run again."
+                    warnings.warn(f"A worker {outcome.cause}. {again}", stacklevel=2)
+                # A worker that was killed from outside says nothing against its episodes.
+                if outcome.killed and retries:
+                    retries -= 1
+                    shards.append([job for job in shard if job.at in unfinished])
+        if unfinished:
+            local = self.workers if isinstance(self.workers, int) else 1
+            yield from isolate(work.numbered, list(unfinished.values()), local)
+
+    def _shards(self, jobs: list[_Job], workers: int) -> list[list[_Job]]:
         """Whole houses, and about a batch at a time."""
-        least, shards = max(1, min(self.batch, len(jobs) // size_of(self.workers))), [list[_Job]()]
-        for _, own in groupby(jobs, _house):
-            shards += [[]] * (len(shards[-1]) >= least)
-            shards[-1] += own
-        return list(filter(None, shards))
+        least = max(1, min(self.batch, len(jobs) // workers))
+        shards: list[list[_Job]] = []
+        for _, in_house in groupby(jobs, _house):
+            if not shards or len(shards[-1]) >= least:
+                shards.append([])
+            shards[-1] += in_house
+        return shards
 
 
 @frozen
@@ -62,11 +86,11 @@ class _Shard:
     batch: int
     capacity: int | None
 
-    def __call__(self, jobs: list[_Job]) -> list[tuple[int, Result]]:
-        return list(self.results(jobs))
+    def numbered(self) -> Callable[[_Job], Coroutine[tuple[int, Result]]]:
+        return partial(_numbered, self.begin())
 
-    def results(self, jobs: list[_Job]) -> Iterator[tuple[int, Result]]:
-        play, houses = partial(_numbered, self.begin()), (own for _, own in groupby(jobs, _house))
+    def __call__(self, jobs: list[_Job]) -> Iterator[tuple[int, Result]]:
+        play, houses = self.numbered(), (own for _, own in groupby(jobs, _house))
         # A batch over more houses than may be open would open each again at every step.
         for first in houses:
             more = chain.from_iterable(islice(houses, self.capacity and self.capacity - 1))

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -82,10 +83,28 @@ def test_a_worker_that_is_killed_loses_nothing_and_repeats_nothing(
     (tmp_path / "dying.py").write_text(DYING.format(parent=os.getpid()))
     flags = {"use": [f"navigate={tmp_path}/dying.py:navigate"], "limit": 24, "progress": False}
     among = {"workers": 2} if kind == "workers" else {"ray": request.getfixturevalue("cluster")}
-    many = mteqa.evaluate(dataset, "oracle", batch=2, out=tmp_path / "run", **flags, **among)
+    with pytest.warns(UserWarning, match="A worker was"):
+        many = mteqa.evaluate(dataset, "oracle", batch=2, out=tmp_path / "run", **flags, **among)
     assert (tmp_path / "died").exists()
     assert lines(many) == lines(mteqa.evaluate(dataset, "oracle", **flags))
     assert len((tmp_path / "run" / "episodes.jsonl").read_text().splitlines()) == 24
+
+
+def test_a_module_that_crashes_a_node_s_worker_fails_its_own_episode_only(cluster, dataset):
+    sound = lines(mteqa.evaluate(dataset, "oracle", limit=6, progress=False))
+    [fatal] = [each for each in sound if each["type"] == "room_size_compare"]
+
+    def compare(call):
+        if "Area" in str(call.signature):
+            os.kill(os.getpid(), signal.SIGSEGV)
+        return True
+
+    with pytest.warns(UserWarning, match="A worker was lost"):
+        run = mteqa.evaluate(
+            dataset, "oracle", {"compare": compare}, limit=6, ray=cluster, progress=False
+        )
+    [failed] = [each for each in lines(run) if each["failed"]]
+    assert (run.n, failed["id"], "SIGSEGV" in failed["reason"]) == (6, fatal["id"], True)
 
 
 def free_port():

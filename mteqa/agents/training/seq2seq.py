@@ -10,6 +10,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -187,8 +188,7 @@ def _losses(model: Seq2Seq, tables: Tables, chosen: list[int]) -> Losses:
     steps = list[tuple[Any, ...]]()
     while going.any() and len(steps) < model.design.max_actions:
         steps.append((nodes, views, last, going))
-        # oneDNN lays an LSTM's weights out afresh at each call, which one step does not repay.
-        with torch.no_grad(), torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):
+        with torch.no_grad(), _without_onednn():
             logits, thought = decode(thought, nodes, views, last)
         last = torch.multinomial(logits[:, 0].softmax(dim=1), 1).cpu().numpy()
         (nodes, views), going = tables.step(nodes, views, last), going & (last != _STOP)
@@ -197,6 +197,20 @@ def _losses(model: Seq2Seq, tables: Tables, chosen: list[int]) -> Losses:
     answers = tables.teacher(nodes[going], views[going], wanted[going])
     logits = decode(start, nodes, views, last)[0][torch.as_tensor(going)]
     return {"action": cross_entropy(logits, torch.as_tensor(answers, device=model.device))}
+
+
+@contextmanager
+def _without_onednn() -> Iterator[None]:
+    """oneDNN lays an LSTM's weights out afresh at each call, which one step does not repay.
+
+    torch's own `mkldnn.flags` also sets other flags, whose names differ between its versions.
+    """
+    onednn: Any = torch.backends.mkldnn
+    before, onednn.enabled = onednn.enabled, False
+    try:
+        yield
+    finally:
+        onednn.enabled = before
 
 
 def train_seq2seq(

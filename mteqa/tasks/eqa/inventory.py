@@ -81,7 +81,7 @@ def is_clear(item: Item, planner: Planner) -> bool:
 def _things(items: list[Item]) -> tuple[Thing, ...]:
     shapes = np.array([shapely.Polygon(item.footprint) for item in items], object)
     # Rounded, so that a gap of exactly NEAR is near on every machine.
-    gaps = np.round(shapely.distance(shapes[:, None], shapes), 6)
+    gaps = np.round(shapely.distance(shapes[:, None], shapes[None, :]), 6)
     guessed = np.array([item.estimated for item in items], bool)
     gaps[guessed], gaps[:, guessed] = np.nan, np.nan
     np.fill_diagonal(gaps, np.nan)

@@ -17,7 +17,8 @@ from cattrs.preconf.json import make_converter
 from mteqa.errors import FileError, InputError, Unwritable
 from mteqa.tasks.journal import Journal, open_journal
 from mteqa.tasks.progress import tracked
-from mteqa.tasks.workers import Workers, spread
+from mteqa.tasks.workers import Workers, open_pool, spread
+from mteqa.tasks.workers.pool import Pool
 
 STAGING = ".staging"
 _PLAIN = make_converter()
@@ -33,7 +34,7 @@ def _named_tuple(kind: Any) -> Callable[[Any, Any], Any]:
 @frozen
 class Staging:
     journal: Journal
-    workers: Workers
+    pool: Pool
     show: bool
 
     def over(
@@ -44,7 +45,7 @@ class Staging:
             at: line for at in range(len(jobs)) if (line := self.journal.done.get(f"{what}/{at}"))
         }
         left = [job for at, job in enumerate(jobs) if at not in done]
-        fresh = tracked(spread(work, left, self.workers), what, len(left), self.show)
+        fresh = tracked(spread(work, left, self.pool), what, len(left), self.show)
         for at in range(len(jobs)):
             if at in done:
                 yield self._read(done[at], kind)
@@ -68,9 +69,9 @@ def staged(
     folder: Path, settings: dict[str, Any], overwrite: bool, workers: Workers, show: bool
 ) -> Iterator[Staging]:
     """Bad input leaves nothing to go on from. A kill, an interrupt or a full disk does."""
-    with open_journal(folder, settings, {}, overwrite) as journal:
+    with open_journal(folder, settings, {}, overwrite) as journal, open_pool(workers) as pool:
         try:
-            yield Staging(journal, workers, show)
+            yield Staging(journal, pool, show)
         except InputError as error:
             if not isinstance(error, Unwritable):
                 shutil.rmtree(folder, ignore_errors=True)
