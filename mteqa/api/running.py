@@ -14,11 +14,10 @@ from mteqa.agents.registry import REGISTRY
 from mteqa.api.parsing import as_program, is_english
 from mteqa.dsl.checker import check
 from mteqa.dsl.language import PARSE, Language
-from mteqa.dsl.lexicon import canonical, is_known, matches
+from mteqa.dsl.lexicon import canonical
 from mteqa.dsl.program import Name, Program
 from mteqa.dsl.types import OBJECTS, THINGS
-from mteqa.dsl.vocabulary import ANYTHING
-from mteqa.errors import BindingError, ParseError, RunError, did_you_mean
+from mteqa.errors import BindingError, ParseError, RunError
 from mteqa.executor.bindings import Agent, require_matches, wire
 from mteqa.executor.episode import Episode
 from mteqa.executor.extensions import LanguageSpec, load_language
@@ -104,7 +103,6 @@ def run(
         spawn = spawn_for(gold or checked, home, spawn, world.planner(home), language, rng)
     episode = Episode(checked, home, Pose(*spawn).turned(0), str(seed), limits)
     _warn_of_namesakes(checked, reference_values(checked, home, episode.spawn, language))
-    _warn_of_strangers(checked, home)
     kind, last = (
         check(checked, language)[checked.result].result,
         checked.instructions[checked.result],
@@ -140,19 +138,6 @@ def _parsed(
         lead = "" if parsed.raised else f"{parser.binding.source.name} gave no valid program.\n"
         raise RunError(f"{lead}{parsed.error}")
     return parsed.program, gold
-
-
-def _warn_of_strangers(program: Program, house: House) -> None:
-    """A misspelt name gives an empty set, and no refusal."""
-    categories = {item.category for item in house.objects}
-    for name in (each.args[0] for each in program.instructions if each.op == "find_all"):
-        if not isinstance(name, Name) or canonical(name.text) in ANYTHING:
-            continue
-        if not (is_known(name.text) or matches(name.text, categories)):
-            hint = did_you_mean(name.text, categories)
-            warnings.warn(
-                f'Neither the lexicon nor the house knows "{name.text}".{hint}', stacklevel=3
-            )
 
 
 def _warn_of_namesakes(program: Program, values: list[Any]) -> None:

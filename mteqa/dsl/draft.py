@@ -8,14 +8,31 @@ from contextlib import contextmanager
 from attrs import evolve
 
 from mteqa.dsl.builder import ProgramBuilder
-from mteqa.dsl.forms import STARTING_ROOM, SUPERLATIVES, Thing
+from mteqa.dsl.forms import HOLDING, STARTING_ROOM, SUPERLATIVES, Thing
+from mteqa.dsl.kinds import holds_openly, is_surface
 from mteqa.dsl.language import Language
-from mteqa.dsl.lexicon import canonical, is_known, is_room, singular
+from mteqa.dsl.lexicon import canonical, singular
+from mteqa.dsl.names import objection_to_name, objection_to_set
 from mteqa.dsl.program import Name, Ref
-from mteqa.dsl.vocabulary import ANYTHING, NO_CATEGORY
+from mteqa.dsl.vocabulary import ANYTHING
 from mteqa.errors import ParseError
 
 _RANKING = ("nearest", "farthest")
+
+
+def relations_of(thing: Thing) -> tuple[str, ...]:
+    """The language's relations that a thing's English one can mean, the more usual first.
+
+    A book "in" a bookshelf is on one of its shelves, and a table "contains" what is on it.
+    """
+    assert thing.relation is not None
+    assert thing.anchor is not None
+    holder = thing.anchor.name.text
+    if thing.relation in HOLDING:
+        if is_surface(holder):
+            return "on", "in"
+        return ("in", "on") if thing.relation == "held_by" else ("in",)
+    return ("on", "in") if thing.relation == "in" and holds_openly(holder) else (thing.relation,)
 
 
 class Draft(ProgramBuilder):
@@ -75,11 +92,18 @@ class Draft(ProgramBuilder):
         if thing.superlative or thing.relation in _RANKING:
             word = thing.superlative or thing.relation
             raise self.refusal(thing, f'"{word}" picks out one object, and this needs them all.')
-        where: tuple[Ref | str, ...] = ()
-        if thing.relation:
-            where = thing.relation, self.visit_anchor(thing)
-        elif thing.room:
-            where = (self.visit_room(thing.room),)
+        if not thing.relation:
+            return self._find(thing, *([self.visit_room(thing.room)] if thing.room else []))
+        anchor, (usual, *others) = self.visit_anchor(thing), relations_of(thing)
+        members = self._find(thing, usual, anchor)
+        for relation in others:
+            found = self.add("exists", members)
+            with self.guarded(self.add("not", found)):
+                otherwise = self._find(thing, relation, anchor)
+            members = self.add("if", found, members, otherwise)
+        return members
+
+    def _find(self, thing: Thing, *where: Ref | str) -> Ref:
         text, span = thing.name.text, thing.name.span
         if not thing.quoted:
             text = "object" if canonical(text) in ANYTHING else singular(text)
@@ -108,17 +132,9 @@ class Draft(ProgramBuilder):
         return self.add("query", target, attribute, span=target.span)
 
     def require_plain_name(self, thing: Thing) -> None:
-        """A name that fits nothing gives an empty set, and no refusal. So "a wooden chair" and
-        "any food" would be answered with a no that nothing has looked into."""
-        text = thing.name.text
-        if thing.quoted or is_known(text) or canonical(text) in ANYTHING:
-            return
-        words = text.split()
-        parts = [" ".join(part) for at in range(1, len(words)) for part in (words[:at], words[at:])]
-        vague = (NO_CATEGORY | ANYTHING) & set(map(canonical, words))
-        if vague or any(is_known(each) and not is_room(each) for each in parts):
-            fix = "If it is a category of your houses, put it in quotes."
-            raise self.refusal(thing, f'"{text}" is not one known kind of object. {fix}')
+        """Refuse a name that no house's annotations could answer for, such as "anyone"."""
+        if not thing.quoted and (problem := objection_to_set(thing.name.text)):
+            raise self.refusal(thing, problem)
 
     def refusal(self, thing: Thing, message: str) -> ParseError:
         """An error to raise, with its caret under the thing."""
@@ -127,6 +143,8 @@ class Draft(ProgramBuilder):
     def _require_object(self, thing: Thing) -> None:
         if thing.kind == "room":
             raise self.refusal(thing, f'"{thing.name.text}" is a room, but this needs an object.')
+        if not thing.quoted and (problem := objection_to_name(thing.name.text)):
+            raise self.refusal(thing, problem)
 
     @staticmethod
     def _anchor(thing: Thing) -> Thing:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from mteqa.dsl.draft import Draft
 
 STARTING_ROOM = "this room"
+HOLDING = ("contained_by", "held_by")
+"""The relations of "contains" and "has", which mean "on" or "in" according to what holds."""
 SUPERLATIVES = {
     "biggest": ("biggest",),
     "smallest": ("smallest",),
@@ -37,7 +39,7 @@ class Thing:
     color: str | None = None
     superlative: str | None = None
     relation: str | None = None
-    """To the `anchor`: one of those that `find_all` takes, or nearest or farthest."""
+    """To the `anchor`: one of those that `find_all` takes, one of HOLDING, nearest or farthest."""
     anchor: Thing | None = None
     article: str | None = None
     plural: bool = False

@@ -131,11 +131,11 @@ def _matches(name: str, categories: frozenset[str]) -> tuple[str, ...]:
         tuple(each for each in own if _joined(_spelling(each)) == spelling)
         or tuple(each for each in own if canonical(each) == meaning)
         or tuple(each for each in own if meaning in ANYTHING or _covers(meaning, canonical(each)))
-        or tuple(sorted({each for other in _alternatives(name) for each in matches(other, own)}))
+        or tuple(sorted({each for other in alternatives(name) for each in matches(other, own)}))
     )
 
 
-def _alternatives(name: str) -> list[str]:
+def alternatives(name: str) -> list[str]:
     """A "fish tank/bowl" is a fish tank or a fish bowl, and a "sofa/couch" either of those."""
     start, _, last = name.rpartition(" ")
     return [f"{start} {each}".strip() for each in last.split("/")] if "/" in last else []

@@ -13,7 +13,7 @@ from lark import Lark, LarkError, Token, Transformer, Tree, UnexpectedToken
 from lark.lexer import Lexer
 
 from mteqa.dsl.checker import either
-from mteqa.dsl.forms import SUPERLATIVES, QuestionForm
+from mteqa.dsl.forms import HOLDING, SUPERLATIVES, QuestionForm
 from mteqa.dsl.lexicon import canonical, is_known
 from mteqa.dsl.types import COLOR
 from mteqa.dsl.vocabulary import ANYTHING, OBJECTS, ROOMS
@@ -151,7 +151,7 @@ class Grammar:
         options = [
             f'"{word}"'
             for word, terminal in sorted(self.keywords.items())
-            if terminal in accepted and word not in SPELLINGS
+            if terminal in accepted and word not in SPELLINGS and word not in HOLDING
         ]
         if "WORD" in accepted and kind != "WORD":
             options.insert(0, "a name")

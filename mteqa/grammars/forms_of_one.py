@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from attrs import evolve
 
-from mteqa.dsl.draft import Draft
-from mteqa.dsl.forms import QuestionForm
+from mteqa.dsl.draft import Draft, relations_of
+from mteqa.dsl.forms import QuestionForm, Thing
+from mteqa.dsl.names import possible_claim
 from mteqa.dsl.program import Name, Ref
 from mteqa.dsl.types import COLOR
 
+_RELATIONS = ("on", "in", "above", "below", "next_to")
 _MEASURES = {"tall": "height", "wide": "width", "big": "size"}
 
 
@@ -20,7 +24,12 @@ def _attribute(draft: Draft) -> Ref:
 
 
 def _location(draft: Draft) -> Ref:
-    room = draft.add("room_of", draft.visit_object(draft.things[0]))
+    """Whoever names the room and asks where is asking for the place within that room."""
+    [thing] = draft.things
+    target = draft.visit_object(thing)
+    if "where" in draft.words and (thing.room or (thing.anchor and thing.anchor.room)):
+        return draft.add("place_of", target)
+    room = draft.add("room_of", target)
     return draft.add("query", room, "category")
 
 
@@ -47,6 +56,8 @@ def _identity(draft: Draft) -> Ref:
         raise draft.refusal(
             thing, f"Say what is asked of the {thing.name.text}, such as its color."
         )
+    if thing.plural and thing.relation in _RELATIONS and not thing.superlative:
+        return draft.add("categories", draft.visit_all(thing))
     return draft.read(thing, "category")
 
 
@@ -58,6 +69,9 @@ def _claim(draft: Draft) -> Ref:
     """What comes last is what is asked: "is the mug red", "is the mug on the table"."""
     [thing], every = draft.things, "all" in draft.words
     draft.require_plain_name(thing)
+    if not (thing.quoted or thing.indefinite) and (word := possible_claim(thing.name.text)):
+        message = f'Cannot read "{word}" here. If it is part of a name, put the name in quotes.'
+        raise draft.refusal(thing, message)
     if color := next((word for word in draft.words if word in COLOR.words), None):
         if every or thing.indefinite or (thing.plural and not _is_one(thing.name.text)):
             op = "any" if thing.indefinite and not every else "all"
@@ -72,12 +86,19 @@ def _claim(draft: Draft) -> Ref:
     alone = evolve(thing, relation=None, anchor=None)
     if thing.anchor and thing.relation:
         if every:
-            members = draft.visit_all(alone)
-            return draft.add("all", members, thing.relation, draft.visit_anchor(thing))
+            return _related(draft, "all", draft.visit_all(alone), thing)
         if not (thing.indefinite or thing.anchor.indefinite or thing.anchor.plural):
-            subject = draft.visit_object(alone)
-            return draft.add("relate", subject, thing.relation, draft.visit_anchor(thing))
+            return _related(draft, "relate", draft.visit_object(alone), thing)
     return draft.add("exists", draft.visit_all(thing))
+
+
+def _related(draft: Draft, op: str, subject: Ref, thing: Thing) -> Ref:
+    """Whether the subject stands to the thing's anchor in any relation that its word can mean."""
+    anchor, (usual, *others) = draft.visit_anchor(thing), relations_of(thing)
+    answer = draft.add(op, subject, usual, anchor)
+    for relation in others:
+        answer = draft.join("or", answer, partial(draft.add, op, subject, relation, anchor))
+    return answer
 
 
 def _is_one(name: str) -> bool:

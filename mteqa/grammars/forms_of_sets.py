@@ -9,6 +9,7 @@ from attrs import evolve
 
 from mteqa.dsl.draft import Draft
 from mteqa.dsl.forms import QuestionForm, Thing
+from mteqa.dsl.names import is_mass_noun
 from mteqa.dsl.program import Ref
 from mteqa.dsl.types import COLOR
 
@@ -18,6 +19,8 @@ def _exists(draft: Draft, thing: Thing) -> Ref:
 
 
 def _count(draft: Draft, thing: Thing) -> Ref:
+    if thing.kind == "room":
+        raise draft.refusal(thing, "Only objects can be counted, and not rooms.")
     return draft.add("count", draft.visit_all(thing))
 
 
@@ -46,10 +49,61 @@ def _counting(draft: Draft) -> Ref:
     return _count(draft, evolve(thing, color=color or thing.color))
 
 
+def _both_sides(draft: Draft, first: Thing, second: Thing) -> tuple[Thing, Thing]:
+    """The two sets that are compared, with whatever the shorter side leaves to be understood."""
+    if _names_a_place(second):
+        # "More mugs on the counter than the table" compares with the mugs on the table.
+        if not first.relation and not first.placed:
+            message = f'Say where both lots are, as in "than on the {second.name.text}".'
+            raise draft.refusal(second, message)
+        relation = first.relation or "held_by"
+        first = _without_room_of(second, first)
+        return first, evolve(first, room=None, relation=relation, anchor=second)
+    if second.article and not second.placed and first.placed:
+        message = f"It is not clear whether the {second.name.text} are counted, or are a place."
+        raise draft.refusal(second, message)
+    if first.name.span == second.name.span or not second.relation:
+        first = _without_room_of(second, first) if first.relation else first
+    if first.placed and not second.placed and not (second.room or second.in_house):
+        # "More mugs on the counter than bowls" compares with the bowls on the counter.
+        return first, _placed_like(first, second)
+    if first.relation and not second.placed:
+        return first, evolve(second, relation=first.relation, anchor=first.anchor)
+    if second.relation and not first.placed:
+        return evolve(first, relation=second.relation, anchor=second.anchor), second
+    return first, second
+
+
+def _names_a_place(thing: Thing) -> bool:
+    """One object cannot be a lot to count, so "than the table" is short for "than on the table"."""
+    is_uncountable = thing.article is None and is_mass_noun(thing.name.text)
+    return not (thing.plural or is_uncountable or thing.kind == "room")
+
+
+def _without_room_of(second: Thing, first: Thing) -> Thing:
+    """A room at the end of the question is the second place's alone, when both have a place."""
+    rooms = second.room, second.anchor and second.anchor.room
+    room, own = first.room, first.name.span
+    if room and room.span and own and room.span > own:
+        is_borrowed = any(other and other.span == room.span for other in rooms)
+        return evolve(first, room=None) if is_borrowed else first
+    return first
+
+
+def _placed_like(model: Thing, thing: Thing) -> Thing:
+    return evolve(
+        thing,
+        room=model.room,
+        in_house=model.in_house,
+        relation=model.relation,
+        anchor=model.anchor,
+    )
+
+
 def _compare_counts(draft: Draft) -> Ref:
     words, things = draft.words, draft.things
-    if len(things) == 2 and things[1].relation and not things[0].placed:
-        things = evolve(things[0], relation=things[1].relation, anchor=things[1].anchor), things[1]
+    if len(things) == 2:
+        things = _both_sides(draft, *things)
     counts = [*(_count(draft, each) for each in things), *(int(w) for w in words if w.isdigit())]
     if "more" in words or "fewer" in words:
         return draft.add("compare", *counts, "bigger" if "more" in words else "smaller")  # type: ignore[arg-type]

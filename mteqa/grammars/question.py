@@ -10,14 +10,17 @@ from functools import partial
 from mteqa.dsl.checker import check
 from mteqa.dsl.draft import Draft
 from mteqa.dsl.language import Language
-from mteqa.dsl.lexicon import is_known, is_room
+from mteqa.dsl.lexicon import plural
+from mteqa.dsl.names import stray_word
+from mteqa.dsl.nouns import is_listed
 from mteqa.dsl.program import Program, Ref
 from mteqa.dsl.types import BOOL
 from mteqa.errors import InputError, MteqaError, ParseError, Span
 from mteqa.grammars.english import Grammar, Word, grammar_of, split
 from mteqa.grammars.phrasing import clauses
+from mteqa.grammars.suggestions import examples_for
 from mteqa.grammars.things import Link, things_of
-from mteqa.grammars.words import objection, spelled
+from mteqa.grammars.words import objection
 
 MAX_CHARACTERS = 500
 
@@ -28,6 +31,8 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")
 )
 _WHOLLY_QUOTED = re.compile(r"""(["'])((?:(?!\1).)*)\1\??""")
+_EITHER_NUMBER = re.compile(r"(\w+)\((?:e?s|ies)\)", re.IGNORECASE)
+"""As in "chair(s)", which asks about any number of chairs."""
 
 
 def parse_question(text: str, language: Language) -> Program:
@@ -47,7 +52,7 @@ def parse_question(text: str, language: Language) -> Program:
 def _tidied(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_PLAIN)
-    text = " ".join(text.split())
+    text = _EITHER_NUMBER.sub(lambda found: plural(found[1].lower()), " ".join(text.split()))
     quoted = _WHOLLY_QUOTED.fullmatch(text)
     return quoted[2].strip() if quoted else text
 
@@ -88,20 +93,24 @@ def _parse(question: str, grammar: Grammar, language: Language) -> Program:
 def _with_nearest(
     error: ParseError, question: str, grammar: Grammar, language: Language
 ) -> ParseError:
+    def works(candidate: str) -> bool:
+        try:
+            _parse(candidate, grammar, language)
+        except InputError:
+            return False
+        return True
+
     words = split(question)
     message, span = error.message, error.span
     nearest: str | None
     for repair, misspelt in _repairs(question, words, span, grammar):
-        try:
-            _parse(repair, grammar, language)
-        except ParseError:
-            continue
-        if misspelt:
-            message, span = f'Cannot read "{misspelt.text}" here.', misspelt.span
-        nearest = " ".join(repair.split()).rstrip("?.!, ") + "?"
-        break
+        if works(repair):
+            if misspelt:
+                message, span = f'Cannot read "{misspelt.text}" here.', misspelt.span
+            nearest = " ".join(repair.split()).rstrip("?.!, ") + "?"
+            break
     else:
-        nearest = _nearest_example(words, grammar)
+        nearest = next(filter(works, examples_for(words, grammar)), None)
     hint = f"\nThe nearest form that works: {nearest}" if nearest else ""
     return ParseError(message + hint, question, span)
 
@@ -116,26 +125,23 @@ def _repairs(
         return
     for word in words:
         text = word.text
-        if text not in grammar.keywords and not objection(text) and not is_known(text):
+        if text not in grammar.keywords and not objection(text) and not is_listed(text):
             for keyword in get_close_matches(text, grammar.keywords, n=4, cutoff=0.75):
                 yield question[: word.start] + keyword + question[word.end :], word
     start = span.column - 1
+    before, fault, after = (
+        question[:start],
+        question[start:][: span.length],
+        question[start + span.length :],
+    )
+    if (stray := stray_word(fault.lower())) and f"{stray} of " not in fault.lower():
+        yield (
+            before + " ".join(word for word in fault.split() if word.lower() != stray) + after,
+            None,
+        )
+    if fault.lower() in ("near", "by", "alongside"):
+        yield f"{before}next to{after}", None
     for word in words:
         if word.start == start and word.text not in grammar.keywords:
-            yield question[:start] + question[start + span.length :], None
-    yield question[:start].rstrip(", "), None
-
-
-def _nearest_example(words: list[Word], grammar: Grammar) -> str | None:
-    def features(texts: list[str]) -> set[str]:
-        rooms = sum(map(is_room, texts))
-        return {spelled(text) for text in texts if text in grammar.keywords} | {f"{rooms} rooms"}
-
-    texts = [word.text for word in words]
-    own = features(texts)
-    scores = {}
-    for form in grammar.forms.values():
-        for example in form.examples:
-            other = features([word.text for word in split(example)])
-            scores[example] = len(own & other) / len(own | other) + len({*form.cues} & {*texts})
-    return max(scores, key=scores.__getitem__, default=None)
+            yield before + after, None
+    yield before.rstrip(", "), None

@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 
 from mteqa.dsl.forms import STARTING_ROOM, Thing
 from mteqa.dsl.lexicon import ROOM_TYPES, canonical, is_known, is_room, singular
+from mteqa.dsl.nouns import word_class
 from mteqa.dsl.program import Name
 from mteqa.errors import ParseError, Span
 
@@ -20,7 +21,6 @@ _NOT_PLACES = """
     reality life morning afternoon evening night daylight world floor wall ceiling ground fire way
 """
 _NOT_ROOMS = frozenset(_NOT_PLACES.split())
-_NOUNS_IN_ED = ("bed", "shed", "seed", "sled", "feed", "weed")
 _PORTIONS = ("loaf", "head", "piece")
 """One "head of lettuce" is one lettuce. A "pair of" or a "slice of" is not one of its kind."""
 
@@ -164,7 +164,8 @@ def _kind(name: str) -> Literal["room", "object"] | None:
     if is_room(name):
         return "room"
     words = name.split()
-    return "object" if any(is_known(" ".join(words[at:])) for at in range(len(words))) else None
+    is_listed = any(is_known(" ".join(words[at:])) for at in range(len(words)))
+    return "object" if is_listed or word_class(name) == "thing" else None
 
 
 @lru_cache(maxsize=4096)
@@ -173,10 +174,6 @@ def _not_a_name(name: str) -> str | None:
         return None
     if name in HOUSE_NAMES or canonical(name) in _VAGUE:
         return f'"{name}" is not the name of a room or an object.'
-    *start, last = name.split()
-    participle = last.endswith("ing") or (last.endswith("ed") and not last.endswith(_NOUNS_IN_ED))
-    if participle and len(last) > 4 and not is_known(last) and _kind(" ".join(start)):
-        return f'Cannot read "{last}" here. If it is part of a name, put the name in quotes.'
     return None
 
 

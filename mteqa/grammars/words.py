@@ -64,16 +64,31 @@ _GRAMMAR = """
     something anything everything thing things object objects item items ones else please thanks
     look looks seem seems appear appears get gets got became become becomes located situated
     placed kept found used stands sits lies holds contains somewhere combined together compared
+    many more most less least far way exact such
 """
 _KINDS = {
     "A question cannot be negated": """
         not no non never none neither without nothing cannot isnt arent doesnt dont
     """,
     "A question cannot say by how much": """
-        much many more most less least very far way lot lots bit little somewhat quite rather too
-        almost even just still also only twice thrice times half enough ever always often again
-        sometimes already yet now today tonight yesterday tomorrow perhaps maybe indeed overall
-        anyway altogether instead exact such percent tad loads heaps miles
+        much very lot lots bit little somewhat quite rather too almost twice thrice times half
+        enough percent tad loads heaps miles slightly noticeably significantly considerably
+        nearly barely roughly approximately extremely fairly completely fully partly
+    """,
+    "A question cannot ask about time or change: only the house as it stands is known": """
+        still ever always often again sometimes already yet now today tonight yesterday tomorrow
+        currently recently usually previously normally lately was were did had been will became
+        become becomes since until during
+    """,
+    "An adverb would change the question in a way that no program can say": """
+        even just also only perhaps maybe indeed overall anyway altogether instead
+    """,
+    "The state of a thing, such as whether it is open or clean, is not annotated": """
+        open closed shut empty full clean dirty broken off
+    """,
+    "The relations are on, in, above, below and next to": """
+        across against along alongside amid among atop behind between beyond by near opposite
+        outside over close adjacent
     """,
     "Things cannot be counted or numbered in this place": """
         zero one two three four five six seven eight nine ten eleven twelve twenty thirty forty
@@ -88,8 +103,7 @@ _KINDS = {
     "A thing can be picked out only by its name, color, size, room and relations": """
         other others another different similar identical equal left right leftmost rightmost upper
         lower top bottom front back rear middle upstairs downstairs north south east west big small
-        large tiny huge tall short long wide narrow heavy high low old new open closed shut empty
-        full clean dirty broken close adjacent best worst nearest
+        large tiny huge tall short long wide narrow heavy high low old new best worst nearest
     """,
     "The comparisons are of size, height, width, distance, number and sameness of color": """
         taller shorter higher wider narrower longer deeper thicker thinner heavier darker brighter
@@ -98,7 +112,8 @@ _KINDS = {
     """,
     "": _LINKS + _GRAMMAR,
 }
-_REASONS = {word: reason for reason, words in _KINDS.items() for word in words.split()}
+_REASONS = {word: reason for reason, words in reversed(_KINDS.items()) for word in words.split()}
+"""A word that is listed twice has the first of its reasons."""
 _IN_COMPOUNDS = frozenset((_LINKS + " a the it top back front high low").split())
 
 _ADVERB = re.compile(r"..+ly")
@@ -117,7 +132,7 @@ def objection(word: str) -> str | None:
     if word.isalpha():
         if word.endswith(("ly", "est")) and not _NOUNS.fullmatch(word):
             if _ADVERB.fullmatch(word):
-                return _REASONS["much"]
+                return _REASONS["only"]
             if _SUPERLATIVE.fullmatch(word):
                 return _REASONS["other"]
         return None

@@ -81,9 +81,9 @@ def test_a_guard_keeps_an_empty_set_from_being_refused(flat):
     assert mteqa.run(program, flat, "oracle").answer == "black"
 
 
-def test_a_misspelt_name_in_a_set_gets_a_warning(flat):
-    with pytest.warns(UserWarning, match='Did you mean "sink"'):
-        assert mteqa.run("How many snik are there?", flat, "oracle").answer == 0
+def test_a_misspelt_name_in_a_set_is_refused_and_not_counted_as_none(flat):
+    with pytest.raises(mteqa.ReferentError, match='Did you mean "sink"'):
+        mteqa.run("How many snik are there?", flat, "oracle")
 
 
 SIDES = {

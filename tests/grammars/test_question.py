@@ -196,7 +196,7 @@ def test_a_question_outside_the_grammar_is_refused_at_the_word_at_fault(marked):
         ("Is the old cup bigger than the pan?", "Is the cup bigger than the pan?"),
         ("Is the cup bigger than the pan or the pot?", "Is the cup bigger than the pan?"),
         ("Is the door darker than the ceiling?", "the same color as"),
-        ("Is the cup near the pan?", "closer to"),
+        ("Is the cup near the pan?", "Is the cup next to the pan?"),
     ],
 )
 def test_a_refusal_offers_the_nearest_question(question, nearest):

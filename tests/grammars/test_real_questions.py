@@ -79,7 +79,6 @@ FREE_FORM = """
     Is the lamp on fire?
     Is there a wooden chair?
     Is there a mug on the floor?
-    Is there any food in the fridge?
     Is there anyone in the kitchen?
     Is there a chair missing?
     Is there no chair in the kitchen?

@@ -8,8 +8,10 @@ from collections.abc import Iterable
 from attrs import evolve
 
 from mteqa.dsl.authoring import op
+from mteqa.dsl.kinds import possible_members, referents
 from mteqa.dsl.language import SEARCH, Op
 from mteqa.dsl.lexicon import canonical, matches
+from mteqa.dsl.nouns import WHY_NOT_AN_OBJECT, word_class
 from mteqa.dsl.types import NAME, OBJECT, ROOM, Signature
 from mteqa.errors import ReferentError, did_you_mean
 from mteqa.executor.context import Context
@@ -57,12 +59,16 @@ def the_object(situation: Situation, name: str, room: Room | None = None) -> Ite
     hint = did_you_mean(name, categories) or did_you_mean(canonical(name), categories)
     if matches(name, [each.type for each in house.rooms]):
         hint = f' "{name}" is a room there.'
+    elif (kind := word_class(name)) in ("building", "part", "substance", "being"):
+        hint = f" That {WHY_NOT_AN_OBJECT[kind]}."
+    elif coarser := possible_members(name, categories):
+        hint = f' Did you mean "{coarser[0]}"?'
     raise ReferentError(f'There is no "{name}" in {where}.{hint}\n{others}')
 
 
 def _named(name: str, items: Iterable[Item]) -> list[Item]:
     items = list(items)
-    meant = matches(name, {item.category for item in items})
+    meant = referents(name, {item.category for item in items})
     return [item for item in items if item.category in meant]
 
 

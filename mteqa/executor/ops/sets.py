@@ -7,14 +7,15 @@ from functools import partial
 from typing import Any
 
 from mteqa.dsl.authoring import op
+from mteqa.dsl.kinds import members
 from mteqa.dsl.language import Language, Op
-from mteqa.dsl.lexicon import canonical, is_room, matches
 from mteqa.dsl.types import BOOL, OBJECT, OBJECTS, POSITION, Choice, Signature, Type
-from mteqa.dsl.vocabulary import STRUCTURE
 from mteqa.errors import ReferentError
 from mteqa.executor.attributes import RELATIONS, TIE, alike, gap
+from mteqa.executor.ops.absence import doubt_about_holder, doubt_about_name
 from mteqa.executor.ops.comparison import ORDER
 from mteqa.executor.ops.navigation import described
+from mteqa.executor.ops.places import place_of
 from mteqa.executor.ops.spatial import RELATION, relate
 from mteqa.executor.reference import Situation
 from mteqa.worlds.house import Item
@@ -32,14 +33,24 @@ Items = tuple[Item, ...]
 def find_all(situation: Situation, name: str, *where: Any) -> Items:
     """Go to every object of a kind: in a room, in the house, or by a relation. "object" is any."""
     house = situation.house
-    meant = matches(name, {item.category for item in house.objects})
-    if not meant and (is_room(name) or canonical(name) in STRUCTURE):
-        kind = "a room" if is_room(name) else "a part of the building"
-        raise ReferentError(f'"{name}" is {kind}, and a set holds only the objects of a house.')
-    items = [item for item in house.objects if item.category in meant]
-    if len(where) == 1:
-        return tuple(item for item in items if item.room == where[0].id)
-    return tuple(item for item in items if not where or _passes(situation, item, *where))
+    meant = members(name, {item.category for item in house.objects})
+
+    def is_there(item: Item) -> bool:
+        if len(where) == 1:
+            return bool(item.room == where[0].id)
+        return not where or _passes(situation, item, *where)
+
+    found = tuple(item for item in house.objects if item.category in meant and is_there(item))
+    if found:
+        return found
+    doubts = [doubt_about_name(name, house, filter(is_there, house.objects))]
+    if len(where) == 2:
+        relation, anchors = where
+        holders = anchors if isinstance(anchors, tuple) else (anchors,)
+        doubts += [doubt_about_holder(name, relation, holder) for holder in holders]
+    if doubt := next(filter(None, doubts), None):
+        raise ReferentError(doubt)
+    return ()
 
 
 def _passes(situation: Situation, item: Item, *test: Any) -> bool:
@@ -154,4 +165,5 @@ SET_OPS = (
     _extreme("smallest", -1),
     _by_distance("nearest", -1),
     _by_distance("farthest", 1),
+    place_of,
 )

@@ -38,6 +38,7 @@ _BY_SLOT: dict[str, Callable[[Call], Any]] = {
     "categories": sets.categories,
     "unique": sets.unique,
     "relate": sets.relate,
+    "place_of": sets.place_of,
     **dict.fromkeys(("equal", "equal_color"), readings.equal),
     **dict.fromkeys(("filter", "all", "any"), sets.test),
     **dict.fromkeys(("biggest", "smallest", "nearest", "farthest"), sets.superlative),

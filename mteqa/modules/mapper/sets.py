@@ -12,6 +12,7 @@ from mteqa.executor.values import Collection, Reading, Selection, Unknown
 from mteqa.modules.mapper.atlas import Map
 from mteqa.modules.mapper.beliefs import anchors, identified, identify
 from mteqa.modules.mapper.boxes import footprint
+from mteqa.modules.mapper.instances import REAL
 from mteqa.modules.mapper.measures import Amount, amount, blur, exceeds
 from mteqa.modules.mapper.readings import (
     SURE,
@@ -22,7 +23,10 @@ from mteqa.modules.mapper.readings import (
     symbols_of,
     verdict,
 )
-from mteqa.modules.mapper.relations import related
+from mteqa.modules.mapper.relations import neighbours, related
+
+_ON_THE_FLOOR = 0.15
+"""Metres. The foot of an object is often hidden, so its box in the map may start this high."""
 
 
 class Member(NamedTuple):
@@ -138,3 +142,25 @@ def relate(call: Call) -> Reading | Steps | Unknown:
     if 1 - SURE < chance < SURE and (steps := another_look(call, vaguest)):
         return steps
     return verdict(chance, min(1.0, a.trust * b.trust))
+
+
+def place_of(call: Call) -> Reading | Unknown:
+    """Names what holds an object, or else the likeliest landmark beside it or under it."""
+    own, [selection] = call.memory, call.args
+    instance, trust = identify(own, selection)
+    if instance < 0:
+        return Unknown(f"nothing like the {selection.phrase} was seen")
+    row = own.table[instance]
+    is_standing = row[1] - row[4] < _ON_THE_FLOOR
+    for relation in ("on", "in", "next_to" if is_standing else "above"):
+        chances = {
+            other: float(own.table[other, REAL]) * related(own, instance, relation, other)
+            for other in neighbours(own, instance)
+        }
+        if likely := [other for other, chance in chances.items() if chance > 0.5]:
+            other = max(likely, key=lambda each: amount(own.table[each], "size").value)
+            name, named = max(symbols(own, other, "category").items(), key=lambda each: each[1])
+            place = f"{relation.replace('_', ' ')} the {name}"
+            return Reading(place, min(1.0, trust * chances[other] * named))
+    # What holds it may only have been missed, so these two are never sure.
+    return Reading("on the floor" if is_standing else "on the wall", min(1.0, trust) / 2)

@@ -8,7 +8,8 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from mteqa.dsl.lexicon import canonical, matches
+from mteqa.dsl.kinds import members
+from mteqa.dsl.lexicon import canonical, is_room, matches
 from mteqa.modules.mapper.merging import Singles
 from mteqa.worlds.catalog import likeness
 
@@ -47,5 +48,6 @@ def _placed(old: Vocabulary, names: tuple[str, ...]) -> tuple[Vocabulary, NDArra
 @lru_cache(4096)
 def _columns(vocabulary: Vocabulary, phrase: str) -> NDArray[np.int64]:
     names = vocabulary.names
-    meant = matches(phrase, names) or matches(likeness(phrase), names)
+    meant = matches(phrase, names) if is_room(phrase) else members(phrase, names)
+    meant = meant or matches(likeness(phrase), names)
     return np.array([names.index(each) for each in meant], np.int64)

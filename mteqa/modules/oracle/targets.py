@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from mteqa.dsl.kinds import members, referents
 from mteqa.dsl.lexicon import matches
 from mteqa.errors import ReferentError
 from mteqa.executor.attributes import related
@@ -32,7 +33,7 @@ def objects_in(house: House, room: Room | None) -> list[Item]:
 
 def object_named(house: House, phrase: str, room: Room | None) -> Item | None:
     present = objects_in(house, room)
-    categories = matches(phrase, {item.category for item in present})
+    categories = referents(phrase, {item.category for item in present})
     return next((item for item in present if item.category in categories), None)
 
 
@@ -72,7 +73,7 @@ class Meanings:
             found = self.by_reference(op, operands)
             return found if isinstance(found, Unknown) else list(found)
         house, (phrase, *where) = self._house, operands
-        kinds = matches(phrase, {item.category for item in house.objects})
+        kinds = members(phrase, {item.category for item in house.objects})
         room = house.room_at(*where[0].pose[:2]) if len(where) == 1 else None
         items = [item for item in objects_in(house, room) if item.category in kinds]
         if len(where) < 2:
@@ -107,8 +108,8 @@ class Meanings:
     def seen(self, value: Any) -> Any:
         """An operand as the reference has it. Unknown if it is not in its own selected view."""
         if isinstance(value, Collection):
-            members = tuple(map(self.seen, value))
-            return next((each for each in members if isinstance(each, Unknown)), members)
+            items = tuple(map(self.seen, value))
+            return next((each for each in items if isinstance(each, Unknown)), items)
         if not isinstance(value, Selection):
             return value.value if isinstance(value, Reading) else value
         target = self.meant(value)
