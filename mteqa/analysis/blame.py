@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 import re
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from random import Random
@@ -16,6 +17,7 @@ from typing import Any
 
 from attrs import frozen
 
+from mteqa.analysis.repeatability import caution, unrepeatable
 from mteqa.analysis.shapley import DRAWS, joinings
 from mteqa.analysis.swaps import PERCEPTION, Place, Swaps
 from mteqa.analysis.verdict import verdict
@@ -26,7 +28,7 @@ from mteqa.executor.trace import Trace
 from mteqa.tasks.eqa.episodes import Jobs
 from mteqa.tasks.eqa.evaluation import Evaluation
 from mteqa.tasks.eqa.metrics import Result
-from mteqa.tasks.intervals import Tally
+from mteqa.tasks.intervals import DIFFERENCE, SHARE, Tally
 
 Worth = Callable[[Iterable[str]], Coroutine[float]]
 
@@ -55,7 +57,7 @@ class Blame:
         return {"diagnosis": "by instruction" if self.by_instruction else "by slot"}
 
     def examine(
-        self, interpreter: Interpreter, jobs: Jobs, score: Callable[[Trace], float]
+        self, interpreter: Interpreter, jobs: Jobs, score: Callable[[Trace], float], reruns: int
     ) -> Coroutine[tuple[Trace | None, dict[str, Any]]]:
         assert jobs.gold is not None
         gold = Swaps(interpreter, *jobs.gold)
@@ -88,11 +90,17 @@ class Blame:
                 "alone": (yield from worth(key for key in playing if _slot(key) != slot)),
             }
         found: dict[str, Any] = {"oracle": (yield from worth(playing)), "slots": slots}
+        found["swapped"] = [slot for slot, keys in players.items() if keys]
         if errors:
             found["variances"] = errors
         if self.by_instruction:
             found["instructions"] = {key: split.get(key, 0.0) for key in every}
-        return (yield from own.trace()) if own else None, {"diagnosis": found}
+        trace = (yield from own.trace()) if own else None
+        if trace and jobs.own and playing:
+            found["unrepeatable"] = yield from unrepeatable(
+                interpreter, trace, jobs.own.wiring, reruns
+            )
+        return trace, {"diagnosis": found}
 
     def _shares(
         self, players: dict[str, list[str]], worth: Worth, rng: Random
@@ -129,6 +137,10 @@ class Blame:
             row["sampling_error"] = math.sqrt(spread) / len(results)
         if self.by_instruction:
             whole["by_instruction"] = _by_instruction(results, slots)
+        erratic = (name for each in results for name in each["diagnosis"].get("unrepeatable", ()))
+        whole["unrepeatable"] = sorted(set(erratic))
+        if whole["unrepeatable"]:
+            warnings.warn(caution(whole["unrepeatable"]), stacklevel=2)
         return summary | whole | {"verdict": verdict(summary | whole)}
 
 
@@ -152,19 +164,29 @@ def _slot(key: str) -> str:
     return re.sub(r"#\d+", "", key)
 
 
+def _swapped(results: Sequence[Result]) -> set[str]:
+    """The slots that held something other than the oracle. The others' blame is exactly 0."""
+    diagnoses = [result["diagnosis"] for result in results]
+    return {slot for each in diagnoses for slot in each.get("swapped", each["slots"])}
+
+
 def _totals(results: Sequence[Result], slots: Sequence[str]) -> dict[str, Any]:
     """Every mean is over all the results, so that the shares add up."""
-    tally = Tally()
+    tally, swapped = Tally(), _swapped(results)
     for result in results:
         house, own, best = result["house"], result["forced"], result["diagnosis"]["oracle"]
-        tally.add("oracle", house, best)
-        tally.add("gap", house, best - own)
+        tally.add("oracle", house, best, within=SHARE)
+        tally.add("gap", house, best - own, within=DIFFERENCE if swapped else None)
         unused = {"share": 0.0, "repaired": own, "alone": best}
         for slot in slots:
             row = result["diagnosis"]["slots"].get(slot, unused)
             paired = {"gain": row["repaired"] - own, "loss": best - row["alone"]}
             for name, value in (row | paired).items():
-                tally.add((slot, name), house, value)
+                if name in ("repaired", "alone"):
+                    tally.add((slot, name), house, value, within=SHARE)
+                else:
+                    within = DIFFERENCE if slot in swapped else None
+                    tally.add((slot, name), house, value, within=within)
     columns = ("share", "repaired", "gain", "alone", "loss")
     rows = {slot: tally.table({name: (slot, name) for name in columns}) for slot in slots}
     ends = tally.table({"gap": "gap", "oracle": "oracle"})
@@ -181,9 +203,11 @@ def _by_instruction(results: Sequence[Result], slots: Sequence[str]) -> dict[str
     def order(key: str) -> tuple[int, int]:
         return slots.index(_slot(key)), int(key.partition("#")[2].partition(".")[0] or 0)
 
-    tally = Tally()
+    tally, swapped = Tally(), _swapped(results)
     keys = sorted({key for each in results for key in each["diagnosis"]["instructions"]}, key=order)
     for result in results:
         for key in keys:
-            tally.add(key, result["house"], result["diagnosis"]["instructions"].get(key, 0.0))
+            share = result["diagnosis"]["instructions"].get(key, 0.0)
+            within = DIFFERENCE if _slot(key) in swapped else None
+            tally.add(key, result["house"], share, within=within)
     return {key: tally.table({"share": key}) for key in keys}

@@ -13,7 +13,7 @@ from mteqa.errors import InputError
 from mteqa.files.spreadsheet import write_csv
 from mteqa.tasks.eqa.evaluation import Evaluation
 from mteqa.tasks.eqa.metrics import Result
-from mteqa.tasks.intervals import Tally
+from mteqa.tasks.intervals import DIFFERENCE, SHARE, Tally
 
 Pair = tuple[Result, Result]
 
@@ -73,9 +73,11 @@ def _described(run: Evaluation, name: str) -> dict[str, Any]:
 def _difference(pairs: Sequence[Pair]) -> dict[str, Any]:
     tally = Tally()
     for x, y in pairs:
-        scores = {"a": x["forced"], "b": y["forced"], "difference": y["forced"] - x["forced"]}
-        for name, value in (scores | {"accuracy_difference": y["correct"] - x["correct"]}).items():
-            tally.add(name, x["house"], value)
+        house = x["house"]
+        tally.add("a", house, x["forced"], within=SHARE)
+        tally.add("b", house, y["forced"], within=SHARE)
+        tally.add("difference", house, y["forced"] - x["forced"], within=DIFFERENCE)
+        tally.add("accuracy_difference", house, y["correct"] - x["correct"], within=DIFFERENCE)
     means = tally.table({name: name for name in ("a", "b", "difference", "accuracy_difference")})
     return {
         "n": len(pairs),

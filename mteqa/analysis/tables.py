@@ -152,6 +152,8 @@ def notes(summary: Summary) -> list[str]:
         "Episodes taken from the earlier run": summary["resumed"],
     }
     lines += [f"{what}: {count:,}" for what, count in counted.items() if count]
+    if summary.get("unrepeatable"):
+        lines.append(f"Modules that do not repeat themselves: {', '.join(summary['unrepeatable'])}")
     if summary["guessable"]:
         lines.append("This dataset is guessable from its questions; see its card.")
     return lines

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+import warnings
 from pathlib import Path
 from typing import Any
 
 from attrs import asdict, evolve, field, frozen
 
 from mteqa.analysis.repair import Repair, find_repair
+from mteqa.analysis.repeatability import caution, unrepeatable
 from mteqa.analysis.swaps import Swaps
 from mteqa.dsl.language import Language
 from mteqa.executor import trace as bare
@@ -22,6 +24,8 @@ from mteqa.tasks.eqa.own_questions import same_answer
 from mteqa.worlds.sources import fingerprint
 from mteqa.worlds.sources.stored import house_to_json
 from mteqa.worlds.walking import HouseSimulator
+
+_RERUNS = 8
 
 
 @frozen(eq=False)
@@ -83,6 +87,8 @@ class Trace(bare.Trace):
             return Trace.marked(trace, self.truth, self.origin).failure is None
 
         interpreter = Interpreter(self.origin.language, self.origin.simulator)
+        if erratic := alone(unrepeatable(interpreter, self, self.origin.wiring, _RERUNS)):
+            warnings.warn(caution(erratic), stacklevel=2)
         swaps = Swaps(interpreter, self.episode, self.origin.wiring)
         return evolve(self, repair=alone(find_repair(swaps, right, flawless)))
 

@@ -35,6 +35,8 @@ def verdict(summary: dict[str, Any]) -> str:
             sentence += f", most of them {where}"
         else:
             sentence += f", of which the largest part, {_points(parts[kind])}, is {where}"
+    if summary.get("unrepeatable"):
+        return f"{sentence}. That may be chance, since a module does not repeat itself."
     interval = summary["slots"][slot]["intervals"]["share"]
     unsure = interval is not None and interval[0] <= 0
     return f"{sentence}." + " That is within chance: run more episodes." * unsure

@@ -17,7 +17,6 @@ from mteqa.files.atomic import write_text
 from mteqa.files.outputs import fresh
 from mteqa.files.paths import user_path
 from mteqa.files.versioned import damaged
-from mteqa.tasks.cluster import Cluster
 from mteqa.tasks.eqa.blind import BlindAgent
 from mteqa.tasks.eqa.episodes import Study
 from mteqa.tasks.eqa.evaluation import Evaluation, Options, evaluate_dataset
@@ -26,6 +25,7 @@ from mteqa.tasks.eqa.opening import open_dataset
 from mteqa.tasks.eqa.protocols import limits_of
 from mteqa.tasks.journal import note_written, wrote
 from mteqa.tasks.simulators import default_for, open_simulator
+from mteqa.tasks.workers.cluster import Cluster
 from mteqa.worlds.compiled import threads
 from mteqa.worlds.sources import Lookup, is_scene
 
@@ -80,6 +80,7 @@ class Flags(TypedDict, total=False):
     ray: str | None
     out: str | Path | None
     overwrite: bool
+    retry_failed: bool
     report: str | Path | None
     csv: str | Path | None
     assets: str | Path | None
@@ -129,6 +130,7 @@ def _run(
     ray: str | None = None,
     out: str | Path | None = None,
     overwrite: bool = False,
+    retry_failed: bool = False,
     report: str | Path | None = None,
     csv: str | Path | None = None,
     assets: str | Path | None = None,
@@ -139,6 +141,8 @@ def _run(
     progress: bool = True,
     language: LanguageSpec = (),
 ) -> Evaluation:
+    if retry_failed and out is None:
+        raise InputError("--retry-failed needs the saved run's folder: name it with --out.")
     language = load_language(language)
     folder, also = _path(out), f", which also runs all of {out} again" if out else ""
     page = fresh(report, ".html", overwrite or wrote(folder, _path(report)), also=also)
@@ -157,9 +161,19 @@ def _run(
     if dataset.guessable is not None and any(each.split == "test" for each in dataset.questions):
         split = split or "test"
     simulator = open_simulator(simulator or dataset.simulator, None, furniture).name
-    sizes = limit, seed, batch, Cluster(ray) if ray else workers
     options = Options(
-        split or "all", spawn, *sizes, folder, overwrite, progress, _path(houses), simulator
+        split=split or "all",
+        spawn=spawn,
+        limit=limit,
+        seed=seed,
+        batch=batch,
+        workers=Cluster(ray) if ray else workers,
+        out=folder,
+        overwrite=overwrite,
+        show=progress,
+        houses=_path(houses),
+        simulator=simulator,
+        retry_failed=retry_failed,
     )
     run = evaluate_dataset(dataset, loaded, language, options, study)
     with damaged(run.summary["resumed"] and folder):

@@ -18,7 +18,7 @@ from mteqa.tasks.description.references import References, read_rows
 from mteqa.tasks.description.running import DescriptionTrial, Marking, describe_houses
 from mteqa.tasks.simulators import default_for, open_simulator
 from mteqa.worlds.house import House
-from mteqa.worlds.sources import Lookup, house_names, is_scene
+from mteqa.worlds.sources import Lookup, fingerprint, house_names, is_scene
 
 File = str | Path
 Names = str | Sequence[str]
@@ -103,6 +103,11 @@ def score_descriptions(
         cache(Lookup.of(assets, scene_dataset).house),
     )
     marking = _marking("all" if metrics is None else metrics, **scoring)
-    return marking.summarise(
-        [marking.mark(e["text"], house(e["house"])) | {"house": e["house"]} for e in rows]
-    )
+    first_names: dict[str, str] = {}
+    results = []
+    for row in rows:
+        described = house(row["house"])
+        # One house under two spellings of its path is one house.
+        name = first_names.setdefault(fingerprint(described), row["house"])
+        results.append(marking.mark(row["text"], described) | {"house": name})
+    return marking.summarise(results)

@@ -33,6 +33,9 @@ run_options: Callable[[Any], Any] = options.together(
         help="Keep each episode's result here. The same command resumes.",
     ),
     options.overwrite,
+    click.option(
+        "--retry-failed", is_flag=True, help="Run again the episodes that failed in the --out run."
+    ),
     options.report,
     click.option("--csv", metavar="F.csv", type=options.PATH, help="Write a row an episode."),
     click.option(

@@ -36,7 +36,7 @@ def deliberate(context: Context, slot: str) -> Coroutine[Any]:
     move = yield from context.ask(slot)
     if CONFUSION not in context.modules or not isinstance(move, Move) or move.odds is None:
         return move
-    first = yield from _heeding(context, move)
+    first = yield from _heeding(context, as_move(move, context.simulator.actions))
     confused = as_value((yield from context.put(CONFUSION, first)), BOOL, ())
     if not (isinstance(confused, Reading) and confused.value and (yield from _consult(context))):
         return first

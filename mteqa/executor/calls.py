@@ -7,8 +7,9 @@ def navigate(call):
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from functools import cached_property
+from itertools import islice
 from random import Random
 from typing import Any, NamedTuple, cast
 
@@ -23,6 +24,7 @@ from mteqa.worlds.house import House
 from mteqa.worlds.simulator import Observation, Planner, Plans, Simulator
 
 STOP = "stop"
+_MOST_STEPS = 10_000
 
 
 @frozen(eq=False)
@@ -162,7 +164,10 @@ class Decision:
 
 
 def _as_tuple(actions: Iterable[str]) -> tuple[str, ...]:
-    return (actions,) if isinstance(actions, str) else tuple(actions)
+    """An iterator may be endless, so it is read only as far as any search could follow it."""
+    if isinstance(actions, str):
+        return (actions,)
+    return tuple(actions if isinstance(actions, Sized) else islice(actions, _MOST_STEPS))
 
 
 @frozen

@@ -82,7 +82,8 @@ class Interpreter:
                 value = yield from search(context)
             else:
                 reply = yield from context.ask(op.slots[0])
-                value = as_value(reply, signature.result, context.args)
+                annotated = context.modules[op.slots[0]].privileged
+                value = as_value(reply, signature.result, context.args, annotated)
         except FAULTS as error:
             return _after(state, context, self._failure(episode, index, context, error))
         if isinstance(value, Unknown):

@@ -18,6 +18,7 @@ called first, and its reply is the memory's `call.args[0]`. If the memory has a 
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
@@ -25,9 +26,10 @@ from attrs import evolve, field, frozen
 
 from mteqa.dsl.language import Op
 from mteqa.dsl.types import Signature
-from mteqa.errors import BindingError, ModuleError
+from mteqa.errors import BindingError
 from mteqa.executor.calls import Call
-from mteqa.executor.scheduler import FAULTS, Fault
+from mteqa.executor.replies import one_reply_each
+from mteqa.executor.scheduler import FAULTS, Fault, batch_failed
 from mteqa.worlds.simulator import Sensors
 
 Declared = TypeVar("Declared")
@@ -80,7 +82,8 @@ class Bound:
     memory: Bound | None
     signatures: frozenset[str] | None = None
     perceiver: Bound | None = None
-    """A memory's."""
+    """The module that turns frames into detections. Only a memory has one."""
+    _complaints: list[str] = field(factory=list, init=False, repr=False)
     _variants: dict[Bound, Bound] = field(factory=dict, init=False, repr=False)
 
     @property
@@ -114,15 +117,15 @@ class Bound:
         if not hasattr(self.target, "batch"):
             return [self._one(call) for call in calls]
         try:
-            replies = list(self.target.batch(calls))
-            if len(replies) != len(calls):
-                raise ModuleError(f"it gave {len(replies)} replies to {len(calls)} calls")
+            return one_reply_each(self.target.batch(calls), calls, "calls")
         except FAULTS as error:
             if len(calls) == 1:
                 return [Fault(error)]
+            # Always in the first failure's words, which Python then shows only once.
+            self._complaints[:] = self._complaints or [batch_failed(self.name, error)]
+            warnings.warn(self._complaints[0], stacklevel=2)
             # Copies start their random streams afresh, as if the bad call had not been there.
             return [self([evolve(call)])[0] for call in calls]
-        return replies
 
     def _one(self, call: Call) -> Any:
         try:

@@ -18,7 +18,8 @@ from mteqa.dsl.printer import outline
 from mteqa.dsl.program import Program
 from mteqa.errors import BindingError, ModuleError, SourceError, describe
 from mteqa.executor.bindings import Agent, Binding
-from mteqa.executor.scheduler import FAULTS, Coroutine
+from mteqa.executor.replies import one_reply_each
+from mteqa.executor.scheduler import FAULTS, Coroutine, Fault
 from mteqa.files.text import unfenced
 from mteqa.grammars.program import parse_program
 from mteqa.grammars.prompt import prompt_for
@@ -77,13 +78,20 @@ class Parser:
     retries: int
     privileged: bool
 
+    @property
+    def name(self) -> str:
+        return self.binding.source.name
+
     def __call__(self, questions: list[Asked]) -> Sequence[Any]:
         if not hasattr(self.target, "batch"):
-            return [self.target(each) for each in questions]
-        replies = list(self.target.batch(questions))
-        if len(replies) != len(questions):
-            raise ModuleError(f"it gave {len(replies)} replies to {len(questions)} questions")
-        return replies
+            return [self._one(each) for each in questions]
+        return one_reply_each(self.target.batch(questions), questions, "questions")
+
+    def _one(self, question: Asked) -> Any:
+        try:
+            return self.target(question)
+        except FAULTS as error:
+            return Fault(error)
 
     def parse(
         self, text: str, gold: Program | None, language: Language, key: str

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
+from itertools import islice
 from numbers import Real
 from typing import Any
 
@@ -12,6 +13,7 @@ from attrs import evolve
 from mteqa.dsl.types import (
     AREA,
     CATEGORIES,
+    CATEGORY,
     COLOR,
     COUNT,
     LENGTH,
@@ -23,9 +25,22 @@ from mteqa.dsl.types import (
     Type,
 )
 from mteqa.errors import ModuleError, did_you_mean
-from mteqa.executor.calls import STOP, Decision, Move
+from mteqa.executor.calls import STOP, Decision, Move, Odds
 from mteqa.executor.values import Collection, Reading, Selection, Unknown, Value
-from mteqa.worlds.colors import color_name
+from mteqa.executor.words import as_color, as_name
+
+_MOST_LISTED = 10_000
+"""A reply that is an iterator may be endless, and is read no further than this."""
+
+
+def one_reply_each(replies: Iterable[Any], asked: Sized, what: str) -> list[Any]:
+    """What a module's `batch` returned, which must be a reply for each thing that it was asked."""
+    listed = list(
+        replies if isinstance(replies, Sized) else islice(replies, _MOST_LISTED + len(asked))
+    )
+    if len(listed) != len(asked):
+        raise ModuleError(f"it gave {len(listed)} replies to {len(asked)} {what}")
+    return listed
 
 
 def as_move(reply: Any, actions: Sequence[str]) -> Move:
@@ -34,7 +49,21 @@ def as_move(reply: Any, actions: Sequence[str]) -> Move:
         raise not_an_action(move.action, [*actions, STOP])
     if not (isinstance(move.confidence, float | int) and 0 <= move.confidence <= 1):
         raise ModuleError(f"its confidence is {_brief(move.confidence)}, and must be from 0 to 1")
+    if move.odds is not None and not _are_odds(move.odds):
+        raise ModuleError(f"its odds are {_brief(move.odds)}, and must be Odds from 0 to 1")
     return move
+
+
+def _are_odds(odds: object) -> bool:
+    if not isinstance(odds, Odds):
+        return False
+    # A network's probabilities can be a rounding error over 1.
+    return all(0 <= chance <= 1.001 for chance in (*odds.actions.values(), *odds.objects.values()))
+
+
+def _require_features(features: object) -> None:
+    if not (features is None or isinstance(features, Mapping)):
+        raise ModuleError(f"its features are {_brief(features)}, and must be a dict by producer")
 
 
 def not_an_action(action: object, actions: Sequence[str]) -> ModuleError:
@@ -44,6 +73,7 @@ def not_an_action(action: object, actions: Sequence[str]) -> ModuleError:
 
 def as_decision(reply: Any) -> Decision:
     decision = reply if isinstance(reply, Decision) else Decision(reply)
+    _require_features(decision.features)
     score = decision.score
     if type(score) is float and 0 <= score <= 1:
         return decision
@@ -63,10 +93,12 @@ def as_percept(reply: Any) -> object:
     return reply
 
 
-def as_value(reply: Any, kind: Type, operands: Sequence[Any]) -> Value:
+def as_value(reply: Any, kind: Type, operands: Sequence[Any], annotated: bool = False) -> Value:
+    """Names that are `annotated` may be a house's own, which can be spelled in any way."""
     if isinstance(reply, Unknown):
         return reply
     reading = reply if isinstance(reply, Reading) else Reading(reply)
+    _require_features(reading.features)
     confidence = _plain(reading.confidence)
     if not (isinstance(confidence, Real) and 0 <= float(confidence) <= 1):
         raise ModuleError(f"its confidence is {_brief(confidence)}, and must be from 0 to 1")
@@ -81,8 +113,12 @@ def as_value(reply: Any, kind: Type, operands: Sequence[Any]) -> Value:
         raise ModuleError(f"it replied {_brief(value)}, where a {kind} ({wanted}) is expected")
     if kind in (VOLUME, AREA, LENGTH, COUNT) and value < 0:
         raise ModuleError(f"it replied {value}, and a size or a count cannot be negative")
-    value = color_name(value) if kind == COLOR else value
-    value = tuple(sorted(set(value))) if kind == CATEGORIES else value
+    if kind == COLOR:
+        value = as_color(value, annotated)
+    elif kind == CATEGORY and not annotated:
+        value = as_name(value)
+    elif kind == CATEGORIES:
+        value = tuple(sorted(set(value if annotated else map(as_name, value))))
     return evolve(reading, value=value, confidence=float(confidence))
 
 
@@ -90,7 +126,8 @@ def _among(reply: Any, kind: Type, operands: Sequence[Any]) -> Selection | Colle
     """An op that does not search can give only what was selected before it."""
     listed = [each for arg in operands for each in (arg if isinstance(arg, Collection) else [arg])]
     own = {e.origin: e for e in listed if isinstance(e, Selection) and e.is_room == (kind == ROOM)}
-    chosen = list(reply) if kind == OBJECTS and isinstance(reply, Iterable) else [reply]
+    several = kind == OBJECTS and isinstance(reply, Iterable)
+    chosen = list(islice(reply, _MOST_LISTED)) if several else [reply]
     if not all(isinstance(each, Selection) and each.origin in own for each in chosen):
         wanted = "a list of some" if kind == OBJECTS else "one"
         raise ModuleError(

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from attrs import frozen
 
-from mteqa.errors import InputError
+from mteqa.errors import InputError, describe
 
 T = TypeVar("T")
 Service = Callable[[list[Any]], Sequence[Any]]
@@ -55,7 +56,7 @@ def run_together(coroutines: Iterable[Coroutine[T]], batch: int) -> Iterator[T]:
             # The longest queue first: the others grow meanwhile, so episodes fall into step.
             service = max(queues, key=lambda each: len(queues[each]))
             waiting, items = zip(*queues.pop(service), strict=True)
-            ready = list(zip(waiting, _serve(service, list(items)), strict=True))
+            ready = list(zip(waiting, serve(service, list(items)), strict=True))
 
 
 def alone(coroutine: Coroutine[T]) -> T:
@@ -63,10 +64,20 @@ def alone(coroutine: Coroutine[T]) -> T:
     return result
 
 
-def _serve(service: Service, items: list[Any]) -> Sequence[Any]:
+def serve(service: Service, items: list[Any]) -> Sequence[Any]:
+    """A batch that fails is served again item by item, so that a bad item fails alone."""
     try:
         return service(items)
     except FAULTS as error:
         if len(items) == 1:
             return [Fault(error)]
-        return [_serve(service, [item])[0] for item in items]
+        if not isinstance(error, InputError):  # That ends the run, with a message of its own.
+            warnings.warn(
+                batch_failed(getattr(service, "name", "The simulator"), error), stacklevel=2
+            )
+        return [serve(service, [item])[0] for item in items]
+
+
+def batch_failed(name: str, error: BaseException) -> str:
+    """Without this warning, a module that cannot take a batch would only seem slow."""
+    return f"{name} failed on a batch, whose calls were then made one by one: {describe(error)}"

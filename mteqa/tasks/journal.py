@@ -42,9 +42,14 @@ class Journal:
 
 @contextmanager
 def open_journal(
-    folder: Path | None, settings: dict[str, Any], notes: dict[str, Any], overwrite: bool = False
+    folder: Path | None,
+    settings: dict[str, Any],
+    notes: dict[str, Any],
+    overwrite: bool = False,
+    redo: Callable[[dict[str, Any]], bool] | None = None,
 ) -> Iterator[Journal]:
-    """A folder with the same `settings` is resumed. `notes` are stored, and may differ."""
+    """A folder with the same `settings` is resumed. `notes` are stored, and may differ. The
+    stored results for which `redo` is true are dropped, so that their episodes run again."""
     if folder is None:
         yield Journal(None, {}, lambda line: None)
         return
@@ -55,6 +60,8 @@ def open_journal(
                     (folder / name).unlink(missing_ok=True)
             _claim(folder, settings, notes)
             done = _recover(folder / EPISODES)
+            if redo is not None:
+                done = _without(redo, done, folder)
             stream = (folder / EPISODES).open("ab", buffering=0)
         except OSError as error:
             raise Unwritable(f"{folder} cannot be written: {error.strerror}.") from None
@@ -70,6 +77,16 @@ def open_journal(
 
         with stream:
             yield Journal(folder, done, append)
+
+
+def _without(
+    redo: Callable[[dict[str, Any]], bool], done: dict[str, str], folder: Path
+) -> dict[str, str]:
+    kept = {episode: line for episode, line in done.items() if not redo(json.loads(line))}
+    if len(kept) < len(done):
+        (folder / SUMMARY).unlink(missing_ok=True)
+        write_text(folder / EPISODES, "".join(f"{line}\n" for line in kept.values()))
+    return kept
 
 
 def _claim(folder: Path, settings: dict[str, Any], notes: dict[str, Any]) -> None:

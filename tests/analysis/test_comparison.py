@@ -23,7 +23,8 @@ def test_flips_are_the_episodes_of_the_inverted_comparator(cli, runs):
     )
     assert found["difference"] == pytest.approx((found["gained"] - found["lost"]) / 30)
     assert found["interval"][0] < found["difference"] < found["interval"][1]
-    assert found["by_type"]["object_color_compare_xroom"]["interval"] == [1, 1]
+    colors = found["by_type"]["object_color_compare_xroom"]
+    assert 0 < colors["interval"][0] < colors["difference"] == colors["interval"][1] == 1
 
 
 def test_a_run_beside_itself_has_no_difference(cli, runs):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import isfinite
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -74,7 +75,7 @@ def _ask(context: Context) -> Coroutine[Value]:
     if not (pairs := [each for each in pairs if each.question not in asked]):
         return Unknown("there is nothing new to ask")
     scores = _listed((yield from context.put(EVALUATOR, said, tuple(pairs))), "scores")
-    if len(scores) != len(pairs) or not all(isinstance(each, Real) for each in scores):
+    if len(scores) != len(pairs) or not all(isinstance(e, Real) and isfinite(e) for e in scores):
         raise ModuleError(f"it replied {scores!r:.60}, and not a number for each of {len(pairs)}")
     question, answer = pairs[list(scores).index(max(scores))]
     dialog = said.value.saying(NAVIGATOR, question)

@@ -28,7 +28,7 @@ from mteqa.tasks.chores.ops import ACT, LANGUAGE
 from mteqa.tasks.chores.setting import set_up
 from mteqa.tasks.chores.suite import FAMILIES, draw_task
 from mteqa.tasks.chores.wording import goal_for
-from mteqa.tasks.intervals import Tally
+from mteqa.tasks.intervals import SHARE, Tally
 from mteqa.tasks.trials import Result, Trial
 from mteqa.worlds.house import House
 from mteqa.worlds.sources import Lookup, fingerprint
@@ -139,7 +139,8 @@ def evaluate_chores(trial: ChoreTrial, errands: Sequence[Errand]) -> dict[str, A
     tally, counts = Tally(), Counter(each["family"] for each in results)
     for each, family in ((e, family) for e in results for family in (None, e["family"])):
         for name in METRICS:
-            tally.add((family, name), each["house"], each[name])
+            within = SHARE if name in WEIGHTED.values() else None
+            tally.add((family, name), each["house"], each[name], within=within)
         # TEACh's: an episode is scaled by how much longer it was, and weighs as its oracle's steps.
         for name, plain in WEIGHTED.items() if (least := each["oracle_steps"]) else ():
             tally.add(
@@ -147,6 +148,7 @@ def evaluate_chores(trial: ChoreTrial, errands: Sequence[Errand]) -> dict[str, A
                 each["house"],
                 each[plain] * least / max(least, each["steps"]),
                 least,
+                SHARE,
             )
 
     def table(family: str | None) -> dict[str, Any]:

@@ -22,7 +22,7 @@ from mteqa.tasks.description.fog import explored
 from mteqa.tasks.description.metrics import Metric
 from mteqa.tasks.description.ops import LANGUAGE, PICTURES, STEPS, Description
 from mteqa.tasks.description.references import References
-from mteqa.tasks.intervals import Tally
+from mteqa.tasks.intervals import SHARE, Tally
 from mteqa.tasks.trials import Result, Trial
 from mteqa.worlds.house import House
 from mteqa.worlds.sources import Lookup, fingerprint
@@ -60,7 +60,8 @@ class Marking:
         tally, walked = Tally(), ("ed_s", "explored", "picture_count")
         names = [*self.metrics, *(each for each in walked if each in results[0]), *CLAIMED, "words"]
         for name, each in ((name, each) for name in names for each in results):
-            tally.add(name, each["house"], each[name])
+            within = SHARE if name in (*CLAIMED, "explored") else None
+            tally.add(name, each["house"], each[name], within=within)
         kept = ("house", "description", "false_claims", *names)
         return {
             "n": len(results),

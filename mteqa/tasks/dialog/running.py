@@ -24,8 +24,8 @@ from mteqa.tasks.dialog.modules.person import Person
 from mteqa.tasks.dialog.ops import LANGUAGE
 from mteqa.tasks.dialog.prompts import Prompt, prompts_in
 from mteqa.tasks.dialog.records import Game, Instance
-from mteqa.tasks.dialog.scoring import length_of, measure, summarise
-from mteqa.tasks.intervals import Tally
+from mteqa.tasks.dialog.scoring import SHARES, length_of, measure, summarise
+from mteqa.tasks.intervals import SHARE, Tally
 from mteqa.tasks.trials import Result, Trial
 from mteqa.worlds.graphs.bearings import angles
 from mteqa.worlds.graphs.scans import Scans
@@ -172,7 +172,7 @@ def play_games(trial: DialogTrial, draws: Sequence[Draw]) -> tuple[dict[str, Any
     games = [each["game"] for each in results]
     for game in games:
         for name, value in (outcome := outcome_of(game, trial.scans)).items():
-            tally.add(name, game.scan, value)
+            tally.add(name, game.scan, value, within=SHARE if name in SHARES else None)
     summary: dict[str, Any] = {"n": len(games), "scans": len({each.scan for each in games})}
     summary |= tally.table({e: e for e in outcome}) | trial.conclude(results, began)
     return summary, [each["game"] for each in results if not each["error"]]

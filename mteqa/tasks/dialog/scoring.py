@@ -14,11 +14,12 @@ from mteqa.errors import FileError, InputError
 from mteqa.files.fields import as_number, shown
 from mteqa.files.text import read_json
 from mteqa.tasks.dialog.records import Instance
-from mteqa.tasks.intervals import Tally
+from mteqa.tasks.intervals import SHARE, Tally
 from mteqa.worlds.graphs.graph import Graph
 from mteqa.worlds.graphs.scans import Scans
 
 METRICS = ("goal_progress", "path_length", "success", "spl", "oracle_success", "error")
+SHARES = ("success", "spl", "oracle_success")
 _NEAR = 3.0
 ALPHA = 0.05
 
@@ -56,8 +57,9 @@ def summarise(
     for instance, own in zip(instances, measures, strict=True):
         game = f"instance {instance.id}" if instance.game is None else f"game {instance.game}"
         for name in METRICS:
-            tally.add((name, None), game, own[name])
-            tally.add((name, bool(instance.dialog.turns)), game, own[name])
+            within = SHARE if name in SHARES else None
+            tally.add((name, None), game, own[name], within=within)
+            tally.add((name, bool(instance.dialog.turns)), game, own[name], within=within)
 
     def part(spoken: bool | None) -> dict[str, Any]:
         count = sum(spoken in (None, bool(each.dialog.turns)) for each in instances)

@@ -45,6 +45,8 @@ class Question:
     """A question without them gets spawns drawn from the run's seed."""
     room: int | None = None
     """Where those must be, if it asks about the starting room."""
+    repeat: int = 0
+    """How many earlier rows of a user's file ask the same in the same house."""
 
 
 class Shelved(NamedTuple):

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from random import Random
 from typing import Any, NamedTuple, Protocol
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from mteqa.dsl.language import PARSE, Language
 from mteqa.dsl.program import Program
@@ -59,7 +59,7 @@ class Study(Protocol):
     def settings(self) -> dict[str, Any]: ...
 
     def examine(
-        self, interpreter: Interpreter, jobs: Jobs, score: Callable[[Trace], float]
+        self, interpreter: Interpreter, jobs: Jobs, score: Callable[[Trace], float], reruns: int
     ) -> Coroutine[tuple[Trace | None, dict[str, Any]]]: ...
 
     def conclude(
@@ -121,6 +121,8 @@ class QuestionTrial:
     choices: Mapping[str, int]
     study: Study | None = None
     simulator: str = "builtin"
+    reruns: Mapping[str, int] = field(factory=dict)
+    """How often a study runs an episode again, to see that it repeats; by the question's id."""
 
     @cached_property
     def _parser(self) -> Parser | None:
@@ -170,6 +172,8 @@ class QuestionTrial:
         # From content, so that an episode is the same wherever its row or its files are.
         asked = question.program or question.text
         key = f"{self.seed}/{self.dataset.houses[question.house].hash}/{asked}"
+        if question.repeat:
+            key += f"/repeat {question.repeat}"
         start = next((each for each in question.starts if each.protocol == self.protocol), None)
         if start is not None:
             # It was drawn in one simulator, and another's body may not fit there.
@@ -186,12 +190,14 @@ class QuestionTrial:
 
         trace, more = None, dict[str, Any]()
         if self.study is not None:
-            trace, more = yield from self.study.examine(interpreter, jobs, score)
+            reruns = self.reruns.get(question.id, 0)
+            trace, more = yield from self.study.examine(interpreter, jobs, score, reruns)
         elif jobs.own is not None:
             trace = yield from interpreter.episode(*jobs.own)
         shortest = start.oracle_steps if start else None
-        if start is None and gold is not None:
-            expert = yield from interpreter.episode(episode, wire(gold, ORACLE, language)[0])
+        if start is None and (job := jobs.gold or jobs.own):
+            oracles = wire(job.episode.program, ORACLE, language)[0]
+            expert = yield from interpreter.episode(job.episode, oracles)
             shortest = None if expert.answer is None else expert.steps
         result = marked(question, trace and trace.answer, self.dataset, self.choices) | known | more
         result |= {"oracle_steps": shortest, "difficulty": difficulty(shortest)}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import time
 import warnings
@@ -31,6 +32,8 @@ from mteqa.tasks.workers import Workers
 from mteqa.version import __version__
 from mteqa.worlds.body import Body
 
+_RERUNS = 32
+
 
 @frozen
 class Options:
@@ -45,6 +48,7 @@ class Options:
     show: bool = False
     houses: Path | None = None
     simulator: str = "builtin"
+    retry_failed: bool = False
 
 
 @frozen(eq=False)
@@ -102,6 +106,7 @@ def evaluate_dataset(
             choices,
             study,
             options.simulator,
+            _reruns(questions, options.seed) if study else {},
         )
         with made_with(dataset.extensions, language):
             trial = trial.vet(dataset.in_split(options.split))
@@ -118,7 +123,8 @@ def evaluate_dataset(
     settings |= study.settings if study else {"diagnosis": None}
     notes = _notes(dataset, options) | {"use": used}
 
-    with open_journal(options.out, settings, notes, options.overwrite) as journal:
+    redo = _has_failed if options.retry_failed else None
+    with open_journal(options.out, settings, notes, options.overwrite, redo) as journal:
         left = [each for each in questions if each.id not in journal.done]
         if journal.done and (live := [each.source.name for each in given if each.source.live]):
             warnings.warn(
@@ -150,6 +156,16 @@ def evaluate_dataset(
                 summary = study.conclude(summary, list(map(json.loads, lines)), language)
         journal.conclude(summary)
     return Evaluation(summary, lines, {"settings": settings, **notes})
+
+
+def _reruns(questions: Sequence[Question], seed: int) -> dict[str, int]:
+    """A fixed number of reruns in all, shared among a sample of the questions."""
+    chosen = sample(questions, _RERUNS, seed)
+    return {question.id: math.ceil(_RERUNS / len(chosen)) for question in chosen}
+
+
+def _has_failed(result: Result) -> bool:
+    return bool(result.get("failed"))
 
 
 def _walked_results(

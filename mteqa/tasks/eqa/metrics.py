@@ -9,7 +9,7 @@ from typing import Any
 from mteqa.dsl.language import NAVIGATE
 from mteqa.executor.episode import Status
 from mteqa.executor.trace import Trace
-from mteqa.tasks.intervals import Tally
+from mteqa.tasks.intervals import SHARE, Tally
 from mteqa.worlds.house import Item, Room
 from mteqa.worlds.simulator import HIT, Planner
 
@@ -33,6 +33,7 @@ ASKED = ("questions", "questions_kept")
 _RANGES = 15
 _ANSWERS = ("accuracy", "forced_accuracy", "confidence", "validity", "program_match")
 _MEANS = (*_ANSWERS, *NAVIGATION, *ASKED)
+_NOT_SHARES = ("d_T", "d_delta", "episode_length", *ASKED)
 
 Group = tuple[str, str | None]
 """The results that have some value in some field."""
@@ -73,6 +74,8 @@ def _scores(result: Result) -> Iterator[tuple[str, float | None]]:
     if parse := result["parse"]:
         yield from (("validity", parse["valid"]), ("program_match", parse["match"]))
     if result["steps"] is None:
+        if parse:  # It was meant to walk, and had no program to follow.
+            yield from (("spl", 0.0), ("navigation_spl", 0.0))
         return
     yield "episode_length", result["steps"]
     yield from ((name, result[name]) for name in ASKED)
@@ -88,9 +91,15 @@ def _scores(result: Result) -> Iterator[tuple[str, float | None]]:
             if None not in (leg["d_0"], leg["d_T"]):
                 yield "d_delta", leg["d_0"] - leg["d_T"]
         reached = reached and hit
-    if (shortest := result["oracle_steps"]) is not None:
-        efficiency = shortest / result["steps"] if result["steps"] > shortest else 1.0
-        yield from (("spl", correct * efficiency), ("navigation_spl", reached * efficiency))
+    efficiency = _efficiency(result["steps"], result["oracle_steps"])
+    yield from (("spl", correct * efficiency), ("navigation_spl", reached * efficiency))
+
+
+def _efficiency(steps: int, shortest: int | None) -> float:
+    """Where even the oracle cannot reach or see a target, no walk is a way to the answer."""
+    if shortest is None:
+        return 0.0
+    return shortest / steps if steps > shortest else 1.0
 
 
 def calibration_error(answers: Sequence[tuple[float, bool]]) -> float | None:
@@ -117,7 +126,8 @@ def summarise(results: Iterable[Result]) -> dict[str, Any]:
             if result["confidence"] is not None:
                 answers[group].append((result["confidence"], result["correct"]))
             for name, value in scores:
-                tally.add((group, name), result["house"], value)
+                within = None if name in _NOT_SHARES else SHARE
+                tally.add((group, name), result["house"], value, within=within)
         privileged.update(result["privileged"])
         bindings.update(result["bindings"])
         if result["failure"]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -64,7 +65,9 @@ def read_own_questions(
         else:
             by_house[row.house].append((number, row))
     lookup, scanned = lookup or Lookup(), False
-    shelf, stored, unlabelled = {}, stored_houses(path.parent), 0
+    shelf: dict[str, Shelved] = {}
+    stored, unlabelled = stored_houses(path.parent), 0
+    first_names: dict[str, str] = {}
     for written, rows in by_house.items():
         spec = _located(written, [each for each in (houses, path.parent) if each])
         spec = stored[written].spec if written in stored else spec
@@ -74,11 +77,15 @@ def read_own_questions(
         try:
             house = lookup.house(spec)
             scanned |= house.scan is not None
-            shelf[written] = Shelved(spec, fingerprint(house))
+            content = fingerprint(house)
         except InputError as error:
-            house = error
+            house, content = error, os.path.realpath(spec.replace("\0", ""))
             if written.isalnum():
                 house = FileError(f"{error} For houses named by id, give --houses DIR.")
+        # One house under two spellings of its path is one house, known by the first of them.
+        name = first_names.setdefault(content, written)
+        if isinstance(house, House):
+            shelf.setdefault(name, Shelved(spec, content))
         for number, row in rows:
             try:
                 question, reference = _question(
@@ -87,7 +94,7 @@ def read_own_questions(
             except InputError as error:
                 skipped.append(Problem(row.line, str(error)))
                 continue
-            questions.append(question)
+            questions.append(evolve(question, house=name))
             unlabelled += row.answer is None
             if reference is not None and not same_answer(question.answer, reference):
                 reason = f"the file says {question.answer}, and the house says {reference}"
@@ -116,9 +123,20 @@ def read_own_questions(
     )
     problems = tuple(skipped), tuple(sorted(disputed))
     made = Dataset(
-        str(path), tuple(questions), shelf, identity, None, *problems, lookup, unlabelled
+        str(path), _with_repeats(questions), shelf, identity, None, *problems, lookup, unlabelled
     )
     return evolve(made, simulator=default_for(scanned))
+
+
+def _with_repeats(questions: list[Question]) -> tuple[Question, ...]:
+    """House by house. Each repeated row is numbered, so that it draws its own random numbers."""
+    by_house: dict[str, list[Question]] = defaultdict(list)
+    seen = Counter[tuple[str, str | None]]()
+    for question in questions:
+        asked = question.house, question.program or question.text
+        by_house[question.house].append(evolve(question, repeat=seen[asked]))
+        seen[asked] += 1
+    return tuple(question for in_house in by_house.values() for question in in_house)
 
 
 def _located(house: str, folders: list[Path]) -> str:
