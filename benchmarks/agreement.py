@@ -14,20 +14,20 @@ from collections import Counter
 from functools import cache, partial
 from random import Random
 
-from mteqa.executor.bindings import wire
-from mteqa.executor.core import LANGUAGE
+from mteqa.evaluation.progress import tracked
+from mteqa.evaluation.workers import open_pool, spread
+from mteqa.executor.binding.wiring import wire
 from mteqa.executor.episode import Episode, Limits
 from mteqa.executor.interpreter import Interpreter
-from mteqa.executor.reference import Situation, answer_of, reference_values
+from mteqa.executor.semantics.attributes import same_answer
+from mteqa.executor.semantics.base_language import LANGUAGE
+from mteqa.executor.semantics.reference import Situation, answer_of, reference_values
 from mteqa.executor.trace import Trace
 from mteqa.executor.values import Unknown
 from mteqa.modules.builtin import ORACLE
-from mteqa.tasks.eqa.own_questions import same_answer
-from mteqa.tasks.progress import tracked
-from mteqa.tasks.workers import open_pool, spread
 from mteqa.testing.generating import ALL, draw_program
-from mteqa.worlds.builtin import BuiltinSimulator
-from mteqa.worlds.house import Item
+from mteqa.worlds.house.annotations import Item
+from mteqa.worlds.simulators.builtin import BuiltinSimulator
 from mteqa.worlds.sources import house_names, load_house
 
 LARGE = 0.05

@@ -11,13 +11,13 @@ import argparse
 from attrs import evolve
 
 import mteqa
-from mteqa.agents.description import REWARDS, description_agent
-from mteqa.executor.bindings import wire
+from mteqa.evaluation.intervals import Tally
+from mteqa.executor.binding.wiring import wire
 from mteqa.executor.scheduler import alone
+from mteqa.tasks.description.agents import REWARDS, description_agent
 from mteqa.tasks.description.metrics import load_metrics
 from mteqa.tasks.description.ops import BODY, LANGUAGE, STEPS
-from mteqa.tasks.description.running import DescriptionTrial, Marking, program_for
-from mteqa.tasks.intervals import Tally
+from mteqa.tasks.description.task import DescriptionTrial, Marking, program_for
 from mteqa.worlds.sources import house_names
 
 PICTURED = "describe=grounded:pictured=true"

@@ -14,16 +14,16 @@ from types import SimpleNamespace
 import torch
 
 import mteqa
-from mteqa.agents.chores import REGISTRY
-from mteqa.agents.training.planner import Examples
+from mteqa.evaluation.intervals import Tally
 from mteqa.modules.pretrained import load_pretrained
+from mteqa.tasks.chores.agents import REGISTRY
 from mteqa.tasks.chores.modules.history import History
 from mteqa.tasks.chores.modules.questions import Written
 from mteqa.tasks.chores.modules.t5 import in_words, prompt_for
 from mteqa.tasks.chores.ops import LANGUAGE, PLANNER
+from mteqa.tasks.chores.training.planner import Examples
 from mteqa.tasks.description.metrics import rouge
-from mteqa.tasks.intervals import Tally
-from mteqa.worlds.things.kinds import VERBS
+from mteqa.worlds.simulators.things.kinds import VERBS
 
 ENCODER, LAYER = "FacebookAI/roberta-base", 10
 """BERTScore's own choice of layer for that model. Scores are not rescaled, nor weighted by idf."""

@@ -10,7 +10,7 @@ import json
 from pathlib import Path
 
 import mteqa
-from mteqa.tasks.intervals import Tally
+from mteqa.evaluation.intervals import Tally
 
 VALIDATION, TEST = "seed:600..614", "seed:700..729"
 THRESHOLDS = {"entropy": (0.6, 0.9, 1.2), "gradient": (2, 3, 4)}

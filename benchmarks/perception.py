@@ -13,8 +13,8 @@ import numpy as np
 
 import mteqa
 from mteqa.agents.registry import REGISTRY
-from mteqa.worlds.colors import COLORS
-from mteqa.worlds.mesh import FIRST_OBJECT
+from mteqa.worlds.house.colors import COLORS
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT
 from mteqa.worlds.simulator import Sensors
 from mteqa.worlds.sources import house_names
 

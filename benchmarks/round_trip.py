@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 
 import mteqa
 from mteqa.tasks.eqa.dataset import read_dataset
-from mteqa.worlds.habitat.export import export_house
-from mteqa.worlds.shapes import objects_mesh
+from mteqa.worlds.rendering.shapes import objects_mesh
+from mteqa.worlds.simulators.habitat.export import export_house
 
 
 def main(folder):

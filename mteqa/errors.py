@@ -6,6 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+FAULTS = (Exception, SystemExit)
+"""What a user's code may raise without ending the run. An interrupt is not among them."""
+
 
 class MteqaError(Exception):
     """The root of this package's errors."""
@@ -25,6 +28,10 @@ class HouseError(InputError):
 
 class Unannotated(HouseError):
     """A scene that says nothing of its objects. A set of houses goes on without it."""
+
+
+class Infeasible(HouseError):
+    """An episode cannot be set in its place. An evaluation leaves it out, and counts it."""
 
 
 class ReferentError(InputError):

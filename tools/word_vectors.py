@@ -13,7 +13,7 @@ from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file, save_file
 
 from mteqa.dsl.vocabulary import COVERS, OBJECTS, ROOMS
-from mteqa.worlds.catalog import CATALOG
+from mteqa.worlds.house.catalog import CATALOG
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 WIDTH = 96

@@ -8,18 +8,43 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from mteqa.analysis.runs import outcome
 from mteqa.errors import InputError
+from mteqa.evaluation.intervals import DIFFERENCE, SHARE, Result, Tally
+from mteqa.evaluation.results import Evaluation, outcome, read_run
+from mteqa.files.outputs import fresh
+from mteqa.files.paths import user_path
 from mteqa.files.spreadsheet import write_csv
-from mteqa.tasks.eqa.evaluation import Evaluation
-from mteqa.tasks.eqa.metrics import Result
-from mteqa.tasks.intervals import DIFFERENCE, SHARE, Tally
+from mteqa.files.versioned import damaged
 
 Pair = tuple[Result, Result]
 
 
+def compare(
+    a: str | Path | Evaluation,
+    b: str | Path | Evaluation,
+    *,
+    csv: str | Path | None = None,
+    overwrite: bool = False,
+) -> dict[str, Any]:
+    """Two runs' folders, or Evaluations, on the episodes that both have. Differences are b - a."""
+    sheet = fresh(csv, ".csv", overwrite)
+    runs = [each if isinstance(each, Evaluation) else read_run(user_path(each)) for each in (a, b)]
+    names = "a" if a is runs[0] else str(a), "b" if b is runs[1] else str(b)
+    folders = {str(each) for each in (a, b) if not isinstance(each, Evaluation)}
+    with damaged(" or ".join(sorted(folders))):
+        comparison = compare_runs(runs[0], runs[1], names)
+        if sheet:
+            write_flips_csv(comparison, sheet)
+    return comparison
+
+
 def compare_runs(a: Evaluation, b: Evaluation, names: tuple[str, str]) -> dict[str, Any]:
     """Every difference is `b` less `a`."""
+    if a.config["metric"] != b.config["metric"]:
+        metrics = " and ".join(run.config["metric"] for run in (a, b))
+        raise InputError(
+            f"{names[0]} and {names[1]} are runs of different tasks, scored by {metrics}."
+        )
     first, second = _by_question(a), _by_question(b)
     pairs = sorted(((first[k], second[k]) for k in first.keys() & second.keys()), key=_order)
     if not pairs:
@@ -31,10 +56,12 @@ def compare_runs(a: Evaluation, b: Evaluation, names: tuple[str, str]) -> dict[s
         None not in (x["spawn"], y["spawn"]) and x["spawn"] != y["spawn"] for x, y in pairs
     ):
         warnings.warn(f"{moved:,} of the paired episodes began at different spawns.", stacklevel=3)
-    flipped = [_flip(x, y) for x, y in pairs if x["correct"] != y["correct"]]
+    flipped = [_flip(x, y) for x, y in pairs if _change(x, y)]
     kinds = sorted({x["type"] for x, _ in pairs})
     return {
         "runs": {"a": _described(a, names[0]), "b": _described(b, names[1])},
+        "metric": a.config["metric"],
+        "is_share": _are_shares(pairs),
         **_difference(pairs),
         "only_in_a": len(first) - len(pairs),
         "only_in_b": len(second) - len(pairs),
@@ -47,14 +74,13 @@ def _by_question(run: Evaluation) -> dict[tuple[object, ...], Result]:
     """By content, so that a file whose rows were moved still pairs."""
     seen, found = Counter[tuple[str, ...]](), {}
     for result in sorted(run.episodes(), key=lambda each: _order((each, each))):
-        asked = (
-            result["house_hash"] or result["house"],
-            result["program"] or result["question"],
-            str(result["truth"]),
-        )
+        place = result["house_hash"] or result["house"]
+        asked: tuple[str, ...] = (place, result["id"])
+        if "truth" in result:
+            asked = (place, result["program"] or result["question"], str(result["truth"]))
         seen[asked] += 1
         found[*asked, seen[asked]] = result
-    return dict(found.items())
+    return found
 
 
 def _order(pair: Pair) -> tuple[int, str]:
@@ -62,7 +88,7 @@ def _order(pair: Pair) -> tuple[int, str]:
 
 
 def _about(run: Evaluation) -> str:
-    return f"{run.config['data']}, {run.config['settings']['split']}"
+    return f"{run.config['data']}, {run.config['settings'].get('split', run.config['task'])}"
 
 
 def _described(run: Evaluation, name: str) -> dict[str, Any]:
@@ -70,32 +96,48 @@ def _described(run: Evaluation, name: str) -> dict[str, Any]:
     return {"name": name, "agent": agent, "use": use, "finished": bool(run.summary)}
 
 
+def _are_shares(pairs: Sequence[Pair]) -> bool:
+    return all(0 <= (result["score"] or 0) <= 1 for pair in pairs for result in pair)
+
+
+def _change(x: Result, y: Result) -> int:
+    """1 if the second did better, and -1 if worse. Where nothing is right or wrong, by score."""
+    key = "score" if None in (x["correct"], y["correct"]) else "correct"
+    before, after = x[key] or 0, y[key] or 0
+    return int(after > before) - int(after < before)
+
+
 def _difference(pairs: Sequence[Pair]) -> dict[str, Any]:
     tally = Tally()
+    share, difference = (SHARE, DIFFERENCE) if _are_shares(pairs) else (None, None)
     for x, y in pairs:
-        house = x["house"]
-        tally.add("a", house, x["forced"], within=SHARE)
-        tally.add("b", house, y["forced"], within=SHARE)
-        tally.add("difference", house, y["forced"] - x["forced"], within=DIFFERENCE)
-        tally.add("accuracy_difference", house, y["correct"] - x["correct"], within=DIFFERENCE)
+        house, before, after = x.get("group") or x["house"], x["score"] or 0, y["score"] or 0
+        tally.add("a", house, before, within=share)
+        tally.add("b", house, after, within=share)
+        tally.add("difference", house, after - before, within=difference)
+        if None not in (x["correct"], y["correct"]):
+            tally.add("accuracy_difference", house, _change(x, y), within=DIFFERENCE)
     means = tally.table({name: name for name in ("a", "b", "difference", "accuracy_difference")})
     return {
         "n": len(pairs),
         **means,
         "interval": means["intervals"]["difference"],
-        "gained": sum(y["correct"] > x["correct"] for x, y in pairs),
-        "lost": sum(y["correct"] < x["correct"] for x, y in pairs),
+        "gained": sum(_change(x, y) > 0 for x, y in pairs),
+        "lost": sum(_change(x, y) < 0 for x, y in pairs),
     }
 
 
 def _flip(x: Result, y: Result) -> dict[str, Any]:
     def side(result: Result) -> dict[str, Any]:
-        return {key: result[key] for key in ("id", "answer", "failure")} | {
-            "outcome": outcome(result)
-        }
+        own = {key: result.get(key) for key in ("id", "answer", "score", "failure")}
+        return own | {"outcome": outcome(result)}
 
-    shared = {key: x[key] for key in ("id", "house", "type", "question", "truth")}
-    return shared | {"change": "gained" if y["correct"] else "lost", "a": side(x), "b": side(y)}
+    shared = {key: x.get(key) for key in ("id", "house", "type", "question", "truth")}
+    return shared | {
+        "change": "gained" if _change(x, y) > 0 else "lost",
+        "a": side(x),
+        "b": side(y),
+    }
 
 
 def cause_of(flip: dict[str, Any]) -> str:

@@ -12,7 +12,6 @@ from mteqa.cli import (
     compare,
     cvdn,
     describe,
-    diagnose,
     evaluate,
     fmt,
     generate,
@@ -45,7 +44,7 @@ app.add_command(shell.shell)
 app.add_command(house.house)
 app.add_command(generate.generate)
 app.add_command(evaluate.evaluate, "eval")
-app.add_command(diagnose.diagnose)
+app.add_command(evaluate.diagnose)
 app.add_command(compare.compare)
 app.add_command(replay.replay)
 app.add_command(verify.verify)

@@ -8,7 +8,6 @@ import click
 from mteqa.cli import options
 from mteqa.cli.output import Output, command
 from mteqa.cli.traces import episode_options, present, wanted_files
-from mteqa.cli.worlds import house_from
 
 _flags = options.together(
     options.house,
@@ -40,8 +39,7 @@ def run(file: Path, **flags: Any) -> Output:
 
 
 def _walk(program: str | Path, house: str, **flags: Any) -> Output:
-    from mteqa.api import running
+    from mteqa.tasks.eqa import api
 
     files = wanted_files(flags, house)
-    home = house_from(house, flags)
-    return present(running.run(program, home, **flags), files)
+    return present(api.run(program, house, **flags), files)

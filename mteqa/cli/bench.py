@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from mteqa.cli import options
+from mteqa.cli.house import house_from, simulator_from
 from mteqa.cli.output import Output, command, table
-from mteqa.cli.worlds import house_from, simulator_from
 from mteqa.errors import InputError
 
 
@@ -35,7 +35,7 @@ def render(mesh: Path | None, house: str, size: int, seed: int, **flags: Any) ->
     """
     from importlib.util import find_spec
 
-    from mteqa.tasks.speed import render_speed
+    from mteqa.tasks.eqa.speed import render_speed
 
     if mesh is not None and flags["furniture"]:
         raise InputError("--furniture draws the objects of a house, and a --mesh has none.")
@@ -51,7 +51,7 @@ def render(mesh: Path | None, house: str, size: int, seed: int, **flags: Any) ->
 @command
 def parse() -> Output:
     """English questions parsed and checked a second."""
-    from mteqa.tasks.speed import parse_speed
+    from mteqa.tasks.eqa.speed import parse_speed
 
     return _output(parse_speed())
 
@@ -62,7 +62,7 @@ def parse() -> Output:
 @options.limit
 def evaluate(spawn: str, workers: int, limit: int | None) -> Output:
     """Questions a second for the oracle on the test split of standard, with house set-up."""
-    from mteqa.tasks.speed import evaluation_speed
+    from mteqa.tasks.eqa.speed import evaluation_speed
 
     return _output(evaluation_speed(spawn, workers, limit))
 
@@ -72,7 +72,7 @@ def evaluate(spawn: str, workers: int, limit: int | None) -> Output:
 @options.all_workers
 def generate(split: str, workers: int | None) -> Output:
     """Seconds to build standard from its seeds."""
-    from mteqa.tasks.speed import generation_speed
+    from mteqa.tasks.eqa.speed import generation_speed
     from mteqa.worlds.compiled import threads
 
     return _output(generation_speed(split, workers or threads()))

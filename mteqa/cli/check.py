@@ -15,9 +15,9 @@ from mteqa.errors import SourceError
 def check(files: tuple[Path, ...], language: tuple[str, ...]) -> Output:
     """Check programs for syntax and type errors. The exit status is 1 if there are any."""
     from mteqa.dsl.checker import errors
-    from mteqa.executor.extensions import load_language
+    from mteqa.executor.semantics.extensions import load_language
     from mteqa.files.text import read_text
-    from mteqa.grammars.program import parse_program
+    from mteqa.grammars.program.parser import parse_program
 
     found: list[SourceError] = []
     known = load_language(language)

@@ -26,19 +26,29 @@ def compare(run_a: Path, run_b: Path, show: int, csv: Path | None, overwrite: bo
 
     Each is a folder from eval --out or diagnose --out. Differences are B less A.
     """
-    from mteqa.analysis.tables import points, span
-    from mteqa.api import diagnosing
+    from mteqa.analysis import comparison
 
-    found = diagnosing.compare(run_a, run_b, csv=csv, overwrite=overwrite)
-    rows = [("forced accuracy", "n", "A", "B", "B - A", "95% interval", "gained", "lost")]
-    for name, each in [("overall", found), *found["by_type"].items()]:
-        scores = f"{each['a']:.1%}", f"{each['b']:.1%}", points(each["difference"])
+    found = comparison.compare(run_a, run_b, csv=csv, overwrite=overwrite)
+    header = (found["metric"], "n", "A", "B", "B - A", "95% interval", "gained", "lost")
+    rows: list[tuple[object, ...]] = [header]
+    types = {name: each for name, each in found["by_type"].items() if name != "all"}
+    for name, each in [("overall", found), *types.items()]:
         rows.append(
-            (name, each["n"], *scores, span(each["interval"]), each["gained"], each["lost"])
+            (name, each["n"], *_scores(each, found["is_share"]), each["gained"], each["lost"])
         )
     runs = [f"{side.upper()}: {_run(found, side)}" for side in "ab"]
     parts = ["\n".join(runs), table(rows, "<>>>><>>"), *_flips(found, show), _verdict(found)]
     return Output(found, "\n\n".join(parts))
+
+
+def _scores(means: dict[str, Any], is_share: bool) -> tuple[str, ...]:
+    from mteqa.evaluation.tables import points, span
+
+    a, b, difference, interval = (means[key] for key in ("a", "b", "difference", "interval"))
+    if is_share:
+        return f"{a:.1%}", f"{b:.1%}", points(difference), span(interval)
+    ends = " to ".join(f"{end:.2f}" for end in interval) if interval else "-"
+    return f"{a:.2f}", f"{b:.2f}", f"{difference:.2f}", ends
 
 
 def _run(found: dict[str, Any], side: str) -> str:
@@ -66,7 +76,8 @@ def _flips(found: dict[str, Any], show: int) -> list[str]:
 
 
 def _verdict(found: dict[str, Any]) -> str:
-    amount, interval = f"{100 * abs(found['difference']):.1f} points", found["interval"]
+    size, interval = abs(found["difference"]), found["interval"]
+    amount = f"{100 * size:.1f} points" if found["is_share"] else f"{size:.2f} in {found['metric']}"
     if found["difference"] == 0:
         return "The two runs score the same."
     leader = "B" if found["difference"] > 0 else "A"

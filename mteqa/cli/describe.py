@@ -6,13 +6,15 @@ from typing import Any
 
 import click
 
-from mteqa.cli import options, tasks
-from mteqa.cli.output import Output, command, table
-from mteqa.cli.traces import wanted_files
+from mteqa.cli import options
+from mteqa.cli.output import Output, command
+from mteqa.cli.runs import drawn, present_run, run_options
+from mteqa.cli.traces import episode_files, present, wanted_files
 from mteqa.files.outputs import fresh
+from mteqa.files.spreadsheet import write_rows
 
 _scoring = options.together(
-    tasks.file_option("references", "F", "CSV or JSON, by house. By default they are generated."),
+    options.file("references", "F", "CSV or JSON, by house. By default they are generated."),
     click.option("--metrics", metavar="NAMES", help="all, none, or some of them, as in pas,bleu."),
     click.option(
         "--embedder",
@@ -20,10 +22,10 @@ _scoring = options.together(
         default="sentence-transformers/all-MiniLM-L6-v2",
         help="For the similarity score.",
     ),
-    tasks.file_option("hes", "DIR", "From mteqa train hes."),
+    options.file("hes", "DIR", "From mteqa train hes."),
 )
 _touring = options.together(
-    tasks.agent(
+    options.player(
         "frontier", "The explorer: frontier, random, oracle, a reward's name, or your own."
     ),
     click.option(
@@ -37,53 +39,37 @@ _houses = click.option("--houses", metavar="SET", required=True, help="seed:700.
 _TEXT = ("similarity", "pas", "bleu", "rouge1", "meteor", "hes")
 
 
-def _scores(summary: dict[str, Any]) -> str:
-    rows = [
-        (
-            name.replace("_", " "),
-            tasks.mean(summary, name, ".1f" if name in ("words", "picture_count") else ".3f"),
-        )
-        for name in summary["intervals"]
-    ]
-    note = f"\nThe references are {summary['references']}." * bool(summary["references"])
-    return f"{table([('n', summary['n']), *rows], '<<')}{note}"
-
-
 @command
 @options.house
-@tasks.files
+@episode_files
 @_touring
 def describe(house: str, **flags: Any) -> Output:
     """Explore a house, pick pictures, and describe it in about 100 words."""
-    from mteqa.api import description
+    from mteqa.tasks.description import api
 
     wanted = wanted_files(flags, house, flags["references"])
-    trace = description.describe(house, **flags)
-    tasks.write(trace, wanted)
-    own, notes = (
-        trace.measures,
-        [trace.verdict, f"privileged: {', '.join(trace.privileged) or 'nothing'}"],
-    )
+    trace = api.describe(house, **flags)
+    data, _, failure = present(trace, wanted)
+    own = trace.measures
+    notes = [trace.verdict, f"privileged: {', '.join(trace.privileged) or 'nothing'}"]
     if scores := [f"{name} {own[name]:.3f}" for name in _TEXT if name in own]:
         notes.insert(1, f"against {own['references']} references: {', '.join(scores)}")
-    text = "\n\n".join([textwrap.fill(trace.description, 88), "\n".join(notes)])
-    return Output(trace.to_json(), text, trace.error and f"error: {trace.error}")
+    return Output(
+        data, "\n\n".join([textwrap.fill(own["description"], 88), "\n".join(notes)]), failure
+    )
 
 
 @command
 @_houses
-@tasks.rows
-@options.workers
+@run_options("Or name a .csv file, for a row for each.", batch=16)
 @_touring
-def run(houses: str, out: Path | None, overwrite: bool, **flags: Any) -> Output:
+def run(houses: str, **flags: Any) -> Output:
     """Describe each of some houses, and score the descriptions."""
-    from mteqa.api.description import evaluate_descriptions
+    from mteqa.tasks.description.api import evaluate_descriptions
+    from mteqa.tasks.description.task import HouseDescription
 
-    file = fresh(out, ".csv", overwrite, flags["references"])
     summary = evaluate_descriptions(houses, **flags)
-    tasks.write_rows(file, summary["episodes"])
-    title = " --use ".join([summary["agent"], *summary["use"]]) + f" in {houses}"
-    return tasks.concluded(summary, title, _scores(summary))
+    return present_run(summary, HouseDescription().tables(summary), flags)
 
 
 @command
@@ -93,15 +79,17 @@ def run(houses: str, out: Path | None, overwrite: bool, **flags: Any) -> Output:
 @options.scene_dataset
 def score(descriptions: Path, **flags: Any) -> Output:
     """Score a CSV or JSON file of houses and descriptions."""
-    from mteqa.api.description import score_descriptions
+    from mteqa.tasks.description.api import score_descriptions
+    from mteqa.tasks.description.task import HouseDescription
 
     summary = score_descriptions(descriptions, **flags)
-    return Output(summary, _scores(summary))
+    return Output(summary, *drawn(HouseDescription().tables(summary)))
 
 
 @command
 @_houses
-@tasks.rows
+@options.file("out", "F.csv", "Write a row for each.")
+@options.overwrite
 @options.assets
 @options.scene_dataset
 def references(houses: str, out: Path | None, overwrite: bool, **flags: Any) -> Output:
@@ -115,7 +103,8 @@ def references(houses: str, out: Path | None, overwrite: bool, **flags: Any) -> 
         for name in house_names(houses, lookup.scene_dataset)
         for text in generated_references(lookup.house(name))
     ]
-    tasks.write_rows(file, rows)
+    if file is not None:
+        write_rows(file, rows)
     listing = "\n".join(f"{each['house']} (generated): {each['description']}" for each in rows)
     return Output(
         {"references": rows}, f"Wrote {len(rows)} references to {file}" if file else listing

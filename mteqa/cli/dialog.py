@@ -3,16 +3,15 @@
 import click
 
 from mteqa.cli import options
-from mteqa.cli.tasks import file_option
 
 graphs = options.together(
-    file_option("graphs", "DIR", "The folder of Matterport connectivity files."), options.world
+    options.file("graphs", "DIR", "The folder of Matterport connectivity files."), options.world
 )
 sights = options.together(
-    file_option(
+    options.file(
         "objects", "F", "Object labels for each viewpoint. Results mark them as privileged."
     ),
-    file_option("features", "F.tsv", "Precomputed features, such as ResNet's."),
+    options.file("features", "F.tsv", "Precomputed features, such as ResNet's."),
 )
 supervision = click.option(
     "--supervision",

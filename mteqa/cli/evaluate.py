@@ -1,82 +1,65 @@
-"""mteqa eval, and what diagnose shares with it."""
+"""mteqa eval and mteqa diagnose"""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from mteqa.cli import options
-from mteqa.cli.output import Output, command, say, table
+from mteqa.cli.output import Output, command
+from mteqa.cli.runs import present_run, run_options
 
-if TYPE_CHECKING:
-    from mteqa.analysis.tables import Table
-
-run_options: Callable[[Any], Any] = options.together(
+_flags = options.together(
+    click.argument("data", required=False),
+    click.option(
+        "--task", metavar="T", help="eqa, the default; another built-in task; or FILE.py:NAME."
+    ),
     click.option(
         "--split", metavar="S", help="train, val, test or all. By default test; for a file, all."
     ),
-    options.agent,
+    click.option(
+        "--agent",
+        metavar="A",
+        help="A built-in agent, a YAML file of bindings, a folder from train, or a module. By "
+        "default it is the task's own, which for questions is mapper.",
+    ),
     options.use,
     options.ask,
-    options.paper_spawn,
-    options.limit,
+    click.option("--spawn", metavar="paper|random", help=f"{options.SPAWNS} [default: paper]"),
     options.seed,
-    click.option(
-        "--batch", metavar="N", type=options.COUNT, default=128, help="Episodes run together."
-    ),
-    options.workers,
-    options.ray,
-    click.option(
-        "--out",
-        metavar="DIR",
-        type=options.PATH,
-        help="Keep each episode's result here. The same command resumes.",
-    ),
-    options.overwrite,
-    click.option(
-        "--retry-failed", is_flag=True, help="Run again the episodes that failed in the --out run."
-    ),
-    options.report,
-    click.option("--csv", metavar="F.csv", type=options.PATH, help="Write a row an episode."),
-    click.option(
-        "--houses",
-        metavar="DIR",
-        type=options.PATH,
-        help="Where the houses that a file names by id are.",
-    ),
+    run_options(),
+    options.file("houses", "DIR", "Where the houses that a file names by id are."),
     options.world,
     options.language,
 )
 
 
 @command
-@click.argument("data")
-@run_options
-def evaluate(data: str, **flags: Any) -> Output:
-    """Score an agent on a dataset, with the metrics of the MT-EQA paper.
+@_flags
+def evaluate(data: str | None, **flags: Any) -> Output:
+    """Score an agent on a dataset of questions, or on any other task.
 
     DATA is standard, compositional, a folder from generate, or a CSV or JSON Lines file.
     """
-    from mteqa.analysis.tables import cause_tables, score_tables
-    from mteqa.api import benchmarking
+    from mteqa.analysis.diagnosis.tables import cause_tables
+    from mteqa.tasks import api
 
-    summary = benchmarking.evaluate(data, **flags).summary
-    return present_run(summary, [*score_tables(summary), *cause_tables(summary)], flags)
+    run = api.evaluate(data, **flags)
+    return present_run(run.summary, [*run.tables, *cause_tables(run.summary)], flags)
 
 
-def present_run(
-    summary: dict[str, Any], tables: list["Table"], flags: dict[str, Any], *ending: str
-) -> Output:
-    from mteqa.analysis.tables import notes, title
+@command
+@_flags
+@click.option(
+    "--by-instruction", is_flag=True, help="Also split each slot's blame among its instructions."
+)
+def diagnose(data: str | None, **flags: Any) -> Output:
+    """Say which slots cost an agent its score, by swapping each for its oracle.
 
-    for kind in "skipped", "disputed":
-        for row in summary[f"{kind}_rows"]:
-            say(f"{summary['data']}:{row['line']}: {kind}: {row['reason']}")
-    for error, count in summary["errors"].items():
-        say(f"{count} of the episodes: {error}")
-    for path in filter(None, (flags["report"], flags["csv"])):
-        say(f"Wrote {path}")
-    drawn = [table(each.rows, each.align) for each in tables]
-    text = "\n\n".join([title(summary), *drawn, "\n".join(notes(summary)), *ending])
-    hopeless = summary["failed"] == summary["n"]
-    return Output(summary, text, "error: every episode failed." if hopeless else None)
+    DATA is as for eval. For one episode, add --diagnose to ask, run or replay.
+    """
+    from mteqa.analysis.diagnosis.tables import blame_tables, cause_tables
+    from mteqa.tasks import api
+
+    run = api.diagnose(data, **flags)
+    tables = [*blame_tables(run.summary), *cause_tables(run.summary)]
+    return present_run(run.summary, tables, flags, [*tables, *run.tables])

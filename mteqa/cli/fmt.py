@@ -17,10 +17,10 @@ def fmt(files: tuple[Path, ...], check: bool, language: tuple[str, ...]) -> Outp
     """Lay programs out in the one style, in place. Comments and meaning are kept."""
     import shutil
 
-    from mteqa.executor.extensions import load_language
+    from mteqa.executor.semantics.extensions import load_language
     from mteqa.files.atomic import replacing
     from mteqa.files.text import read_text
-    from mteqa.grammars.formatting import format_program
+    from mteqa.grammars.program.formatting import format_program
 
     known, changed, errors = load_language(language), list[str](), list[str]()
     for path, text in [(path, read_text(path)) for path in files]:

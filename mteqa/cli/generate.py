@@ -49,9 +49,9 @@ def generate(houses: str, out: Path, splits: str, **flags: Any) -> Output:
         shares = [float(each) for each in splits.replace("/", ",").split(",")]
     except ValueError:
         raise InputError(f'--splits is three numbers, as in 80,10,10; not "{splits}".') from None
-    from mteqa.api import benchmarking
+    from mteqa.tasks.eqa import generating
 
-    card = benchmarking.generate(houses, out, splits=shares, **flags)
+    card = generating.generate(houses, out, splits=shares, **flags)
     return Output(card, _summary(card, out))
 
 

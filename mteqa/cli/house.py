@@ -8,14 +8,13 @@ import click
 
 from mteqa.cli import options
 from mteqa.cli.output import Output, command
-from mteqa.cli.worlds import house_from, simulator_from
 from mteqa.errors import InputError
 from mteqa.files.outputs import fresh
 from mteqa.files.text import printable
 
 if TYPE_CHECKING:
-    from mteqa.worlds.house import House
-    from mteqa.worlds.walking import HouseSimulator
+    from mteqa.worlds.house.annotations import House
+    from mteqa.worlds.simulators.house_simulator import HouseSimulator
 
 _PICTURES = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
 
@@ -49,7 +48,7 @@ def house(
             data["furniture"] = _models(loaded, simulator)
             lines.append(_furnishing(data["furniture"]))
         if export is not None:
-            from mteqa.worlds.habitat.export import CONFIG, export_house
+            from mteqa.worlds.simulators.habitat.export import CONFIG, export_house
 
             scene = export_house(loaded, export, simulator.shapes, overwrite)
             data["export"] = {"scene_dataset": str(export / CONFIG), "scene": scene}
@@ -70,7 +69,7 @@ def _draw(house: "House", simulator: "HouseSimulator", path: Path) -> None:
 
 
 def _models(house: "House", simulator: "HouseSimulator") -> dict[str, Any]:
-    from mteqa.worlds.furniture.reading import plan_of, read_furniture
+    from mteqa.worlds.rendering.furniture.reading import plan_of, read_furniture
 
     assert simulator.furniture is not None
     found = map(read_furniture(simulator.furniture).model_for, house.objects)
@@ -117,3 +116,21 @@ def _listing(house: "House") -> str:
             fill(", ".join(names) or "empty", 96, initial_indent="  ", subsequent_indent="  ")
         )
     return "\n".join(lines)
+
+
+def house_from(name: str, flags: dict[str, Any]) -> "House":
+    from mteqa.worlds.sources import load_house
+
+    return load_house(name, flags["assets"], flags["scene_dataset"])
+
+
+def simulator_from(house: "House", flags: dict[str, Any]) -> "HouseSimulator":
+    """One of our own, since these commands draw from poses where no body could stand."""
+    from mteqa.errors import InputError
+    from mteqa.worlds.simulators.house_simulator import HouseSimulator
+    from mteqa.worlds.simulators.loading import default_for, open_simulator
+
+    spec = flags["simulator"] or default_for(house.scan is not None)
+    if not isinstance(simulator := open_simulator(spec, None, flags["furniture"]), HouseSimulator):
+        raise InputError(f"This command draws with builtin or habitat, and not with {spec}.")
+    return simulator

@@ -6,70 +6,46 @@ from typing import Any
 
 import click
 
-from mteqa.cli import dialog, options, tasks
+from mteqa.cli import dialog, options
 from mteqa.cli.output import Output, command, table
-from mteqa.cli.traces import wanted_files
+from mteqa.cli.runs import drawn, present_run, run_options
+from mteqa.cli.traces import episode_files, present, wanted_files
 from mteqa.files.paths import user_path
 
-_episodes = tasks.file_option("episodes", "F", "NDH instances, or CVDN dialogs.", required=True)
-_HEADINGS = "n", "goal progress, m", "path length, m", "success", "SPL"
-
-
-def _row(name: str, own: dict[str, Any]) -> tuple[object, ...]:
-    shares = ("-" if own[each] is None else f"{own[each]:.1%}" for each in ("success", "spl"))
-    return (
-        name,
-        own["n"],
-        tasks.mean(own, "goal_progress"),
-        tasks.mean(own, "path_length"),
-        *shares,
-    )
-
-
-def _scores(summary: dict[str, Any]) -> str:
-    parts = [("with dialog", summary["with_dialog"]), ("without", summary["without_dialog"])]
-    rows = [_row(name, own) for name, own in [("all", summary), *parts] if own["n"]]
-    notes = f"Intervals are 95%. Success and SPL are under {summary['supervision']} supervision."
-    notes += f"\n{summary['generated']:,} of the instances are from generated dialogs." * bool(
-        summary["generated"]
-    )
-    return f"{table([('', *_HEADINGS), *rows], '<><<>>')}\n{notes}"
+_episodes = options.file("episodes", "F", "NDH instances, or CVDN dialogs.", required=True)
 
 
 @command
 @_episodes
-@tasks.agent("follower", dialog.AGENTS)
+@options.player("follower", dialog.AGENTS)
 @dialog.supervision
-@tasks.file_option("out", "F.json", "Write the trajectories in the official format.")
-@options.overwrite
+@run_options("Or name a .json file, for the trajectories in the official format.")
 @click.option("--shuffle-dialogs", is_flag=True, help="Give each instance another's dialog.")
-@options.limit
-@options.workers
 @dialog.sights
 @dialog.graphs
 def run(episodes: Path, **flags: Any) -> Output:
     """Run an agent on every instance, and score it."""
-    from mteqa.api.dialog import run_ndh
+    from mteqa.tasks.dialog.api import run_ndh
+    from mteqa.tasks.dialog.scoring import score_table
 
     summary = run_ndh(episodes, **flags)
-    title = " --use ".join([summary["agent"], *summary["use"]]) + f" on {episodes}"
-    return tasks.concluded(summary, title + ", shuffled" * summary["shuffled"], _scores(summary))
+    return present_run(summary, [score_table(summary)], flags)
 
 
 @command
 @click.argument("instance", type=int)
 @_episodes
-@tasks.agent("follower", dialog.AGENTS)
+@options.player("follower", dialog.AGENTS)
 @dialog.supervision
-@tasks.files
+@episode_files
 @dialog.sights
 @dialog.graphs
 def trace(instance: int, episodes: Path, **flags: Any) -> Output:
     """Run the instance with one inst_idx, and show its program."""
-    from mteqa.api.dialog import trace_ndh
+    from mteqa.tasks.dialog.api import trace_ndh
 
     wanted = wanted_files(flags, episodes, flags["objects"])
-    return tasks.present(trace_ndh(episodes, instance, **flags), wanted)
+    return present(trace_ndh(episodes, instance, **flags), wanted)
 
 
 @command
@@ -81,10 +57,11 @@ def trace(instance: int, episodes: Path, **flags: Any) -> Output:
 @dialog.graphs
 def score(results: Path, episodes: Path, **flags: Any) -> Output:
     """Score a result file in the official format."""
-    from mteqa.api.dialog import score_ndh
+    from mteqa.tasks.dialog.api import score_ndh
+    from mteqa.tasks.dialog.scoring import score_table
 
     summary = score_ndh(results, episodes, **flags)
-    return Output(summary, _scores(summary))
+    return Output(summary, *drawn([score_table(summary)]))
 
 
 @command
@@ -99,10 +76,11 @@ def compare(results: tuple[Path, ...], episodes: Path, **flags: Any) -> Output:
 
     The paired t-tests are corrected together, by Benjamini and Yekutieli's procedure.
     """
-    from mteqa.api.dialog import score_ndh
+    from mteqa.tasks.dialog.api import score_ndh
+    from mteqa.tasks.dialog.scoring import score_rows
 
     found = score_ndh(results, episodes, **flags)
-    runs = [("", *_HEADINGS), *(_row(name, own) for name, own in found["runs"].items())]
+    runs = score_rows(found["runs"])
     tests = [("A", "B", "B - A, m", "p", "corrected", "")]
     for each in found["tests"]:
         figures = f"{each['difference']:+.2f}", f"{each['p']:.2g}", f"{each['corrected_p']:.2g}"
@@ -112,13 +90,13 @@ def compare(results: tuple[Path, ...], episodes: Path, **flags: Any) -> Output:
 
 @command
 @click.argument("dialogs", type=options.PATH)
-@tasks.file_option("out", "F.json", "The instances.", required=True)
+@options.file("out", "F.json", "The instances.", required=True)
 @options.overwrite
 @dialog.graphs
 def extract(dialogs: Path, out: Path, overwrite: bool, **flags: Any) -> Output:
     """Cut CVDN dialogs into NDH instances."""
-    from mteqa.api.dialog import open_scans
     from mteqa.files.outputs import fresh
+    from mteqa.tasks.dialog.api import open_scans
     from mteqa.tasks.dialog.records import instances_of, read_games, write_records
 
     file, scans = fresh(out, ".json", overwrite, dialogs), open_scans(**flags)
@@ -134,8 +112,8 @@ def _size(name: str, default: int, help_: str) -> Callable[[Any], Any]:
 
 
 @command
-@tasks.file_option("episodes", "F", "To learn from. May be repeated.", required=True, multiple=True)
-@tasks.file_option("out", "DIR", "The same command resumes here.", required=True)
+@options.file("episodes", "F", "To learn from. May be repeated.", required=True, multiple=True)
+@options.file("out", "DIR", "The same command resumes here.", required=True)
 @dialog.supervision
 @click.option("--history", default="all", help="none, target, answer, exchange or all.")
 @click.option("--blind", is_flag=True, help="Zeros in place of every view.")
@@ -156,19 +134,18 @@ def train(
     episodes: tuple[Path, ...], out: Path, device: str, overwrite: bool, **flags: Any
 ) -> Output:
     """Train the paper's sequence-to-sequence model, to use with --agent DIR."""
-    from attrs import fields_dict
+    from mteqa.tasks.dialog.training import Seq2SeqRecipe
+    from mteqa.training import api
 
-    from mteqa.agents.training.seq2seq import Seq2SeqRecipe, train_seq2seq
-    from mteqa.api.dialog import open_scans
-    from mteqa.tasks.dialog.records import read_instances, supervision_named
-
-    flags["supervision"] = supervision_named(flags["supervision"])
-    recipe = Seq2SeqRecipe(**{name: flags.pop(name) for name in fields_dict(Seq2SeqRecipe)})
-    scans = open_scans(**flags)
-    instances = [each for path in episodes for each in read_instances(user_path(path), scans)]
-    card = train_seq2seq(recipe, instances, scans, user_path(out), device, overwrite, True)
-    took = f"{len(instances):,} instances, {card['seconds'] / 60:.1f} minutes"
-    return Output(card, f"{took}. Written to {out}")
+    first, *more = map(str, episodes)
+    given: dict[str, Any] = {
+        key: str(value) if isinstance(value, Path) else value
+        for key, value in flags.items()
+        if value is not None
+    }
+    recipe = Seq2SeqRecipe(data=first, more_data=more, **given)
+    card = api.train(recipe, out, kind="seq2seq", device=device, overwrite=overwrite)
+    return Output(card, f"{card['seconds'] / 60:.1f} minutes. Written to {out}")
 
 
 ndh = click.Group(

@@ -11,7 +11,7 @@ from mteqa.errors import InputError, did_you_mean
 
 if TYPE_CHECKING:
     from mteqa.dsl.language import Op
-    from mteqa.executor.registry import Source
+    from mteqa.executor.binding.registry import Source
 
 
 @command
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 @options.language
 def ops(names: tuple[str, ...], prompt: bool, language: tuple[str, ...]) -> Output:
     """List the ops: their meaning, their signatures, and the modules for each slot."""
-    from mteqa.executor.extensions import load_language
-    from mteqa.grammars.prompt import prompt_for
+    from mteqa.executor.semantics.extensions import load_language
+    from mteqa.grammars.program.prompt import prompt_for
 
     known = load_language(language)
     if prompt:

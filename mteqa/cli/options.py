@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+Decorator = Callable[[Any], Any]
+
 # Whether a path exists and can be read is for its reader to say, with the nearest name.
 PATH = click.Path(readable=False, path_type=Path)
 COUNT = click.IntRange(min=1)
@@ -17,7 +19,8 @@ agent = click.option(
     "--agent",
     metavar="A",
     default="mapper",
-    help="A built-in agent, a YAML file of bindings, or a folder from train.",
+    help="A built-in agent, a YAML file of bindings, a folder from train, "
+    "or a module that answers by itself.",
 )
 use = click.option(
     "--use",
@@ -56,7 +59,8 @@ assets = click.option(
 simulator = click.option(
     "--simulator",
     metavar="S",
-    help="builtin, or habitat, the default for Habitat scenes. Options: builtin:depth_noise=0.01.",
+    help="builtin; habitat, the default for Habitat scenes; or your own, as FILE.py:NAME. "
+    "Options follow a colon, as in builtin:depth_noise=0.01.",
 )
 scene_dataset = click.option(
     "--scene-dataset", metavar="CONFIG", type=PATH, help="The dataset of a habitat:SCENE."
@@ -77,7 +81,16 @@ report = click.option(
 )
 
 
-def together(*flags: Callable[[Any], Any]) -> Callable[[Any], Any]:
+def file(name: str, metavar: str, help_: str, **more: Any) -> Decorator:
+    return click.option(f"--{name}", metavar=metavar, type=PATH, help=help_, **more)
+
+
+def player(default: str, known: str) -> Decorator:
+    """--agent for a task with agents of its own, with --use and --seed."""
+    return together(click.option("--agent", metavar="A", default=default, help=known), use, seed)
+
+
+def together(*flags: Decorator) -> Decorator:
     return lambda function: reduce(lambda made, flag: flag(made), reversed(flags), function)
 
 

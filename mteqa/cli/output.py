@@ -18,8 +18,6 @@ from mteqa.errors import InputError, MteqaError
 from mteqa.files.atomic import room_in
 from mteqa.files.text import printable
 
-_RESUMABLE = ("generate", "evaluate", "diagnose", "train")
-
 OWN_PROCESS = object()
 """The context's object when a command has its process to itself, as it has outside tests."""
 
@@ -56,7 +54,7 @@ def command(function: Callable[..., Output]) -> click.Command:
                 output = function(**options)
             status = 0 if output.failure is None else 1
         except KeyboardInterrupt:
-            kept = options.get("out") and function.__name__ in _RESUMABLE
+            kept = options.get("out") and os.path.isdir(options["out"])
             say("Interrupted. The same command goes on from here." if kept else "Interrupted.")
             raise click.exceptions.Exit(INTERRUPTED) from None
         except MteqaError as error:

@@ -11,12 +11,12 @@ from mteqa.cli.output import Output, command
 @options.language
 def parse(question: tuple[str, ...], language: tuple[str, ...]) -> Output:
     """Print the typed program for a question."""
-    from mteqa.api import parsing
     from mteqa.cli.programs import typed_listing
     from mteqa.dsl.checker import check
-    from mteqa.dsl.printer import instruction_data
-    from mteqa.executor.extensions import load_language
-    from mteqa.grammars.forms import question_type
+    from mteqa.dsl.outline import instruction_data
+    from mteqa.executor import parsing
+    from mteqa.executor.semantics.extensions import load_language
+    from mteqa.grammars.english.paper_forms import question_type
 
     known = load_language(language)
     program = parsing.parse(" ".join(question), known)

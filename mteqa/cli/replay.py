@@ -26,28 +26,33 @@ from mteqa.cli.traces import episode_options, present, wanted_files
 @click.option("--trust", is_flag=True, help="Run the files of Python that the trace names.")
 @episode_options
 @click.option("--house", metavar="H", help="Where the house is now, if it has moved.")
+@click.option("--task", metavar="T", help="The task, if it was an object or has moved.")
 @options.world
 @options.language
 def replay(trace: Path, episode: str | None, house: str | None, **flags: Any) -> Output:
     """Run a stored episode again, or go on from one instruction under other bindings.
 
-    TRACE is from --save or from ask --json, or is a folder from eval or diagnose. With no other
+    TRACE is from --save or from ask --json, or is a run's folder from --out. With no other
     bindings, a replay that differs from its trace exits 1.
     """
-    from mteqa.analysis.replay import first_difference
-    from mteqa.api import diagnosing
+    from mteqa.analysis.replay import api
+    from mteqa.analysis.replay.rerun import first_difference
     from mteqa.executor.values import shown
 
     files = wanted_files(flags, trace, house)
-    names = "language", "assets", "scene_dataset", "simulator", "furniture"
+    names = "language", "assets", "scene_dataset", "simulator", "furniture", "task"
     places = {name: flags.pop(name) for name in names}
-    stored = diagnosing.load_trace(trace, episode, house=house, **places)
-    again = diagnosing.replay(stored, **flags)
+    stored = api.load_trace(trace, episode, house=house, trust=flags["trust"], **places)
+    again = api.replay(stored, **flags)
     differs = first_difference(stored, again)
     remark = "It is the same as the stored trace."
     if differs is not None:
-        remark = f"It differs from instruction {differs} on. The stored answer was "
-        remark += f"{shown(stored.answer)}."
+        before = (
+            f"answer was {shown(stored.answer)}"
+            if stored.is_question
+            else f"result: {stored.verdict}"
+        )
+        remark = f"It differs from instruction {differs} on. The stored {before.removesuffix('.')}."
     data, text, failure = present(again, files, (remark,))
     data |= {"same": differs is None, "first_difference": differs, "stored_answer": stored.answer}
     changed = flags["agent"] or flags["use"] or places["simulator"] or places["furniture"]

@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from mteqa.cli import options
 from mteqa.cli.output import Output, command, say
-from mteqa.cli.worlds import house_from, simulator_from
 from mteqa.errors import FileError, InputError, MteqaError, did_you_mean
 from mteqa.files.paths import user_path
 
 if TYPE_CHECKING:
-    from mteqa.api.session import Session
+    from mteqa.tasks.eqa.session import Session
 
 _HELP = """\
 Type a statement, such as k = nav_room("kitchen"), or a question. A def ends at a blank line.
@@ -37,15 +36,16 @@ _SAVERS = {".json": "save", ".html": "report", ".gif": "video"}
 @options.language
 def shell(house: str, seed: int, language: Any, **flags: Any) -> Output:
     """Run each statement as it is typed, in a live house. --json prints the trace at the end."""
-    from mteqa.agents.loading import embodied
-    from mteqa.api.running import load_agent
-    from mteqa.api.session import Session
-    from mteqa.executor.extensions import load_language
+    from mteqa.executor.semantics.extensions import load_language
+    from mteqa.tasks.eqa.agents import embodied, load_agent
+    from mteqa.tasks.eqa.api import open_place
+    from mteqa.tasks.eqa.session import Session
+    from mteqa.worlds.sources import Lookup
 
-    home = house_from(house, flags)
-    simulator = simulator_from(home, flags)
-    walker = embodied(load_agent(**flags))
-    session = Session(home, walker, load_language(language), seed, simulator)
+    lookup = Lookup.of(flags["assets"], flags["scene_dataset"])
+    world, home = open_place(house, flags["simulator"], None, flags["furniture"], lookup)
+    walker = embodied(load_agent(flags["agent"], flags["use"]))
+    session = Session(home, walker, load_language(language), seed, world)
     room = session.house.room_at(*session.spawn[:2])
     say(f"In the {room.type if room else 'house'} of {house}. :help lists the commands.")
     refused = 0

@@ -24,9 +24,10 @@ def train(recipe: str, out: Path, **flags: Any) -> Output:
 
     RECIPE is quick, paper, another built-in recipe, or a YAML file.
     """
-    from mteqa.api import training
+    from mteqa.plugins.resolver import MODEL_KINDS, built_in
+    from mteqa.training import api
 
-    card = training.train(recipe, out, **flags)
+    card = api.train(recipe, out, **flags)
     rows: list[tuple[object, ...]] = [("stage", "minutes", "round kept", "on val")]
     for stage in card["stages"]:
         score = "-"
@@ -35,6 +36,9 @@ def train(recipe: str, out: Path, **flags: Any) -> Output:
         kept = f"{stage['best_round'] or stage['round']} of {stage['round']}"
         rows.append((stage["name"], f"{stage['seconds'] / 60:.1f}", kept, score))
     ending = f"Written to {out}"
-    if any(".py:" in each["model"] for each in card["recipe"].get("models", ())):
+    own = [card["kind"], *(each["model"] for each in card["recipe"].get("models", ()))]
+    if card["kind"] not in built_in(MODEL_KINDS.entry_points) or any(
+        ".py:" in each for each in own
+    ):
         ending += f". It runs your own Python, so name it as {out}:trust=true"
     return Output(card, f"{table(rows, '<>>>')}\n{ending}")

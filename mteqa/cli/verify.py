@@ -21,6 +21,7 @@ _KINDS = ("executor", "module", "simulator")
     "--ops", metavar="A,B", default="core", help="For an executor: core, all, or names of ops."
 )
 @click.option("--slot", metavar="S", multiple=True, help="For a module that declares no slots.")
+@click.option("--house", metavar="H", multiple=True, help="For a simulator: a place to try it in.")
 @click.option("--privileged", is_flag=True, help="Let a module have ground truth.")
 @click.option("--exact", is_flag=True, help="A module must do just what the oracle does.")
 @click.option("--examples", metavar="N", type=options.COUNT, help="For each check.")
@@ -62,7 +63,11 @@ def verify(
 
 def _load(target: str) -> Any:
     from mteqa.agents.registry import REGISTRY
+    from mteqa.plugins.resolver import SIMULATORS, installed
+    from mteqa.worlds.simulators.loading import open_simulator
 
+    if target.partition(":")[0] in ("builtin", "habitat", *installed(SIMULATORS).names):
+        return open_simulator(target)
     return REGISTRY.load(target).target
 
 
@@ -76,12 +81,20 @@ def _kind_of(found: Any) -> str:
 
 
 def _check(
-    kind: str, target: str, found: Any, ops: str, slot: tuple[str, ...], **flags: Any
+    kind: str,
+    target: str,
+    found: Any,
+    ops: str,
+    slot: tuple[str, ...],
+    house: tuple[str, ...],
+    **flags: Any,
 ) -> list[str]:
     from mteqa import testing
 
     flags = {name: value for name, value in flags.items() if value is not None}
     own = {name: flags.pop(name) for name in ("privileged", "exact")}
+    if house and kind != "simulator":
+        raise InputError("--house is for a simulator, and this is no simulator.")
     if kind == "module":
         return testing.check_module(target, slot or None, **own, **flags)
     if slot or any(own.values()):
@@ -90,7 +103,7 @@ def _check(
         )
     if kind == "simulator":
         flags.pop("language")
-        return testing.check_simulator(found, **flags)
+        return testing.check_simulator(found, places=house, **flags)
     sets = {"core": testing.CORE, "all": testing.ALL}
     names = [each.strip() for each in ops.split(",")]
     return testing.check_executor(

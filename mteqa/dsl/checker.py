@@ -8,8 +8,18 @@ from functools import lru_cache
 
 from mteqa.dsl.constants import constant
 from mteqa.dsl.language import Language, Op
-from mteqa.dsl.printer import print_argument, print_program
-from mteqa.dsl.program import Argument, Instruction, Name, Number, Program, Ref, Symbol, is_variable
+from mteqa.dsl.program import (
+    Argument,
+    Instruction,
+    Name,
+    Number,
+    Program,
+    Ref,
+    Symbol,
+    is_variable,
+    print_argument,
+    print_program,
+)
 from mteqa.dsl.types import BOOL, CATEGORY, NAME, Choice, Signature, Type
 from mteqa.errors import CheckError, Span, did_you_mean
 

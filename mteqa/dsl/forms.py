@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal
+from typing import Any, Literal
 
 from attrs import frozen
 
 from mteqa.dsl.program import Name, Ref
-
-if TYPE_CHECKING:
-    from mteqa.dsl.draft import Draft
 
 STARTING_ROOM = "this room"
 HOLDING = ("contained_by", "held_by")
@@ -62,7 +59,7 @@ class QuestionForm:
     name: str
     rules: str
     """Lark rules, one of them called `name`, made of lower-case words, `thing` and `place`."""
-    build: Callable[[Draft], Ref]
+    build: Callable[[Any], Ref]
     """Adds the instructions to the draft, and returns the one that is the answer."""
     examples: tuple[str, ...]
     """Questions of this form. A question that is refused is offered the nearest."""

@@ -17,6 +17,8 @@ SEARCH = NAVIGATE, SELECT = ("navigate", "select")
 """An op with these slots is run by the controller."""
 PARSE = "parse"
 """The slot of the program generator, which belongs to no instruction."""
+ANSWER = "answer"
+"""The op, and the slot, of an agent that has no program."""
 PERCEIVE = "perceive"
 """The slot of a memory's perceiver, which belongs to none either."""
 
@@ -39,6 +41,11 @@ class Op:
     """Whether it runs although an operand is unknown, or was skipped."""
     needs_spawn: bool = field(default=False, kw_only=True)
     """Whether its value depends on the room in which the body starts."""
+    built_in: bool = field(default=False, kw_only=True)
+    """Whether it is the base language's own, and not a user's op of the same name."""
+    replaceable: bool = field(default=False, kw_only=True)
+    """Whether a user's op, def or variable may take its name. Every built-in op that came after
+    the first release is, so that it breaks no program that had the name first."""
 
     @slots.default
     def _own_name(self) -> tuple[str, ...]:
@@ -53,7 +60,7 @@ class Op:
         return slot if slot == self.name else f"{self.name}.{slot}"
 
 
-PERCEIVING = Op(PERCEIVE, (), lambda _: None)
+PERCEIVING = Op(PERCEIVE, (), lambda _: None, built_in=True)
 """What a family is asked for, to fill that slot. No language has it."""
 
 
@@ -109,7 +116,8 @@ class Language:
                 known, key = attributes, (addition.of, addition.name)
                 if addition.of not in (OBJECT, ROOM):
                     raise InputError(f'"{addition.name}" must be of an Object or of a Room.')
-            if key in known or addition.name in (PARSE, PERCEIVE, *SEARCH):
+            is_taken = key in known and not getattr(known[key], "replaceable", False)
+            if is_taken or addition.name in (PARSE, PERCEIVE, *SEARCH):
                 raise InputError(f'The language has "{addition.name}" already; use another name.')
             if not (is_variable(addition.name) or getattr(addition, "lenient", False)):
                 raise InputError(f'"{addition.name}" cannot be a name: use letters, digits and _.')

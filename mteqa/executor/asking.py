@@ -36,7 +36,7 @@ def deliberate(context: Context, slot: str) -> Coroutine[Any]:
     move = yield from context.ask(slot)
     if CONFUSION not in context.modules or not isinstance(move, Move) or move.odds is None:
         return move
-    first = yield from _heeding(context, as_move(move, context.simulator.actions))
+    first = yield from _heeding(context, as_move(move, context.possible_actions))
     confused = as_value((yield from context.put(CONFUSION, first)), BOOL, ())
     if not (isinstance(confused, Reading) and confused.value and (yield from _consult(context))):
         return first
@@ -44,7 +44,7 @@ def deliberate(context: Context, slot: str) -> Coroutine[Any]:
         second = yield from _heeding(context, move)
     else:
         context.kept[slot] = before
-        second = as_move((yield from context.ask(slot)), context.simulator.actions)
+        second = as_move((yield from context.ask(slot)), context.possible_actions)
     if first.odds and second.odds and clarifies(first.odds, second.odds):
         return second
     context.questions[-1] = context.questions[-1]._replace(kept=False)
@@ -82,4 +82,4 @@ def _heeding(context: Context, move: Move) -> Coroutine[Move]:
         return move
     since = tuple(context.actions[heard[-1].step - context.earlier_steps :])
     reply = yield from context.put(HEED, move, heard[-1].answer, since)
-    return as_move(reply, context.simulator.actions)
+    return as_move(reply, context.possible_actions)

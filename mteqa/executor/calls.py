@@ -20,7 +20,7 @@ from mteqa.dsl.types import Signature
 from mteqa.errors import ModuleError
 from mteqa.executor.values import Selection
 from mteqa.worlds.body import Pose
-from mteqa.worlds.house import House
+from mteqa.worlds.house.annotations import House
 from mteqa.worlds.simulator import Observation, Planner, Plans, Simulator
 
 STOP = "stop"
@@ -32,11 +32,13 @@ class Truth:
     """What only a privileged module gets."""
 
     house: House
+    """The episode's place, which in some simulators is not a House."""
     state: Any
     simulator: Simulator
     language: Language
     key_pose: Pose | None = None
     """For `select`: where the navigator says that SELECT belongs."""
+    spawn: Any = None
 
     @property
     def pose(self) -> Pose:

@@ -11,9 +11,9 @@ from mteqa.dsl.checker import check
 from mteqa.dsl.language import PERCEIVE, Language
 from mteqa.dsl.types import OBJECTS, ROOM
 from mteqa.errors import ModuleError
+from mteqa.executor.binding.declaration import Bound
 from mteqa.executor.calls import Call, Question, Steps, Truth
 from mteqa.executor.episode import Episode, EpisodeState, Status
-from mteqa.executor.module import Bound
 from mteqa.executor.replies import as_percept, not_an_action
 from mteqa.executor.scheduler import Coroutine
 from mteqa.executor.values import Collection, Selection, Unknown, phrase_for
@@ -25,6 +25,8 @@ Wiring = tuple[Mapping[str, Bound], ...]
 
 MEMORY = "memory"
 """The slot that a memory's calls name."""
+_SYNONYMS = {"forward": "move_forward", "left": "turn_left", "right": "turn_right"}
+"""Our modules' actions also work in a simulator that has Habitat's names for them."""
 
 
 def memories_of(wiring: Wiring) -> dict[object, Bound]:
@@ -54,11 +56,19 @@ class Services:
 
     def __init__(self, simulator: Simulator, language: Language) -> None:
         self.simulator, self.language = simulator, language
+        own = simulator.actions
+        self._synonyms = {
+            ours: theirs for ours, theirs in _SYNONYMS.items() if ours not in own and theirs in own
+        }
+        self.actions = (*own, *self._synonyms) if self._synonyms else own
+        """Those that a module may reply."""
 
     def reset(self, items: list[tuple[Any, Any]]) -> Sequence[Any]:
         return self.simulator.reset(*zip(*items, strict=True))
 
     def step(self, items: list[tuple[Any, str]]) -> Sequence[Any]:
+        if self._synonyms:
+            items = [(state, self._synonyms.get(action, action)) for state, action in items]
         return self.simulator.step(*zip(*items, strict=True))
 
 
@@ -114,6 +124,7 @@ class Context:
         self._members: dict[str, tuple[Selection, ...]] = {}
         self._operands: dict[tuple[Bound, int], tuple[Any, ...]] = {}
         self.simulator, self.language = services.simulator, services.language
+        self.possible_actions = services.actions
         self.earlier_steps, self.questions = state.steps, list(state.questions)
         self._earlier_questions = len(self.questions)
         self.args: tuple[Any, ...] = ()
@@ -145,8 +156,8 @@ class Context:
             if not reply.actions:
                 raise ModuleError("it requested Steps with no action in them")
             for action in reply.actions:
-                if action not in self.simulator.actions:
-                    raise not_an_action(action, self.simulator.actions)
+                if action not in self.possible_actions:
+                    raise not_an_action(action, self.possible_actions)
             if not self.steps_left:
                 return Unknown(f"{bound.name} asked for steps when none were left")
             seen = []
@@ -169,9 +180,14 @@ class Context:
         """What is in view now, at the end of the leg that began after `start` actions."""
         kind = self.signature.result
         return Selection(
-            *(self.op, phrase_for(self.op, self.args, kind == ROOM), fired),
-            *(tuple(self.actions[start:]), self.args, kind == ROOM),
-            *((self._index, len(self.found)), tuple(self.states[start:])),
+            op=self.op,
+            phrase=phrase_for(self.op, self.args, kind == ROOM),
+            fired=fired,
+            actions=tuple(self.actions[start:]),
+            operands=self.args,
+            is_room=kind == ROOM,
+            origin=(self._index, len(self.found)),
+            states=tuple(self.states[start:]),
             earlier=tuple(each.states[-1] for each in self.found) if kind == OBJECTS else None,
             features=features or {},
         )
@@ -214,25 +230,30 @@ class Context:
         key_pose: Pose | None,
     ) -> Coroutine[Any]:
         self.speaker, episode = (slot, bound), self._episode
-        sensing = bool(bound.sensors.names)
+        observation, truth = Observation(), None
+        if bound.sensors.names:
+            observation = yield from self._observe(bound.sensors)
+        if bound.privileged:
+            state = self.states[-1]
+            truth = Truth(
+                episode.place, state, self.simulator, self.language, key_pose, episode.spawn
+            )
         call = Call(
-            self.op,
-            slot,
-            args,
-            self.signature,
-            (yield from self._observe(bound.sensors)) if sensing else Observation(),
-            len(self.actions),
-            self.steps_left,
-            self.actions[-1] if self.actions else None,
-            kept,
-            self.memories.get(bound.memory.key) if bound.memory else None,
-            seen,
-            () if slot in (MEMORY, PERCEIVE) else self._found_for(bound, slot),
-            (episode.key, self._index, slot, number),
-            Truth(episode.house, self.states[-1], self.simulator, self._services.language, key_pose)
-            if bound.privileged
-            else None,
-            [e if e.kept else e._replace(answer="") for e in self.questions],
+            op=self.op,
+            slot=slot,
+            args=args,
+            signature=self.signature,
+            observation=observation,
+            step=len(self.actions),
+            steps_left=self.steps_left,
+            last_action=self.actions[-1] if self.actions else None,
+            state=kept,
+            memory=self.memories.get(bound.memory.key) if bound.memory else None,
+            seen=seen,
+            found=() if slot in (MEMORY, PERCEIVE) else self._found_for(bound, slot),
+            key=(episode.key, self._index, slot, number),
+            truth=truth,
+            questions=[each if each.kept else each._replace(answer="") for each in self.questions],
         )
         return (yield bound, call)
 

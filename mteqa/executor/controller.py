@@ -38,7 +38,7 @@ def _leg(context: Context) -> Coroutine[Selection | Unknown]:
         reply = yield from deliberate(context, NAVIGATE)
         if isinstance(reply, Unknown):
             return reply
-        move, proposed_at = as_move(reply, context.simulator.actions), len(context.actions)
+        move, proposed_at = as_move(reply, context.possible_actions), len(context.actions)
         if decision is None or move.key_pose != announced:
             announced = move.key_pose
             reply = yield from context.ask(SELECT, move.key_pose)

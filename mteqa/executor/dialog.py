@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from attrs import evolve, frozen
@@ -39,6 +39,10 @@ class Dialog:
 
     def to_json(self) -> dict[str, Any]:
         return {"target": self.target, "turns": [each._asdict() for each in self.turns]}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Dialog:
+        return cls(stored["target"], tuple(Turn(**each) for each in stored["turns"]))
 
     def __str__(self) -> str:
         return self.turns[-1].message if self.turns else self.target
@@ -88,3 +92,10 @@ HINT = task_op(
 ASK = task_op(
     "ask", "(Dialog) -> Dialog", "Put a question, and hear the answer.", (QUESTION, GUIDE), _ask
 )
+
+
+def longest_dialog(values: Iterable[Value]) -> Dialog | None:
+    """The whole dialog of an episode, from the values of its instructions."""
+    readings = (getattr(value, "value", None) for value in values)
+    dialogs = [each for each in readings if isinstance(each, Dialog)]
+    return max(dialogs, key=lambda dialog: len(dialog.turns), default=None)

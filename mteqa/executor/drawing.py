@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from mteqa.worlds.colors import Rgb
-from mteqa.worlds.house import Outline, Point
+from mteqa.worlds.house.annotations import Outline, Point
+from mteqa.worlds.house.colors import Rgb
 
 
 class Mark(NamedTuple):

@@ -1,4 +1,4 @@
-"""One run of a program in a house: what is asked, and how far it has got."""
+"""One run of a program in a place: what is asked, and how far it has got."""
 
 from __future__ import annotations
 
@@ -13,8 +13,7 @@ from attrs import evolve, field, frozen
 from mteqa.dsl.program import Program
 from mteqa.executor.calls import Question
 from mteqa.executor.values import Value
-from mteqa.worlds.body import Pose
-from mteqa.worlds.house import House
+from mteqa.worlds.house.annotations import House
 
 
 @frozen
@@ -38,12 +37,24 @@ class Limits:
 
 @frozen
 class Episode:
+    """A program to be run from a spawn in a place. The simulator says what those two are."""
+
     program: Program
-    house: House = field(repr=False)
-    spawn: Pose
-    key: str = "0"
-    """All of the episode's randomness comes from this."""
+    place: Any = field(repr=False)
+    spawn: Any
+    key: str = ""
+    """All of the episode's randomness comes from this. An evaluation fills it in if it is empty."""
     limits: Limits = Limits()
+    question: str | None = field(default=None, kw_only=True)
+    """What is asked in English, for an agent that has its own parser or has no program."""
+    expected: Any = field(default=None, kw_only=True)
+    """What the task needs to score it, as plain data for JSON. No module sees this."""
+
+    @property
+    def house(self) -> House:
+        """The place, where that is known to be a house."""
+        house: House = self.place
+        return house
 
 
 class Status(StrEnum):

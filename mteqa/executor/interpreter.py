@@ -3,30 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, Protocol
 
 from attrs import evolve
 
 from mteqa.dsl.checker import check
 from mteqa.dsl.constants import operands
 from mteqa.dsl.language import Language
-from mteqa.errors import BindingError, describe, did_you_mean
+from mteqa.errors import FAULTS, BindingError, describe, did_you_mean
+from mteqa.executor.binding.declaration import Bound
 from mteqa.executor.context import Context, Services, Wiring, memories_of
 from mteqa.executor.controller import search
 from mteqa.executor.episode import Episode, EpisodeState, Record, Status
-from mteqa.executor.module import Bound
 from mteqa.executor.replies import as_value
-from mteqa.executor.scheduler import FAULTS, Coroutine, run_together
+from mteqa.executor.scheduler import Coroutine, run_together
 from mteqa.executor.trace import Trace
 from mteqa.executor.values import Reading, Unknown, Value
 from mteqa.worlds.body import Body
 from mteqa.worlds.simulator import Simulator
 
 
+class Engine(Protocol):
+    """What takes an episode from state to state: the interpreter, or something around it that
+    remembers instructions or replays them."""
+
+    language: Language
+
+    def allow(self, wiring: Wiring) -> None: ...
+
+    def start(self, episode: Episode, wiring: Wiring) -> Coroutine[EpisodeState]: ...
+
+    def instruction(
+        self, episode: Episode, wiring: Wiring, state: EpisodeState
+    ) -> Coroutine[EpisodeState]: ...
+
+
 class Interpreter:
     def __init__(self, language: Language, simulator: Simulator) -> None:
         self.language, self.simulator = language, simulator
-        self._services = Services(simulator, language)
+        self.services = Services(simulator, language)
         self._allowed: set[Bound] = set()
 
     def run(self, jobs: Iterable[tuple[Episode, Wiring]], batch: int = 64) -> Iterator[Trace]:
@@ -49,8 +64,8 @@ class Interpreter:
     ) -> Coroutine[EpisodeState]:
         """The episode keeps all the wiring's memories, or only those with the given keys."""
         kept = dict.fromkeys(memories_of(wiring) if memories is None else memories)
-        state = EpisodeState((yield self._services.reset, (episode.house, episode.spawn)), (), kept)
-        context = Context(self._services, episode, wiring, state)
+        state = EpisodeState((yield self.services.reset, (episode.place, episode.spawn)), (), kept)
+        context = Context(self.services, episode, wiring, state)
         try:
             yield from context.remember()
         except FAULTS as error:
@@ -64,7 +79,7 @@ class Interpreter:
         index, records = len(state.records), state.records
         instruction = episode.program.instructions[index]
         op = self.language.ops[instruction.op]
-        context = Context(self._services, episode, wiring, state)
+        context = Context(self.services, episode, wiring, state)
         signature = context.signature
         context.args = operands(instruction, signature, lambda at: records[at].value, Reading)
         unknown = [arg for arg in context.args if isinstance(arg, Unknown)]
@@ -99,7 +114,7 @@ class Interpreter:
         watch: Callable[[Mapping[object, Any]], None] = lambda _: None,
     ) -> Coroutine[EpisodeState]:
         """The next instruction's actions, without its modules, so that the memories see them."""
-        context = Context(self._services, episode, wiring, state)
+        context = Context(self.services, episode, wiring, state)
         try:
             for action in actions:
                 yield from context.act(action)
@@ -117,11 +132,17 @@ class Interpreter:
         return after if after.failed else evolve(after, records=(*state.records, record))
 
     def allow(self, wiring: Wiring) -> None:
-        """Refuse a module that declares a sensor which it cannot have."""
+        """Refuses a module that needs what the simulator lacks, or what it may not have."""
         modules = {bound for slots in wiring for bound in slots.values()} - self._allowed
         parts = (part for each in modules for part in (each, each.memory, each.perceives_by))
         for bound in filter(None, parts):
             self._allow_body(bound)
+            for method in getattr(bound.target, "needs", ()):
+                if getattr(self.simulator, method, None) is None:
+                    raise BindingError(
+                        f"{bound.name} needs a simulator with a {method}, and this one has none. "
+                        "Bind another module in its slots."
+                    )
             for name in sorted(bound.sensors.names):
                 known = self.simulator.sensors
                 if name not in known:

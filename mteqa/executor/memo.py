@@ -14,10 +14,10 @@ from attrs import evolve, field, frozen
 
 from mteqa.dsl.program import Ref
 from mteqa.executor.context import Wiring, memories_of
+from mteqa.executor.dialog import Dialog
 from mteqa.executor.episode import Episode, EpisodeState, Record, Status
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.scheduler import Coroutine
-from mteqa.executor.trace import Trace
 from mteqa.executor.values import Collection, Reading, Selection, Unknown
 
 
@@ -35,47 +35,46 @@ _Versions = Mapping[object, _Version]
 
 
 class Memo:
-    def __init__(self, interpreter: Interpreter, episode: Episode) -> None:
-        self._interpreter, self._episode = interpreter, episode
+    """An Engine for one episode. In its states, each memory is held as a _Version."""
+
+    def __init__(self, interpreter: Interpreter) -> None:
+        self._interpreter, self.language = interpreter, interpreter.language
+        self.allow = interpreter.allow
         self._world: Any = None
-        self._first: dict[object, _Version] = {}
+        self._first: dict[Hashable, _Version] = {}
         self._records: dict[Hashable, Record] = {}
 
-    def trace(self, wiring: Wiring) -> Coroutine[Trace]:
-        """What `Interpreter.episode` gives for this wiring."""
-        self._interpreter.allow(wiring)
-        versions = yield from self._start(wiring)
-        state = EpisodeState(self._world)
-        failure = _failure(versions)
-        while failure is None and len(state.records) < len(wiring):
-            record = yield from self._instruction(wiring, state, versions)
-            versions = yield from self._watched(wiring, state, versions, record.actions)
-            failure = _failure(versions) or (record if record.status is Status.FAILED else None)
-            if failure is None:
-                state = EpisodeState(record.states[-1], (*state.records, record))
-        records = state.records if failure is None else (*state.records, failure)
-        return Trace.of(self._episode, wiring, records, self._interpreter.language)
-
-    def _start(self, wiring: Wiring) -> Coroutine[_Versions]:
+    def start(self, episode: Episode, wiring: Wiring) -> Coroutine[EpisodeState]:
         if self._world is None:
-            self._world = (yield from self._interpreter.start(self._episode, wiring, ())).world
-        memories = memories_of(wiring)
-        for key in (key for key in memories if key not in self._first):
-            state = yield from self._interpreter.start(self._episode, wiring, [key])
-            self._first[key] = _version(state, key)
-        return {key: self._first[key] for key in memories}
+            self._world = (yield from self._interpreter.start(episode, wiring, ())).world
+        versions = {}
+        for key in memories_of(wiring):
+            # A perceiver is told the program's names, so another program has other memories.
+            if (known := (key, episode.program.names)) not in self._first:
+                state = yield from self._interpreter.start(episode, wiring, [key])
+                self._first[known] = _version(state, key)
+            versions[key] = self._first[known]
+        failure = _failure(versions)
+        return EpisodeState(self._world, (failure,) if failure else (), versions)
 
-    def _instruction(
-        self, wiring: Wiring, state: EpisodeState, versions: _Versions
-    ) -> Coroutine[Record]:
-        index, episode = len(state.records), self._episode
+    def instruction(
+        self, episode: Episode, wiring: Wiring, state: EpisodeState
+    ) -> Coroutine[EpisodeState]:
+        record = yield from self._record(episode, wiring, state)
+        versions = yield from self._watched(episode, wiring, state, record.actions)
+        record = _failure(versions) or record
+        return EpisodeState(record.states[-1], (*state.records, record), versions)
+
+    def _record(self, episode: Episode, wiring: Wiring, state: EpisodeState) -> Coroutine[Record]:
+        index = len(state.records)
         instruction, modules = episode.program.instructions[index], wiring[index]
-        own = {key: versions[key] for key in memories_of((modules,))}
+        own = {key: state.memories[key] for key in memories_of((modules,)) if key in state.memories}
         operands = (each for each in (*instruction.args, instruction.guard) if type(each) is Ref)
         key = (
             index,
+            instruction,
             tuple(modules.values()),
-            state.world,
+            state.world if isinstance(state.world, Hashable) else id(state.world),
             episode.limits.allowance(instruction.op, state.steps),
             tuple(_content(state.records[each.index].value) for each in operands),
             tuple(own.values()),
@@ -91,16 +90,16 @@ class Memo:
         return self._records[key]
 
     def _watched(
-        self, wiring: Wiring, state: EpisodeState, versions: _Versions, actions: tuple[str, ...]
+        self, episode: Episode, wiring: Wiring, state: EpisodeState, actions: tuple[str, ...]
     ) -> Coroutine[_Versions]:
-        for key, version in versions.items():
+        for key, version in state.memories.items():
             if not actions:
                 version.after.setdefault(actions, _Version(version.content))
             elif actions not in version.after:
                 before = _remembering(state, {key: version})
-                after = yield from self._interpreter.witness(self._episode, wiring, before, actions)
+                after = yield from self._interpreter.witness(episode, wiring, before, actions)
                 version.after[actions] = _version(after, key)
-        return {key: version.after[actions] for key, version in versions.items()}
+        return {key: version.after[actions] for key, version in state.memories.items()}
 
 
 def _remembering(state: EpisodeState, versions: _Versions) -> EpisodeState:
@@ -126,6 +125,6 @@ def _content(value: Any) -> Hashable:
             return *parts, value.earlier, id(value.operands)
         return *parts, *map(_content, value.operands)
     if isinstance(value, Reading) and not value.features:
-        plain = type(value.value) in (str, bool, int, float)
+        plain = type(value.value) in (str, bool, int, float, Dialog)
         return (type(value.value).__name__, value.value, value.confidence) if plain else id(value)
     return value if isinstance(value, str | Unknown) else id(value)

@@ -14,15 +14,15 @@ from attrs import frozen
 
 from mteqa.dsl.checker import errors
 from mteqa.dsl.language import PARSE, Language
-from mteqa.dsl.printer import outline
+from mteqa.dsl.outline import outline
 from mteqa.dsl.program import Program
-from mteqa.errors import BindingError, ModuleError, SourceError, describe
-from mteqa.executor.bindings import Agent, Binding
+from mteqa.errors import FAULTS, BindingError, ModuleError, SourceError, describe
+from mteqa.executor.binding.wiring import Agent, Binding
 from mteqa.executor.replies import one_reply_each
-from mteqa.executor.scheduler import FAULTS, Coroutine, Fault
+from mteqa.executor.scheduler import Coroutine, Fault
 from mteqa.files.text import unfenced
-from mteqa.grammars.program import parse_program
-from mteqa.grammars.prompt import prompt_for
+from mteqa.grammars.program.parser import parse_program
+from mteqa.grammars.program.prompt import prompt_for
 
 MOST_RETRIES = 10
 
@@ -62,13 +62,13 @@ class Parsed:
     tries: int
     error: str | None
     raised: bool = False
+    gold: Program | None = None
+    """The program that it should have been, if that is known."""
 
-    def to_json(self, gold: Program | None) -> dict[str, Any]:
-        same = (
-            self.program is not None and gold is not None and outline(self.program) == outline(gold)
-        )
-        found = {"program": self.text, "valid": self.program is not None, "tries": self.tries}
-        return found | {"match": None if gold is None else same}
+    def to_json(self) -> dict[str, Any]:
+        own, gold = self.program, self.gold
+        match = None if gold is None else own is not None and outline(own) == outline(gold)
+        return {"program": self.text, "valid": own is not None, "tries": self.tries, "match": match}
 
 
 @frozen(eq=False)
@@ -109,23 +109,23 @@ class Parser:
                     raise ModuleError(f"it replied {reply!r:.60}, not a program's text")
             except FAULTS as error:
                 cause = f"parse, bound to {self.binding.source.name}, failed: {describe(error)}"
-                return Parsed(None, "", len(attempts) + 1, cause, raised=True)
+                return Parsed(None, "", len(attempts) + 1, cause, raised=True, gold=gold)
             if not (written := unfenced(str(reply or "")).strip()):
                 attempts.append(Attempt("", "It gave no program."))
                 continue
             try:
                 program = parse_program(written, language)
                 if not (mistakes := errors(program, language)):
-                    return Parsed(program, str(program), len(attempts) + 1, None)
+                    return Parsed(program, str(program), len(attempts) + 1, None, gold=gold)
             except SourceError as error:
                 mistakes = [error]  # type: ignore[list-item]
             attempts.append(Attempt(written, "\n".join(map(str, mistakes))))
-        return Parsed(None, attempts[-1].program, len(attempts), attempts[-1].errors)
+        return Parsed(None, attempts[-1].program, len(attempts), attempts[-1].errors, gold=gold)
 
 
 def parser_of(agent: Agent) -> Parser | None:
     """None if questions come with their programs, or are read by the grammar."""
-    binding = next((e for e in reversed((*agent.own, *agent.used)) if e.key == PARSE), None)
+    binding = next((e for e in reversed(agent.bindings) if e.key == PARSE), None)
     if binding is None:
         return None
     target, name = binding.source.target, binding.source.name

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mteqa.dsl.lexicon import canonical
 from mteqa.errors import ModuleError, did_you_mean
-from mteqa.worlds.colors import COLORS, color_name
+from mteqa.worlds.house.colors import COLORS, color_name
 
 Guess = str | Mapping[str, float]
 """A name, or the probability of each of several."""

@@ -26,8 +26,8 @@ from mteqa.dsl.types import (
 )
 from mteqa.errors import ModuleError, did_you_mean
 from mteqa.executor.calls import STOP, Decision, Move, Odds
+from mteqa.executor.text_replies import as_color, as_name
 from mteqa.executor.values import Collection, Reading, Selection, Unknown, Value
-from mteqa.executor.words import as_color, as_name
 
 _MOST_LISTED = 10_000
 """A reply that is an iterator may be endless, and is read no further than this."""

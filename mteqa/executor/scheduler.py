@@ -8,16 +8,13 @@ from typing import Any, TypeVar
 
 from attrs import frozen
 
-from mteqa.errors import InputError, describe
+from mteqa.errors import FAULTS, InputError, describe
 
 T = TypeVar("T")
 Service = Callable[[list[Any]], Sequence[Any]]
 """Turns a batch of items into a result, or a Fault, for each."""
 Coroutine = Generator[tuple[Service, Any], Any, T]
 """Yields a service and an item, and is sent that item's result."""
-
-FAULTS = (Exception, SystemExit)
-"""What fails one episode. An interrupt is not among them."""
 
 
 @frozen

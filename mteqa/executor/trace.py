@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from attrs import field, frozen
+from attrs import asdict, field, frozen
 
 from mteqa.dsl.language import PERCEIVE, Language
-from mteqa.dsl.printer import instruction_data
+from mteqa.dsl.outline import instruction_data
+from mteqa.executor.binding.wiring import Matches
 from mteqa.executor.calls import Question
 from mteqa.executor.context import Wiring, names_of, perceiver_of
 from mteqa.executor.episode import Episode, Record, Status
+from mteqa.executor.parser import Parsed
 from mteqa.executor.values import Collection, Selection, Unknown, as_answer
 
-FORMAT, VERSION = "mteqa-trace", 1
+FORMAT, VERSION = "mteqa-trace", 2
 
 
 @frozen(eq=False)
@@ -28,6 +30,13 @@ class Trace:
     """The slots whose modules were handed ground truth."""
     truth: Any = None
     """The answer by the reference semantics, if the caller has added it."""
+    wiring: Wiring = field(default=(), kw_only=True, repr=False)
+    """The modules themselves. A trace that was only loaded has none."""
+    matches: Matches = field(factory=dict, kw_only=True, repr=False)
+    opening: int | None = field(default=None, kw_only=True, repr=False)
+    """If the program grew as it ran, how many instructions it began with."""
+    parsed: Parsed | None = field(default=None, kw_only=True, repr=False)
+    """What the agent's own parser made of the question. Without a program nothing was run."""
 
     @classmethod
     def of(
@@ -43,11 +52,13 @@ class Trace:
         }
         if (perceiver := perceiver_of(wiring)) and perceiver.privileged:
             privileged.add(PERCEIVE)
-        return cls(episode, names, records, tuple(sorted(privileged)))
+        return cls(episode, names, records, tuple(sorted(privileged)), wiring=wiring)
 
     @property
     def error(self) -> str | None:
         """Which module raised or broke its contract, and how."""
+        if self.parsed and not self.records:
+            return self.parsed.error if self.parsed.raised else None
         last = self.records[-1]
         failed = last.status is Status.FAILED and isinstance(last.value, Unknown)
         return getattr(last.value, "reason", None) if failed else None
@@ -55,7 +66,9 @@ class Trace:
     @property
     def answer(self) -> Any:
         """ "yes" or "no", a name, a number or a list; None if it is unknown."""
-        return None if self.error else as_answer(self.records[self.episode.program.result].value)
+        if self.error or not self.records:
+            return None
+        return as_answer(self.records[self.episode.program.result].value)
 
     @property
     def confidence(self) -> float | None:
@@ -71,6 +84,8 @@ class Trace:
             return None
         if self.error:
             return self.error
+        if self.parsed and not self.records:
+            return self.parsed.error
         value = self.records[self.episode.program.result].value
         return value.reason if isinstance(value, Unknown) else "SELECT did not fire"
 
@@ -98,16 +113,18 @@ class Trace:
             "questions_kept": sum(each.kept for each in self.questions),
             "privileged": list(self.privileged),
             "program": str(episode.program),
-            "house": episode.house.name,
-            "spawn": episode.spawn._asdict(),
+            "opening": self.opening,
             "key": episode.key,
-            "limits": {
-                "episode": episode.limits.episode,
-                "instruction": episode.limits.instruction,
-                "by_op": dict(episode.limits.by_op),
-            },
+            "limits": asdict(episode.limits),
+            "expected": episode.expected,
             "instructions": [self._instruction(index) for index in range(len(self.records))],
         }
+
+    @property
+    def states(self) -> list[Any]:
+        """The world at the spawn, and after each step."""
+        later = (state for record in self.records for state in record.states[1:])
+        return [self.records[0].states[0], *later]
 
     def _instruction(self, index: int) -> dict[str, Any]:
         record = self.records[index]
@@ -138,9 +155,14 @@ def _value(value: Any) -> Any:
         return {"phrase": value.phrase, "members": [_value(each) for each in value]}
     if not isinstance(value, Selection):
         return as_answer(value)
-    found = {"phrase": value.phrase, "selected": value.fired, "pose": value.pose._asdict()}
-    return found | {
+    pose = getattr(value.states[-1], "pose", None)
+    frames = {"frames": list(value.features["steps"])} if "steps" in value.features else {}
+    return {
+        "phrase": value.phrase,
+        "selected": value.fired,
+        "pose": pose._asdict() if pose is not None and hasattr(pose, "_asdict") else None,
         "instruction": value.origin[0],
         "leg": value.origin[1],
         "steps": len(value.actions),
+        **frames,
     }

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from mteqa.errors import ModuleError
 from mteqa.worlds.body import Pose
@@ -53,6 +53,12 @@ class Selection:
     confidence: float = 1.0
     features: Mapping[str, Any] = field(factory=dict, repr=False)
     """Those of the last Decision."""
+
+    def at_frames(self, steps: Sequence[int], phrase: str) -> Selection:
+        """Only the views at some of the leg's steps, which are kept in `features["steps"]`."""
+        states = tuple(self.states[step] for step in steps)
+        features = {"steps": tuple(steps)}
+        return evolve(self, phrase=phrase, actions=(), states=states, features=features)
 
     @property
     def within(self) -> Selection | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from mteqa.files.atomic import replacing
@@ -26,3 +26,8 @@ def _inert(cell: object) -> object:
         return cell
     risky = cell.lstrip().startswith(_FORMULA_MARKS) or cell.startswith(("\t", "\r", "\n"))
     return f"'{cell}" if risky else cell
+
+
+def write_rows(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
+    """The first row's keys are the header."""
+    write_csv(path, [list(rows[0]), *(list(row.values()) for row in rows)])

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
+from safetensors.torch import load, save
 
-from mteqa.errors import FileError
 from mteqa.files.atomic import replacing
-from mteqa.files.text import missing, parse_json
+from mteqa.files.tensor_headers import read_header
 from mteqa.files.versioned import damaged, require_version
 
 Tensors = dict[str, torch.Tensor]
@@ -27,16 +26,21 @@ def write_tensors(path: Path, tensors: Mapping[str, torch.Tensor], header: dict[
 
 
 def read_tensors(path: Path, kind: str, version: int) -> tuple[Tensors, dict[str, Any]]:
-    if not path.is_file():
-        raise missing(path)
-    try:
-        with safe_open(path, "pt") as stored:
-            header = parse_json((stored.metadata() or {}).get("mteqa", "null"), path)
-            checked = require_version(header, path, kind, version)
-            tensors = {name: stored.get_tensor(name).clone() for name in stored.keys()}  # noqa: SIM118
-    except (SafetensorError, OSError) as error:
-        raise FileError(f"{path} is cut off, or is not a file of weights ({error}).") from None
+    header = require_version(read_header(path), path, kind, version)
     with damaged(path):
+        tensors = {name: each.clone() for name, each in sorted(load(path.read_bytes()).items())}
         for name in (name for name, each in tensors.items() if not each.isfinite().all()):
             raise ValueError(f"{name} holds a number that is not finite")
-    return tensors, checked
+    return tensors, header
+
+
+def halved(tensors: Mapping[str, torch.Tensor]) -> Tensors:
+    """Matrices are stored in 16 bits. Biases and statistics, which are small, keep their 32."""
+    return {
+        name: each.half() if each.is_floating_point() and each.dim() > 1 else each
+        for name, each in tensors.items()
+    }
+
+
+def digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import gzip
 import io
 import json
@@ -19,21 +18,11 @@ MAX_CHARACTERS = 256 * 2**20
 """The most that one file (or one line of a file read by lines) may unpack to."""
 MAX_LINES = 5_000_000
 
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("mteqa.cp1252", _as_windows_1252)
+_ENCODINGS = {"utf_32": 0, "utf_16": 0, "utf_8": 1, "cp1252": 2, "utf_16_le": 3, "utf_16_be": 3}
+"""Of those that fit a file, the lowest is taken. By its own ranking, charset-normalizer reads
+about one short UTF-8 file in ten as Windows-1252, which garbles its accents."""
+_SAMPLE = 4 * 2**20
+"""The bytes at the start of a file from which its encoding is told."""
 
 
 def missing(path: Path) -> FileError:
@@ -61,15 +50,17 @@ def _opened(path: Path) -> Iterator[io.TextIOWrapper]:
     try:
         with path.open("rb") as raw:
             stream: Any = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
-            encoding = _encoding(stream.peek(4)[:4], path)
-            errors = "mteqa.cp1252" if encoding == "utf-8-sig" else "strict"
-            with io.TextIOWrapper(stream, encoding, errors) as text:
+            head = stream.read(_SAMPLE)
+            encoding = _encoding(head, path)
+            with io.TextIOWrapper(_rewound(stream, head), encoding) as text:
                 yield text
     except FileNotFoundError:
         raise missing(path) from None
     except IsADirectoryError:
         raise FileError(f"{path} is a folder; name a file in it.") from None
-    except (EOFError, UnicodeDecodeError):
+    except UnicodeDecodeError:
+        raise FileError(f"{path} is cut off, or mixes encodings. Save it as UTF-8.") from None
+    except EOFError:
         raise FileError(f"{path} is cut off before its end. Copy or save it again.") from None
     except (zlib.error, gzip.BadGzipFile) as error:
         raise FileError(f"{path} is damaged ({error}). Copy or save it again.") from None
@@ -77,17 +68,25 @@ def _opened(path: Path) -> Iterator[io.TextIOWrapper]:
         raise FileError(f"{path} cannot be read: {error.strerror}.") from None
 
 
+def _rewound(stream: Any, head: bytes) -> Any:
+    """A pipe cannot go back, so a file that has been read whole is not read again."""
+    if len(head) < _SAMPLE:
+        return io.BytesIO(head)
+    stream.seek(0)
+    return stream
+
+
 def _encoding(head: bytes, path: Path) -> str:
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    if head == b"PK\x03\x04":
+    from charset_normalizer import from_bytes
+
+    if head.startswith(b"PK\x03\x04"):
         raise FileError(f"{path} is a zip archive or a workbook. Save it as plain text or CSV.")
-    if len(head) == 4 and head[1] == head[3] == 0:
-        return "utf-16-le"
-    if len(head) == 4 and head[0] == head[2] == 0:
-        return "utf-16-be"
-    return "utf-8-sig"
+    if len(head) == _SAMPLE:  # The sample must not end within a character.
+        head = head[: len(head.rstrip(bytes(range(128, 256)))) // 4 * 4]
+    matches = from_bytes(head, cp_isolation=[*_ENCODINGS], threshold=9, preemptive_behaviour=False)
+    if not (fitting := [match.encoding for match in matches if "\0" not in str(match)]):
+        raise FileError(f"{path} is not a text file, or is cut off before its end.")
+    return min(fitting, key=_ENCODINGS.__getitem__)
 
 
 def _checked(text: str, path: Path) -> str:

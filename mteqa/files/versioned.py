@@ -22,11 +22,12 @@ def read_versioned(path: Path, kind: str, version: int) -> dict[str, Any]:
 
 
 def require_version(document: Any, path: Path, kind: str, version: int) -> dict[str, Any]:
+    """`version` is the latest that can be read. The caller upgrades any earlier one."""
     if not isinstance(document, dict) or document.get("format") != kind:
         raise FileError(f'{path} was not written by mteqa: it lacks "format": "{kind}".')
-    if document.get("version") != version:
+    if document.get("version") not in range(1, version + 1):
         found = f"{path} is in version {document.get('version')} of its format"
-        raise FileError(f"{found}, and this release reads version {version}. Upgrade mteqa.")
+        raise FileError(f"{found}, and this release reads up to version {version}. Upgrade mteqa.")
     return document
 
 

@@ -26,9 +26,9 @@ def is_program(text: str) -> bool:
 def parse_text(text: str, language: Language) -> Program:
     # Each grammar takes a moment to build, so only the one that is needed is imported.
     if is_program(text):
-        from mteqa.grammars.program import parse_program
+        from mteqa.grammars.program.parser import parse_program
 
         return parse_program(text, language)
-    from mteqa.grammars.question import parse_question
+    from mteqa.grammars.english.parser import parse_question
 
     return parse_question(text, language)

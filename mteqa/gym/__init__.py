@@ -11,19 +11,15 @@ try:
 except ImportError:
     raise lacking("gymnasium", "gym") from None
 
-from mteqa.gym.navigation import Navigator
+from mteqa.gym.policies import Navigator
+from mteqa.plugins.resolver import built_in
 
 __all__ = ["Navigator"]
 
-register(
-    "mteqa/Navigate-v0",
-    entry_point="mteqa.gym.navigation:single",
-    vector_entry_point="mteqa.gym.navigation:vector",
-    max_episode_steps=120,
-)
-register(
-    "mteqa/Explore-v0",
-    entry_point="mteqa.gym.exploration:single",
-    vector_entry_point="mteqa.gym.exploration:vector",
-    max_episode_steps=500,
-)
+for _name, _listed in built_in("mteqa.environments").items():
+    register(
+        _name,
+        entry_point=f"{_listed['module']}:single",
+        vector_entry_point=f"{_listed['module']}:vector",
+        max_episode_steps=_listed["max_episode_steps"],
+    )

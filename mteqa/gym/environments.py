@@ -1,4 +1,4 @@
-"""One environment, and many that are stepped and rendered as a batch, for any errand."""
+"""One environment, and many that are stepped and rendered as a batch, for any objective."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from mteqa.errors import HouseError, InputError
-from mteqa.gym.senses import Senses
+from mteqa.gym.observations import Senses
 from mteqa.worlds.body import ACTIONS, Pose, State
-from mteqa.worlds.house import House
+from mteqa.worlds.house.annotations import House
 from mteqa.worlds.simulator import Sensors
+from mteqa.worlds.simulators.house_simulator import HouseSimulator
 from mteqa.worlds.sources import Lookup, house_names
-from mteqa.worlds.walking import HouseSimulator
 
 _EPISODES_A_HOUSE, _HOUSES_KEPT, _TRIES = 8, 64, 50
 """Setting a house up costs as much as a few hundred steps."""
@@ -28,7 +28,7 @@ _FILM = Sensors(frozenset({"rgb"}), 256, 256)
 _METADATA = {"render_modes": ["rgb_array"], "render_fps": 4}
 
 
-class Errand(Protocol):
+class Objective(Protocol):
     """One episode's task."""
 
     spawn: Pose
@@ -40,8 +40,8 @@ class Errand(Protocol):
         """The reward for the step that led to a state, and whether the task is done."""
 
 
-class Grounds:
-    """The houses, and what is asked in them. `errand` gives None for a house that will not do."""
+class EpisodeSource:
+    """The houses, and what is asked in them. `objective` is None where a house will not do."""
 
     def __init__(
         self,
@@ -49,13 +49,13 @@ class Grounds:
         lookup: Lookup,
         simulator: HouseSimulator,
         senses: Senses,
-        errand: Callable[[House, HouseSimulator, Random], Errand | None],
+        objective: Callable[[House, HouseSimulator, Random], Objective | None],
         extras: dict[str, Box],
     ) -> None:
         sets = [houses] if isinstance(houses, str | Path) else houses
         self.names = [name for each in sets for name in house_names(each, lookup.scene_dataset)]
         self.simulator, self.senses, self._set = simulator, senses, houses
-        self.space, self._errand = Dict({**senses.spaces, **extras}), errand
+        self.space, self._objective = Dict({**senses.spaces, **extras}), objective
         self._lookup = lookup
 
     def __getstate__(self) -> dict[str, Any]:
@@ -65,15 +65,17 @@ class Grounds:
     def _house(self) -> Callable[[str], House]:
         return lru_cache(_HOUSES_KEPT)(partial(Lookup.house, self._lookup))
 
-    def begin(self, last: _Walk | None, dice: np.random.Generator) -> _Walk:
-        rng, visits = Random(int(dice.integers(2**63))), last.visits + 1 if last else 0
+    def begin(self, last: _Walk | None, generator: np.random.Generator) -> _Walk:
+        rng, visits = Random(int(generator.integers(2**63))), last.visits + 1 if last else 0
         for _ in range(_TRIES):
             if last is None or visits >= _EPISODES_A_HOUSE:
                 house, visits = self._house(rng.choice(self.names)), 0
             else:
                 house = last.state.house
-            if errand := self._errand(house, self.simulator, rng):
-                return _Walk(self.simulator.reset([house], [errand.spawn])[0], errand, 0, visits)
+            if objective := self._objective(house, self.simulator, rng):
+                return _Walk(
+                    self.simulator.reset([house], [objective.spawn])[0], objective, 0, visits
+                )
             last = None
         raise HouseError(f"No episode could be set in {_TRIES} draws from {self._set}.")
 
@@ -81,13 +83,13 @@ class Grounds:
         if np.size(action) != 1 or np.ravel(action)[0] not in range(len(ACTIONS)):
             raise InputError(f"An action is 0 (forward), 1 (left) or 2 (right), not {action!r}.")
         [state] = self.simulator.step([walk.state], [ACTIONS[int(np.ravel(action)[0])]])
-        return walk._replace(state=state, steps=walk.steps + 1), *walk.errand.judge(state)
+        return walk._replace(state=state, steps=walk.steps + 1), *walk.objective.judge(state)
 
     def observe(self, walks: Sequence[_Walk]) -> list[dict[str, Any]]:
         seen = self.simulator.observe([each.state for each in walks], self.senses.sensors)
         return [
             self.senses.arrays(own, Pose(0, 0))
-            | {k: v.copy() for k, v in walk.errand.extras.items()}
+            | {k: v.copy() for k, v in walk.objective.extras.items()}
             for own, walk in zip(seen, walks, strict=True)
         ]
 
@@ -97,7 +99,7 @@ class Grounds:
 
 class _Walk(NamedTuple):
     state: State
-    errand: Errand
+    objective: Objective
     steps: int
     visits: int
     """Earlier episodes in this house, since it was drawn."""
@@ -112,41 +114,43 @@ def _mode(render_mode: str | None) -> str | None:
 class Single(Env[dict[str, Any], Any]):
     metadata = _METADATA
 
-    def __init__(self, grounds: Grounds, render_mode: str | None) -> None:
-        self._grounds, self.render_mode, self._walks = grounds, _mode(render_mode), list[_Walk]()
-        self.observation_space, self.action_space = grounds.space, Discrete(len(ACTIONS))
+    def __init__(self, source: EpisodeSource, render_mode: str | None) -> None:
+        self._source, self.render_mode, self._walks = source, _mode(render_mode), list[_Walk]()
+        self.observation_space, self.action_space = source.space, Discrete(len(ACTIONS))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         super().reset(seed=seed)
         last = self._walks[0] if self._walks and seed is None else None
-        self._walks = [self._grounds.begin(last, self.np_random)]
-        return self._grounds.observe(self._walks)[0], dict(self._walks[0].errand.info)
+        self._walks = [self._source.begin(last, self.np_random)]
+        return self._source.observe(self._walks)[0], dict(self._walks[0].objective.info)
 
     def step(self, action: Any) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
-        self._walks[0], reward, done = self._grounds.step(self._walks[0], action)
-        seen = self._grounds.observe(self._walks)[0]
-        return seen, reward, done, False, dict(self._walks[0].errand.info)
+        self._walks[0], reward, done = self._source.step(self._walks[0], action)
+        seen = self._source.observe(self._walks)[0]
+        return seen, reward, done, False, dict(self._walks[0].objective.info)
 
     def render(self) -> Any:
-        return self._grounds.film(self._walks)[0] if self.render_mode else None
+        return self._source.film(self._walks)[0] if self.render_mode else None
 
 
 class Vector(VectorEnv[dict[str, Any], Any, Any]):
     """Its reset and step give just what those of a SyncVectorEnv do."""
 
-    def __init__(self, grounds: Grounds, count: int, limit: int, render_mode: str | None) -> None:
+    def __init__(
+        self, source: EpisodeSource, count: int, limit: int, render_mode: str | None
+    ) -> None:
         if count < 1 or limit < 1:
             raise InputError("num_envs and max_episode_steps are at least 1.")
         self._limit = limit
         self.metadata = _METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
-        self._grounds, self.num_envs, self.render_mode = grounds, count, _mode(render_mode)
-        self.single_observation_space = grounds.space
+        self._source, self.num_envs, self.render_mode = source, count, _mode(render_mode)
+        self.single_observation_space = source.space
         self.single_action_space = Discrete(len(ACTIONS))
-        self.observation_space = batch_space(grounds.space, count)
+        self.observation_space = batch_space(source.space, count)
         self.action_space = batch_space(self.single_action_space, count)
-        self._dice = [np.random.default_rng() for _ in range(count)]
+        self._generators = [np.random.default_rng() for _ in range(count)]
         self._walks, self._over = list[_Walk](), np.zeros(count, np.bool_)
 
     def reset(
@@ -164,8 +168,8 @@ class Vector(VectorEnv[dict[str, Any], Any, Any]):
         walks: list[Any] = self._walks or [None] * count
         for at in np.flatnonzero(chosen):
             if seeds[at] is not None:
-                self._dice[at], walks[at] = np.random.default_rng(seeds[at]), None
-            walks[at] = self._grounds.begin(walks[at], self._dice[at])
+                self._generators[at], walks[at] = np.random.default_rng(seeds[at]), None
+            walks[at] = self._source.begin(walks[at], self._generators[at])
         self._walks, self._over = walks, self._over & ~chosen
         return self._seen(chosen)
 
@@ -175,19 +179,19 @@ class Vector(VectorEnv[dict[str, Any], Any, Any]):
         rewards, (done, late) = np.zeros(self.num_envs), np.zeros((2, self.num_envs), np.bool_)
         for at, (walk, action) in enumerate(zip(self._walks, actions, strict=True)):
             if self._over[at]:
-                self._walks[at] = self._grounds.begin(walk, self._dice[at])
+                self._walks[at] = self._source.begin(walk, self._generators[at])
             else:
-                self._walks[at], rewards[at], done[at] = self._grounds.step(walk, action)
+                self._walks[at], rewards[at], done[at] = self._source.step(walk, action)
                 late[at] = self._walks[at].steps >= self._limit
         self._over, (seen, infos) = done | late, self._seen()
         return seen, rewards, done, late, infos
 
     def render(self) -> Any:
-        return tuple(self._grounds.film(self._walks)) if self.render_mode else None
+        return tuple(self._source.film(self._walks)) if self.render_mode else None
 
     def _seen(self, told: Any = None) -> tuple[dict[str, Any], dict[str, Any]]:
-        seen, infos = self._grounds.observe(self._walks), dict[str, Any]()
+        seen, infos = self._source.observe(self._walks), dict[str, Any]()
         for at, walk in enumerate(self._walks):
             if told is None or told[at]:
-                infos = self._add_info(infos, walk.errand.info, at)
+                infos = self._add_info(infos, walk.objective.info, at)
         return {name: np.stack([each[name] for each in seen]) for name in seen[0]}, infos

@@ -9,9 +9,9 @@ from mteqa.dsl.language import PARSE
 from mteqa.dsl.program import Instruction, Program, Ref
 from mteqa.dsl.types import BOOL
 from mteqa.errors import ParseError
-from mteqa.executor.module import module
+from mteqa.executor.binding.declaration import module
 from mteqa.executor.parser import Asked
-from mteqa.grammars.question import parse_question
+from mteqa.grammars.english.parser import parse_question
 
 
 @module(slots=[PARSE])

@@ -19,17 +19,17 @@ from hypothesis.stateful import (
 
 from mteqa.dsl.language import NAVIGATE, SELECT, Language
 from mteqa.dsl.program import Instruction, Name, Program
+from mteqa.executor.binding.declaration import prepare
 from mteqa.executor.calls import STOP
 from mteqa.executor.controller import search
 from mteqa.executor.episode import Episode, Limits, Status
 from mteqa.executor.interpreter import Interpreter
-from mteqa.executor.module import prepare
-from mteqa.executor.ops.navigation import NAV_ROOM
+from mteqa.executor.semantics.ops.navigation import NAV_ROOM
 from mteqa.executor.values import Selection
 from mteqa.testing.counterexamples import CheckFailed, Flaw, quiet
 from mteqa.testing.sketches import Sketch
 from mteqa.worlds.body import ACTIONS, Pose
-from mteqa.worlds.builtin import BuiltinSimulator
+from mteqa.worlds.simulators.builtin import BuiltinSimulator
 
 _CHECK = "the controller follows SELECT"
 _MOST_CALLS = 20

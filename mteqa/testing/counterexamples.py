@@ -17,7 +17,7 @@ from mteqa.dsl.checker import check
 from mteqa.dsl.language import Language
 from mteqa.dsl.types import POSITION, THINGS
 from mteqa.errors import InputError, MteqaError, ReferentError
-from mteqa.executor.reference import reference_values
+from mteqa.executor.semantics.reference import reference_values
 from mteqa.files.atomic import write_text
 from mteqa.testing.generating import pruned
 from mteqa.testing.strategies import Case

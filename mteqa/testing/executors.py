@@ -12,17 +12,16 @@ from hypothesis import strategies as st
 
 from mteqa.dsl.language import Language
 from mteqa.dsl.program import Program, Symbol
-from mteqa.errors import describe
-from mteqa.executor.attributes import alike
-from mteqa.executor.extensions import LanguageSpec, load_language
-from mteqa.executor.reference import answer_of, reference_values
-from mteqa.executor.scheduler import FAULTS
+from mteqa.errors import FAULTS, describe
+from mteqa.executor.semantics.attributes import alike
+from mteqa.executor.semantics.extensions import LanguageSpec, load_language
+from mteqa.executor.semantics.reference import answer_of, reference_values
 from mteqa.executor.values import as_answer, shown
 from mteqa.testing.counterexamples import Flaw, Hunt, smaller_cases
 from mteqa.testing.generating import CORE, answering_ops
 from mteqa.testing.strategies import Case, cases, even_cases
 from mteqa.worlds.body import Pose
-from mteqa.worlds.house import House, Item
+from mteqa.worlds.house.annotations import House, Item
 
 Executor = Callable[[Program, House], Any]
 

@@ -16,17 +16,21 @@ from mteqa.dsl.language import Language
 from mteqa.dsl.program import Argument, Name, Number, Program, Ref, Symbol
 from mteqa.dsl.types import BOOL, CATEGORY, NAME, POSITION, THINGS, Choice, Signature, Type
 from mteqa.errors import InputError, ReferentError, did_you_mean
-from mteqa.executor import core
-from mteqa.executor.reference import Situation, next_value
+from mteqa.executor.semantics import base_language
+from mteqa.executor.semantics.reference import Situation, next_value
 from mteqa.testing.sketches import FURNITURE, ROOMS, SMALL, Choose
-from mteqa.worlds.house import Item, Room
+from mteqa.worlds.house.annotations import Item, Room
 
 CONSTANTS = "constants"
-CORE = frozenset(core.CORE.ops)
+CORE = frozenset(base_language.CORE.ops)
 """The paper's five ops, on color, size and position."""
 ALL = frozenset(
-    {*core.LANGUAGE.ops, *(name for _, name in core.LANGUAGE.attributes), CONSTANTS}
-) - {"color", "size", "position"}
+    {
+        *base_language.LANGUAGE.ops,
+        *(name for _, name in base_language.LANGUAGE.attributes),
+        CONSTANTS,
+    }
+) - {"color", "size", "position", "answer"}
 """Every built-in op, every further attribute, and "constants": numbers, colours and categories."""
 
 _Options = dict[Type, list[tuple[int, str, Signature]]]
@@ -217,7 +221,7 @@ def pruned(program: Program, result: int | None = None) -> Program:
         if index in needed:
             each = program.instructions[index]
             needed |= {arg.index for arg in (*each.args, each.guard) if isinstance(arg, Ref)}
-    builder, moved = ProgramBuilder(core.LANGUAGE), dict[int, Ref]()
+    builder, moved = ProgramBuilder(base_language.LANGUAGE), dict[int, Ref]()
     for index in sorted(needed):
         each = program.instructions[index]
         builder.guard = each.guard and moved[each.guard.index]

@@ -13,17 +13,17 @@ from typing import Any
 from attrs import evolve, field, frozen
 
 from mteqa.agents.registry import REGISTRY
-from mteqa.analysis.replay import first_difference
+from mteqa.analysis.replay.rerun import first_difference
 from mteqa.dsl.language import PERCEIVE, Language
 from mteqa.errors import InputError, did_you_mean
-from mteqa.executor.bindings import Binding, wire
+from mteqa.executor.binding.declaration import Bound
+from mteqa.executor.binding.registry import Source
+from mteqa.executor.binding.wiring import Binding, wire
 from mteqa.executor.calls import Call
 from mteqa.executor.episode import Episode, Limits
-from mteqa.executor.extensions import LanguageSpec, load_language
 from mteqa.executor.interpreter import Interpreter
-from mteqa.executor.module import Bound
-from mteqa.executor.registry import Source
 from mteqa.executor.scheduler import Fault
+from mteqa.executor.semantics.extensions import LanguageSpec, load_language
 from mteqa.executor.trace import Trace
 from mteqa.executor.values import Collection as Members
 from mteqa.executor.values import Selection, shown
@@ -31,7 +31,7 @@ from mteqa.modules.builtin import ORACLE
 from mteqa.testing.counterexamples import CheckFailed, Flaw, Hunt, smaller_cases
 from mteqa.testing.generating import ALL, CORE
 from mteqa.testing.strategies import Case, cases
-from mteqa.worlds.builtin import BuiltinSimulator
+from mteqa.worlds.simulators.builtin import BuiltinSimulator
 
 _LIMITS = Limits(episode=None, instruction=80, by_op={"find_all": 200})
 

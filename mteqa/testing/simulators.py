@@ -13,13 +13,12 @@ import numpy as np
 from attrs import evolve, frozen
 from hypothesis import strategies as st
 
-from mteqa.errors import describe
-from mteqa.executor.scheduler import FAULTS
+from mteqa.errors import FAULTS, InputError, describe
 from mteqa.testing.counterexamples import Flaw, Hunt
 from mteqa.testing.sketches import Sketch
 from mteqa.testing.strategies import sketches
-from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.simulator import Sensors, Simulator
+from mteqa.worlds.world import World
 
 _WIDTH, _HEIGHT = 24, 16
 _PICTURES: dict[str, Any] = {
@@ -30,17 +29,38 @@ _PICTURES: dict[str, Any] = {
 _GROUND_TRUTH = ("instances",)
 
 
+class _OwnPlace(NamedTuple):
+    """One of a simulator's own places, where a Sketch would be."""
+
+    house: Any
+    yaml: None = None
+
+    def smaller(self) -> Iterator[_OwnPlace]:
+        return iter(())
+
+
 class _Walk(NamedTuple):
-    sketch: Sketch
+    sketch: Sketch | _OwnPlace
     spawn: int
     actions: tuple[str, ...]
 
 
-def check_simulator(simulator: Simulator, *, examples: int = 20, seed: int = 0) -> list[str]:
-    """Returns the checks that passed, or raises CheckFailed. Its places must be Houses."""
-    subject, hunt = _Subject(simulator), Hunt(examples, seed, [])
+def check_simulator(
+    simulator: Simulator, *, examples: int = 20, seed: int = 0, places: Sequence[str] = ()
+) -> list[str]:
+    """Returns the checks that passed, or raises CheckFailed.
+
+    It is tried in small generated houses, or else in the `places` of those names.
+    """
+    world = World(simulator, type(simulator).__name__)
+    if world.ability("open_place") and not places:
+        raise InputError(f"{world.name} has places of its own. Name some to check, with --house.")
+    subject, hunt = _Subject(world), Hunt(examples, seed, [])
+    named = [_OwnPlace(world.open_place(name)) for name in places]
     actions = st.lists(st.sampled_from(list(simulator.actions)), min_size=1, max_size=12).map(tuple)
-    walks = st.builds(_Walk, sketches(), st.integers(0, 50), actions)
+    walks = st.builds(
+        _Walk, st.sampled_from(named) if named else sketches(), st.integers(0, 50), actions
+    )
     for name, test in [
         ("its states and observations have the right types", subject.is_typed),
         ("it gives no privileged input unasked", subject.is_discreet),
@@ -56,7 +76,8 @@ def check_simulator(simulator: Simulator, *, examples: int = 20, seed: int = 0) 
 def _tried(subject: _Subject, test: Callable[[_Walk], str | None], walk: _Walk) -> Flaw | None:
     start = "its spawn"
     try:
-        start = str(tuple(subject.spawn(walk)))
+        spawn = subject.spawn(walk)
+        start = str(tuple(spawn) if isinstance(spawn, tuple) else spawn)
         message = test(walk)
     except FAULTS as error:
         message = f"it raised {describe(error)}"
@@ -70,15 +91,18 @@ def _smaller(walk: _Walk) -> Iterator[_Walk]:
 
 @frozen
 class _Subject:
-    simulator: Simulator
+    world: World
+
+    @property
+    def simulator(self) -> Simulator:
+        return self.world.simulator
 
     @property
     def sensors(self) -> Sensors:
         return Sensors(frozenset(self.simulator.sensors), _WIDTH, _HEIGHT)
 
     def spawn(self, walk: _Walk) -> Any:
-        plans: Any = self.simulator if hasattr(self.simulator, "planner") else BuiltinSimulator()
-        return plans.planner(walk.sketch.house).spawn(Random(walk.spawn))
+        return self.world.spawn(walk.sketch.house, Random(walk.spawn))
 
     def states(self, walks: Sequence[_Walk]) -> Iterator[Sequence[Any]]:
         """Those of all the walks at each moment."""
@@ -146,6 +170,8 @@ class _Subject:
 
 
 def _other(walk: _Walk) -> _Walk:
+    if isinstance(walk.sketch, _OwnPlace):
+        return _Walk(walk.sketch, walk.spawn + 1, walk.actions[::-1])
     pieces = tuple(evolve(each, spot=7 - each.spot, color="black") for each in walk.sketch.pieces)
     return _Walk(evolve(walk.sketch, pieces=pieces, turn=90), walk.spawn + 1, walk.actions[::-1])
 

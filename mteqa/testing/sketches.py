@@ -10,7 +10,7 @@ import yaml
 from attrs import evolve, frozen
 
 from mteqa.dsl.types import COLOR_WORDS
-from mteqa.worlds.house import House, place
+from mteqa.worlds.house.annotations import House, place
 from mteqa.worlds.sources.handwritten import read_handwritten
 from mteqa.worlds.sources.validation import validate
 

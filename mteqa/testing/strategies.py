@@ -15,12 +15,12 @@ from mteqa.dsl.language import Language
 from mteqa.dsl.lexicon import plural
 from mteqa.dsl.program import Name, Number, Program, Ref, Symbol
 from mteqa.dsl.types import COLOR_WORDS, POSITION, THINGS, Signature
-from mteqa.executor.extensions import LanguageSpec, load_language
-from mteqa.executor.reference import Situation
+from mteqa.executor.semantics.extensions import LanguageSpec, load_language
+from mteqa.executor.semantics.reference import Situation
 from mteqa.testing.generating import ALL, draw_program
 from mteqa.testing.sketches import FURNITURE, ROOMS, SMALL, Choose, Sketch, draw_sketch
 from mteqa.worlds.body import Pose
-from mteqa.worlds.house import House
+from mteqa.worlds.house.annotations import House
 
 _QUESTIONS = (
     "Is the {a} bigger than the {b}{place}?",

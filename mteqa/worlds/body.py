@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from attrs import frozen
 
 from mteqa.errors import InputError
-from mteqa.worlds.house import House, Outline, Point, place
+from mteqa.worlds.house.annotations import House, Outline, Point, place
 
 FORWARD, LEFT, RIGHT = ACTIONS = ("forward", "left", "right")
 

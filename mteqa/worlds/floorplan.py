@@ -19,8 +19,8 @@ from PIL import Image, ImageDraw, ImageFont
 from shapely.geometry.base import BaseGeometry
 
 from mteqa.errors import HouseError, InputError
-from mteqa.worlds.colors import COLORS, Rgb
-from mteqa.worlds.house import House, Item, Opening, Point, Room, edges
+from mteqa.worlds.house.annotations import House, Item, Opening, Point, Room, edges
+from mteqa.worlds.house.colors import COLORS, Rgb
 
 PAPER: Rgb = (255, 255, 255)
 INK: Rgb = (44, 46, 54)

@@ -10,12 +10,12 @@ from attrs import evolve, frozen
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from mteqa.worlds.colors import Rgb
 from mteqa.worlds.floorplan import INK, PAPER, FloorPlan, floor_plan, font
-from mteqa.worlds.house import House, Room
-from mteqa.worlds.mesh import FIRST_OBJECT
-from mteqa.worlds.render import Camera
-from mteqa.worlds.walking import HouseSimulator
+from mteqa.worlds.house.annotations import House, Room
+from mteqa.worlds.house.colors import Rgb
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT
+from mteqa.worlds.rendering.render import Camera
+from mteqa.worlds.simulators.house_simulator import HouseSimulator
 
 MARKER: Rgb = (214, 40, 96)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from random import Random
 from typing import Any, NamedTuple, Protocol
 
@@ -10,7 +10,7 @@ from attrs import frozen
 
 from mteqa.errors import ModuleError
 from mteqa.worlds.body import Pose
-from mteqa.worlds.house import Item, Room
+from mteqa.worlds.house.annotations import Item, Room
 
 VIEW_SIZE = 64
 """The side, in pixels, of the frames in which visibility and IoU are measured."""
@@ -110,6 +110,41 @@ class Planner(Protocol):
 
 
 class Plans(Protocol):
-    """The optional capability of a simulator that oracles and metrics need."""
+    """The optional ability to plan, which oracles, diagnoses and navigation metrics need."""
 
     def planner(self, place: Any) -> Planner: ...
+
+
+class HasOwnPlaces(Protocol):
+    """What a simulator adds if its places are not Houses, or its spawns are not Poses.
+
+    Only the first two are needed then. By default a place is stored by its name, and a spawn as
+    the plain data that it is.
+    """
+
+    def open_place(self, name: str) -> Any:
+        """The place that a user names with --house, or that a task's sample names."""
+
+    def spawn(self, place: Any, rng: Random) -> Any: ...
+
+    def place_to_json(self, place: Any) -> Any: ...
+
+    def place_from_json(self, stored: Any) -> Any: ...
+
+    def spawn_to_json(self, spawn: Any) -> Any: ...
+
+    def spawn_from_json(self, stored: Any) -> Any: ...
+
+
+class Overview(NamedTuple):
+    """How a report shows a walk. A simulator may give its own, from `overview(first_state)`."""
+
+    plan: Any
+    """A PIL image of the place from above, or None."""
+    marker: Callable[[Any], Sequence[float]]
+    """A state's pixel on the plan, and its yaw."""
+    frames: Callable[[Sequence[Any], int], list[Any]]
+    """A square PIL image for each of some states, with a side of so many pixels."""
+    look: Callable[[Any], Hashable]
+    """States for which this is equal share one frame."""
+    legend: str = "The path has its instruction's colour. The ring is the spawn."

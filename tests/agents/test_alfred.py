@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from mteqa.agents.training.planner import Examples
+from mteqa.tasks.chores.training.planner import Examples
 
 SUBGOALS = [["GotoLocation", "desk"], ["PickupObject", "mug"], ["CleanObject", "mug"], ["NoOp"]]
 

@@ -7,16 +7,16 @@ from random import Random
 import pytest
 
 import mteqa
-from mteqa.agents.training import mapping, perceiving
-from mteqa.agents.training.variety import varied
 from mteqa.modules.mapper.priors import count_priors
+from mteqa.tasks.eqa.training.mapper import kind, perceiver_stages
+from mteqa.tasks.eqa.training.mapper.augmentation import varied
 
 
 def test_a_short_recipe_learns_and_gives_an_agent(small, tmp_path, monkeypatch, flat):
-    for place in mapping, perceiving:
+    for place in kind, perceiver_stages:
         monkeypatch.setattr(place, "GROUPING_UPDATES", 50)
         monkeypatch.setattr(place, "NAMING_UPDATES", 4)
-    monkeypatch.setattr(mapping, "_FEWEST_ANSWERS", 1)
+    monkeypatch.setattr(kind, "_FEWEST_ANSWERS", 1)
     (tmp_path / "r.yaml").write_text(
         f"data: {small}\n"
         f"mapper: {{grouping: {{rounds: 2}}, naming: {{rounds: 2}}, calibration: {{{small}: 1}}}}"
@@ -49,7 +49,7 @@ def test_calibration_finds_the_line_that_made_the_answers():
     rng = Random(0)
     logits = [rng.uniform(-2, 6) for _ in range(4000)]
     answers = [(each, rng.random() < 1 / (1 + math.exp(-0.5 * each - 1))) for each in logits]
-    assert mapping.fit_line(answers) == pytest.approx((0.5, 1), abs=0.1)
+    assert kind.fit_line(answers) == pytest.approx((0.5, 1), abs=0.1)
 
 
 def test_priors_count_what_is_where(flat):

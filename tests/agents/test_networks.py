@@ -6,19 +6,19 @@ import pytest
 import torch
 
 import mteqa
-from mteqa.agents.training import pretraining
-from mteqa.agents.training.experience import encoded, lesson_from, walk
-from mteqa.agents.training.frames import draw_frames, untrained_vision
-from mteqa.agents.training.grounds import Grounds
-from mteqa.agents.training.losses import Tutor
 from mteqa.modules.learned.family import SLOTS, Learned
 from mteqa.modules.learned.networks import Network, padded
 from mteqa.modules.paper.model import PaperModel
 from mteqa.modules.paper.percepts import Percepts
 from mteqa.modules.paper.vision import rightward
 from mteqa.tasks.eqa.dataset import read_dataset
-from mteqa.worlds.builtin import BuiltinSimulator
-from mteqa.worlds.mesh import FIRST_OBJECT
+from mteqa.tasks.eqa.training.slots import pretraining
+from mteqa.tasks.eqa.training.slots.experience import encoded, lesson_from, walk
+from mteqa.tasks.eqa.training.slots.frames import draw_frames, untrained_vision
+from mteqa.tasks.eqa.training.slots.losses import SlotLosses
+from mteqa.tasks.eqa.training.training_data import TrainingData
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT
+from mteqa.worlds.simulators.builtin import BuiltinSimulator
 
 WEIGHED = {"navigate": 1, "select": 2, "query": 1, "compare": 1}
 
@@ -36,7 +36,7 @@ def senses(grounds):
 
 @pytest.fixture(scope="module")
 def grounds(small):
-    return Grounds(read_dataset(small), "train")
+    return TrainingData(read_dataset(small), "train")
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +97,7 @@ def test_each_of_the_papers_networks_fits_a_few_episodes(senses, grounds, lesson
     torch.manual_seed(0)
     model, rng = PaperModel(senses, hidden=32, **arguments), Random(0)
     weights = WEIGHED | ({"navigate": 0, "select": 0} if "vqa" in arguments else {})
-    tutor = Tutor(networks_of(model), grounds.simulator, weights)
+    tutor = SlotLosses(networks_of(model), grounds.simulator, weights)
     first, last = fit(model, lambda: tutor.imitation(lessons, rng), 140)
     fitted = [name for name in first if name.endswith(("navigate", "select", "compare"))]
     assert len(fitted) == (1 if "vqa" in arguments else 5)
@@ -111,7 +111,9 @@ def test_each_of_the_papers_networks_fits_a_few_episodes(senses, grounds, lesson
 def test_the_reading_heads_do_not_train_the_controller(senses, grounds, lessons):
     model = PaperModel(senses, hidden=8)
     weights = dict.fromkeys(WEIGHED, 0) | {"query": 1}
-    losses = Tutor(networks_of(model), grounds.simulator, weights).imitation(lessons, Random(0))
+    losses = SlotLosses(networks_of(model), grounds.simulator, weights).imitation(
+        lessons, Random(0)
+    )
     sum(losses.values()).backward()
     assert model.query.objects.read[0].weight.grad.any()
     assert all(each.grad is None for each in model.select.parameters())
@@ -151,6 +153,6 @@ def test_reinforce_makes_the_rewarded_action_likelier(flat):
         for seed in range(12)
     ]
     lessons = [lesson_from(trace, simulator) for trace in traces]
-    sum(Tutor(networks, simulator, WEIGHED).reinforcement(lessons).values()).backward()
+    sum(SlotLosses(networks, simulator, WEIGHED).reinforcement(lessons).values()).backward()
     forward, left, right = coin.logits.grad.tolist()
     assert forward < 0 < min(left, right)

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mteqa
-from mteqa.agents.registry import REGISTRY, SHIPPED, WEIGHTS
+from mteqa.agents.registry import REGISTRY, SHIPPED
+from mteqa.agents.weights import WEIGHTS
 from mteqa.modules.learned.family import SLOTS
 
 ORACLES = {"navigate": "oracle", "select": "oracle"}

@@ -9,10 +9,10 @@ from safetensors.torch import load_file
 from torch import nn
 
 import mteqa
-from mteqa.agents.training import loop
-from mteqa.agents.training.loop import Log, Stage, fit
 from mteqa.errors import FileError
 from mteqa.files.tensors import read_tensors, write_tensors
+from mteqa.training import loop
+from mteqa.training.loop import Log, Stage, fit
 
 
 def network(layout):
@@ -31,7 +31,7 @@ def trained(model, folder, muon=False, interrupt_at=None):
             yield {"error": (model(torch.randn(4, 3, 8, 8)) - 1).square().mean()}
 
     matrices = [model[2].weight] if muon else []
-    stage = Stage("fit", {"seed": 0}, 4, 3, 0.01, learn, matrices=matrices)
+    stage = Stage("fit", 4, 3, 0.01, learn, matrices=matrices, settings={"seed": 0})
     folder.mkdir(exist_ok=True)
     with closing(Log(folder)) as log:
         fit(model, stage, folder, log, show=False)

@@ -6,9 +6,10 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import mteqa
-from mteqa.agents.training import pretraining
-from mteqa.agents.training.recipe import BUILT_IN, read_recipe
 from mteqa.files.tensors import read_tensors
+from mteqa.tasks.eqa.training.slots import pretraining
+from mteqa.training.api import open_recipe
+from mteqa.training.recipes import BUILT_IN
 
 QUESTION = "Is the bed in the bedroom bigger than the oven in the kitchen?"
 NETWORKS = """
@@ -152,11 +153,11 @@ def test_other_settings_are_refused_but_a_later_stage_may_be_added(recipe, tmp_p
 def test_the_checkpoint_that_is_best_on_validation_is_kept(recipe, tmp_path, monkeypatch):
     scores, seen = iter([0.5, 0.9, 0.7]), []
 
-    def validate(school, spawn):
-        seen.append(school._models[0].layer.bias.detach().clone())
+    def validate(trainer, spawn):
+        seen.append(trainer._models[0].layer.bias.detach().clone())
         return {"forced_accuracy": next(scores)}
 
-    monkeypatch.setattr("mteqa.agents.training.stages.School.validate", validate)
+    monkeypatch.setattr("mteqa.tasks.eqa.training.slots.stages.SlotTrainer.validate", validate)
     stage = STAGE.replace("rounds: 1", "rounds: 3, validate_every: 1")
     assert train(recipe(stages=stage), tmp_path / "out")["stages"][0]["best_round"] == 2
     kept = weights(tmp_path / "out" / "agent.safetensors")["0.layer.bias"]
@@ -209,7 +210,7 @@ def test_cuda_without_a_gpu_is_refused(recipe, tmp_path):
 
 def test_every_recipe_that_is_shipped_reads(examples):
     for path in [*BUILT_IN.values(), examples / "training" / "navigator.yaml"]:
-        recipe = read_recipe(path)
+        _, _, recipe = open_recipe(path)
         assert any(getattr(recipe, each, None) for each in ("stages", "calibration", "rounds"))
 
 

@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 import mteqa
-from mteqa.analysis import shapley
-from mteqa.analysis.verdict import verdict
+from mteqa.analysis.diagnosis import shapley
+from mteqa.analysis.diagnosis.verdict import verdict
 
 SLOTS = [
     "nav_room.navigate",

@@ -3,7 +3,7 @@
 import pytest
 
 import mteqa
-from mteqa.analysis import repair
+from mteqa.analysis.diagnosis import repair
 
 QUESTION = "Is the bed in the bedroom bigger than the fridge in the kitchen?"
 ALWAYS = "oracle:noise=1"

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 import mteqa
-from mteqa.analysis.pages import run as run_page
+from mteqa.analysis.reports import run_page as run_page
 
 QUESTION = "Is the bed in the bedroom bigger than the fridge in the kitchen?"
 HOSTILE = "</script><img src=x onerror=alert(1)><!-- $data"

@@ -5,8 +5,8 @@ from mteqa.dsl.language import Op
 from mteqa.dsl.program import Instruction, Name, Program, Ref, Symbol
 from mteqa.dsl.types import OBJECT, Signature, Type
 from mteqa.errors import CheckError, InputError
-from mteqa.executor.core import LANGUAGE
-from mteqa.grammars.program import parse_program
+from mteqa.executor.semantics.base_language import LANGUAGE
+from mteqa.grammars.program.parser import parse_program
 
 START = 'hall = nav_room("hall")\nbed = nav_object("bed")\nvolume = query(bed, size)\n'
 

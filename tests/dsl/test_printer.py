@@ -2,11 +2,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mteqa.dsl.checker import check
-from mteqa.dsl.printer import print_argument, print_instruction, print_program
-from mteqa.dsl.program import Instruction, Name, Program, Ref, Symbol
+from mteqa.dsl.program import (
+    Instruction,
+    Name,
+    Program,
+    Ref,
+    Symbol,
+    print_argument,
+    print_instruction,
+    print_program,
+)
 from mteqa.dsl.types import BOOL, NAME, Choice
-from mteqa.executor.core import LANGUAGE
-from mteqa.grammars.program import parse_program
+from mteqa.executor.semantics.base_language import LANGUAGE
+from mteqa.grammars.program.parser import parse_program
 
 AWKWARD = st.sampled_from("\"'\\\n\r\t#;()→“”\u2019\u00a0\u2028\ufeff\ud800\U000e0001 nué床")
 NAMES = st.text(AWKWARD | st.characters(), min_size=1, max_size=8).filter(str.strip)

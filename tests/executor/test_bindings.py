@@ -1,9 +1,9 @@
 import pytest
 
 import mteqa
-from mteqa.executor.bindings import wire
-from mteqa.executor.core import LANGUAGE
-from mteqa.executor.registry import Registry
+from mteqa.executor.binding.registry import Registry
+from mteqa.executor.binding.wiring import wire
+from mteqa.executor.semantics.base_language import LANGUAGE
 
 QUESTION = "Is the dresser in the bedroom bigger than the oven in the kitchen?"
 A, B = "oracle:noise=0.1", "oracle:noise=0.2"

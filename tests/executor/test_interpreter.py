@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 import mteqa
 from mteqa.dsl.language import Op
 from mteqa.dsl.types import BOOL, COLOR, Signature
-from mteqa.executor.bindings import wire
-from mteqa.executor.core import LANGUAGE
+from mteqa.executor.binding.wiring import wire
 from mteqa.executor.episode import Episode
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.scheduler import run_together
-from mteqa.worlds.builtin import BuiltinSimulator
+from mteqa.executor.semantics.base_language import LANGUAGE
+from mteqa.worlds.simulators.builtin import BuiltinSimulator
 
 QUESTION = "Is the bed in the bedroom bigger than the oven in the kitchen?"
 SIMULATOR = BuiltinSimulator()

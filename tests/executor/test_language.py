@@ -4,7 +4,7 @@ import pytest
 
 import mteqa
 from mteqa.dsl.types import COLOR_WORDS
-from mteqa.worlds.colors import COLORS
+from mteqa.worlds.house.colors import COLORS
 
 KITCHEN = (2.4, 2.0, 0)
 

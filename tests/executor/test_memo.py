@@ -1,16 +1,18 @@
 from collections import Counter
+from contextlib import suppress
 from itertools import product
 
 import pytest
 
 import mteqa
-from mteqa.executor.bindings import wire
-from mteqa.executor.core import LANGUAGE
+from mteqa.executor.binding.wiring import wire
 from mteqa.executor.episode import Episode, Limits
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.memo import Memo
+from mteqa.executor.playthrough import Failed, Playthrough
 from mteqa.executor.scheduler import alone
-from mteqa.worlds.builtin import BuiltinSimulator
+from mteqa.executor.semantics.base_language import LANGUAGE
+from mteqa.worlds.simulators.builtin import BuiltinSimulator
 
 QUESTION = "Is the bed in the bedroom bigger than the fridge in the kitchen?"
 
@@ -49,6 +51,13 @@ def setting(flat):
     return Interpreter(LANGUAGE, BuiltinSimulator()), episode
 
 
+def played(memo, episode, wiring):
+    run = Playthrough(memo, episode, lambda program: (wiring, {}))
+    with suppress(Failed):
+        alone(run.start())
+    return run.trace()
+
+
 def wirings(program, choices):
     agents = [mteqa.load_agent("oracle", use={key: module}).used for key, module in choices.items()]
     oracle = mteqa.load_agent("oracle")
@@ -66,9 +75,9 @@ def test_it_gives_what_separate_runs_give_with_memories_faults_and_a_step_budget
         "query": counts_steps,
         "compare": trusts_fragile,
     }
-    memo, errors = Memo(interpreter, episode), set()
+    memo, errors = Memo(interpreter), set()
     for wiring in wirings(episode.program, choices):
-        memoised, plain = alone(memo.trace(wiring)), alone(interpreter.episode(episode, wiring))
+        memoised, plain = played(memo, episode, wiring), alone(interpreter.episode(episode, wiring))
         ours, theirs = memoised.to_json(), plain.to_json()
         if plain.error:  # Scores are not kept of an instruction that a watching memory failed.
             ours["instructions"][-1]["scores"] = theirs["instructions"][-1]["scores"]
@@ -86,7 +95,7 @@ def test_an_instruction_runs_once_whatever_comes_after_it_or_only_watches(settin
         return mteqa.STOP
 
     choices = {"0.navigate": stays, "query": counts_steps, "compare": "oracle:noise=1"}
-    memo = Memo(interpreter, episode)
+    memo = Memo(interpreter)
     for wiring in wirings(episode.program, choices):
-        alone(memo.trace(wiring))
+        played(memo, episode, wiring)
     assert starts == {"bedroom": 1}

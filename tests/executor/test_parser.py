@@ -3,7 +3,7 @@
 import pytest
 
 import mteqa
-from mteqa.executor.core import LANGUAGE
+from mteqa.executor.semantics.base_language import LANGUAGE
 
 
 def evaluate(data, parser, **flags):

@@ -1,7 +1,8 @@
 import pytest
+from attrs import frozen
 
 from mteqa.errors import FileError
-from mteqa.files.fields import read_fields
+from mteqa.files.schema import Where, structure
 from mteqa.files.yamlfile import read_yaml
 
 
@@ -50,12 +51,23 @@ def test_bad_yaml_names_the_cause(read, text, cause):
         read(text)
 
 
+@frozen
+class Plan:
+    learning_rate: float
+    steps: int
+    resume: bool
+    seed: int = 7
+
+
+@frozen
+class Rates:
+    steps: float
+    rate: float = 0.0
+
+
 def test_keys_are_found_in_any_case_and_spacing(read):
-    known = ["learning_rate", "steps", "resume", "seed"]
-    fields = read_fields(read("Learning Rate: '0.5'\nSTEPS: 1e3\nresume: No"), "f", "it", known)
-    assert fields.number("learning_rate") == 0.5
-    assert (fields.integer("steps"), fields.integer("seed", 7)) == (1000, 7)
-    assert fields.flag("resume") is False
+    plan = structure(read("Learning Rate: '0.5'\nSTEPS: 1e3\nresume: No"), Plan, Where("f", "it"))
+    assert plan == Plan(learning_rate=0.5, steps=1000, resume=False, seed=7)
 
 
 @pytest.mark.parametrize(
@@ -70,4 +82,4 @@ def test_keys_are_found_in_any_case_and_spacing(read):
 )
 def test_a_bad_field_names_its_line_and_the_fix(read, text, cause):
     with pytest.raises(FileError, match=cause):
-        read_fields(read(text), "f", "it", ["rate", "steps"]).number("steps")
+        structure(read(text), Rates, Where("f", "it"))

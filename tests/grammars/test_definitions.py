@@ -5,9 +5,9 @@ from hypothesis import given, settings
 
 import mteqa
 from mteqa import testing
-from mteqa.dsl.printer import outline
-from mteqa.executor.core import LANGUAGE
-from mteqa.grammars.formatting import format_program
+from mteqa.dsl.outline import outline
+from mteqa.executor.semantics.base_language import LANGUAGE
+from mteqa.grammars.program.formatting import format_program
 
 A, B, C = (f'exists(find_all("{name}"))' for name in "abc")
 

@@ -4,10 +4,10 @@ import pytest
 
 from mteqa.dsl.checker import check
 from mteqa.dsl.program import Program
-from mteqa.executor.core import LANGUAGE
-from mteqa.grammars.forms import question_type
-from mteqa.grammars.program import parse_program
-from mteqa.grammars.question import parse_question
+from mteqa.executor.semantics.base_language import LANGUAGE
+from mteqa.grammars.english.paper_forms import question_type
+from mteqa.grammars.english.parser import parse_question
+from mteqa.grammars.program.parser import parse_program
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "programs"
 

@@ -7,10 +7,10 @@ import pytest
 
 from mteqa.dsl.checker import check
 from mteqa.errors import SourceError
-from mteqa.executor.core import LANGUAGE
-from mteqa.grammars.forms import QUESTION_TYPES, question_type
-from mteqa.grammars.program import parse_program
-from mteqa.grammars.question import parse_question
+from mteqa.executor.semantics.base_language import LANGUAGE
+from mteqa.grammars.english.paper_forms import QUESTION_TYPES, question_type
+from mteqa.grammars.english.parser import parse_question
+from mteqa.grammars.program.parser import parse_program
 
 DOCS = Path(__file__).parents[2] / "docs"
 MANUAL = "".join((DOCS / name).read_text("utf-8") for name in ("language.md", "english.md"))

@@ -5,8 +5,8 @@ import pytest
 from mteqa.dsl.checker import check, errors
 from mteqa.dsl.program import Instruction, Name, Program, Ref, Symbol
 from mteqa.errors import ParseError
-from mteqa.executor.core import LANGUAGE
-from mteqa.grammars.program import parse_program
+from mteqa.executor.semantics.base_language import LANGUAGE
+from mteqa.grammars.program.parser import parse_program
 
 PLAIN = 'den = nav_room("den")\nbed = nav_object("bed", den)\nquery(bed, color)'
 PROGRAM = Program(

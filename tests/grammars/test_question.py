@@ -12,9 +12,9 @@ from mteqa.dsl.language import Language
 from mteqa.dsl.program import Name, Symbol
 from mteqa.dsl.vocabulary import OBJECTS, ROOMS
 from mteqa.errors import InputError, ParseError
-from mteqa.executor.core import LANGUAGE
-from mteqa.grammars.program import parse_program
-from mteqa.grammars.question import parse_question
+from mteqa.executor.semantics.base_language import LANGUAGE
+from mteqa.grammars.english.parser import parse_question
+from mteqa.grammars.program.parser import parse_program
 
 WORDINGS = {
     "nav_room(bathroom) → nav_object(bathtub) → query_color() → nav_object(sink) → query_color()"
@@ -268,7 +268,7 @@ def test_a_language_without_forms_says_so():
 
 def test_parsing_and_checking_import_no_array_library():
     code = (
-        "import sys, mteqa.grammars.question, mteqa.grammars.program, mteqa.grammars.forms;"
+        "import sys, mteqa.grammars.english.parser, mteqa.grammars.program.parser;"
         "sys.exit(bool({'numpy', 'torch'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -6,7 +6,7 @@ import pytest
 
 import mteqa
 from mteqa.dsl.lexicon import canonical
-from mteqa.dsl.printer import outline
+from mteqa.dsl.outline import outline
 
 
 def thing(text):

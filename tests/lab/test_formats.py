@@ -10,13 +10,13 @@ from pathlib import Path
 import pytest
 
 import mteqa
-from mteqa.agents.stored_elba import read_elba
-from mteqa.agents.stored_explorer import read_explorer
-from mteqa.agents.stored_mapper import read_mapper
-from mteqa.agents.stored_seq2seq import read_seq2seq
 from mteqa.files.tensors import read_tensors, write_tensors
+from mteqa.modules.mapper.weights import read_mapper
+from mteqa.tasks.chores.modules.weights import read_elba
 from mteqa.tasks.description.hes import read_hes
 from mteqa.tasks.description.metrics import EMBEDDER
+from mteqa.tasks.description.modules.weights import read_explorer
+from mteqa.tasks.dialog.modules.weights import read_seq2seq
 from tools.fuzz.readers import resume_checkpoint
 
 FORMATS = Path(__file__).parents[1] / "formats"

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mteqa.worlds import search
+from mteqa.worlds.navigation import search
 from tools.fuzz.readers import READERS
 from tools.fuzz.trying import Fuzzer
 from tools.fuzz.watching import Reached, Watch, watched

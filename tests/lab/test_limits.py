@@ -10,9 +10,9 @@ import trimesh
 
 import mteqa
 from mteqa.files.tensors import read_tensors, write_tensors
-from mteqa.worlds.build import house_mesh
-from mteqa.worlds.furniture import models
-from mteqa.worlds.gltf import read_mesh
+from mteqa.worlds.rendering.furniture import models
+from mteqa.worlds.rendering.gltf import read_mesh
+from mteqa.worlds.rendering.house_mesh import house_mesh
 
 
 def test_a_small_file_that_places_one_mesh_very_often_is_refused(tmp_path):

@@ -26,28 +26,6 @@ def navigate(call):
 """
 
 
-@pytest.fixture(scope="module")
-def cluster():
-    """Two real nodes, on loopback only."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Or 127.0.0.1 is replaced.
-        import ray
-        from ray.cluster_utils import Cluster
-
-        # Even with no dashboard and no reporting, that process asks cloud metadata addresses.
-        patch.setattr("ray._private.node.Node.start_api_server", lambda *_, **__: None)
-        node = {"num_cpus": 1, "node_ip_address": "127.0.0.1"}
-        made = Cluster(True, head_node_args=node | {"include_dashboard": False, "no_monitor": True})
-        try:
-            made.add_node(**node)
-            assert made.address.startswith("127.0.0.1:")
-            yield made.address
-        finally:
-            ray.shutdown()
-            made.shutdown()
-
-
 def lines(run):
     return [json.loads(each) for each in run.lines]
 
@@ -132,9 +110,9 @@ def torchrun(*arguments):
 RANKS = """
 import os, sys, torch
 from pathlib import Path
-from types import SimpleNamespace
-from mteqa.agents.training.course import Course, follow
-from mteqa.agents.training.loop import Stage
+from mteqa import Recipe
+from mteqa.training.run import TrainingRun, follow
+from mteqa.training.loop import Stage
 
 out, rank = Path(sys.argv[1]), int(os.environ["RANK"])
 
@@ -143,12 +121,10 @@ def learn(run):
     def round_(number, rng):
         (out.parent / f"draw{rank}").write_text(str(rng.random()))
         return ({"loss": (model[0] - (1, 3)[rank]).square().sum()} for _ in range(100))
-    line = run.fit(model, Stage("only", run.basis, 2, 100, 0.1, round_))
+    run.fit(model, Stage("only", 2, 100, 0.1, round_))
     (out.parent / f"weight{rank}").write_text(str(model[0].item()))
-    return [line]
 
-recipe, data = SimpleNamespace(seed=0, to_json=dict), SimpleNamespace(identity="")
-follow(Course(recipe, out, torch.device("cpu"), data, False), learn, [], False)
+follow(TrainingRun(Recipe(), out, torch.device("cpu"), None), learn, [], False)
 """
 
 

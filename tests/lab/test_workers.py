@@ -12,7 +12,7 @@ import pytest
 
 import mteqa
 from mteqa.errors import RunError
-from mteqa.tasks.workers import open_pool, spread
+from mteqa.evaluation.workers import open_pool, spread
 
 MODULES = """
 import atexit, ctypes, os, signal, subprocess, sys, threading, time

@@ -4,8 +4,8 @@ from random import Random
 
 import mteqa
 from mteqa.modules.oracle.claims import Claims
-from mteqa.worlds.builtin import BuiltinSimulator
-from mteqa.worlds.render import Scene
+from mteqa.worlds.rendering.render import Scene
+from mteqa.worlds.simulators.builtin import BuiltinSimulator
 
 
 def chairs(side):

@@ -1,7 +1,7 @@
 import pytest
 
 import mteqa
-from mteqa.modules.learned.reckoning import Reckoning
+from mteqa.modules.learned.dead_reckoning import Reckoning
 from mteqa.modules.learned.searching import Habit
 from mteqa.modules.learned.words import phrase_vector
 

@@ -13,7 +13,7 @@ from mteqa.dsl.program import Program
 from mteqa.executor import controller
 from mteqa.executor.episode import Status
 from mteqa.modules.oracle.selector import select
-from mteqa.worlds.builtin import BuiltinSimulator
+from mteqa.worlds.simulators.builtin import BuiltinSimulator
 
 REFERENCE = "agrees with the reference"
 

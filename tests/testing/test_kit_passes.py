@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 
 import mteqa
 from mteqa import testing
-from mteqa.executor.bindings import wire
-from mteqa.executor.core import LANGUAGE
+from mteqa.executor.binding.wiring import wire
 from mteqa.executor.episode import Episode
 from mteqa.executor.interpreter import Interpreter
+from mteqa.executor.semantics.base_language import LANGUAGE
 from mteqa.modules.builtin import ORACLE
-from mteqa.worlds.builtin import BuiltinSimulator
+from mteqa.worlds.simulators.builtin import BuiltinSimulator
 
 
 class Ours:

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from attrs import evolve
 
-from mteqa.worlds.build import house_mesh
 from mteqa.worlds.generator import generate_house
-from mteqa.worlds.house import House, Item, Opening, Room, place
-from mteqa.worlds.mesh import CEILING, DOOR, FIRST_OBJECT, FLOOR, NOTHING, WALL, WINDOW
-from mteqa.worlds.render import Camera, Scene, render
+from mteqa.worlds.house.annotations import House, Item, Opening, Room, place
+from mteqa.worlds.rendering.house_mesh import house_mesh
+from mteqa.worlds.rendering.mesh import CEILING, DOOR, FIRST_OBJECT, FLOOR, NOTHING, WALL, WINDOW
+from mteqa.worlds.rendering.render import Camera, Scene, render
 from mteqa.worlds.sources import load_house
 
 WEST = Room(0, "kitchen", ((0, 0), (4, 0), (4, 3), (0, 3)), flooring="tiles")

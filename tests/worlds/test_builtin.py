@@ -9,8 +9,8 @@ import shapely
 from attrs import evolve
 
 from mteqa import Body, HouseError, InputError, Pose, load_house
-from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.simulator import Sensors
+from mteqa.worlds.simulators.builtin import BuiltinSimulator
 
 TWO_ROOMS = """
 rooms:

@@ -8,7 +8,8 @@ from random import Random
 import pytest
 
 from mteqa.dsl.lexicon import canonical
-from mteqa.worlds.catalog import (
+from mteqa.worlds.house.annotations import Item
+from mteqa.worlds.house.catalog import (
     CATALOG,
     draw_color,
     draw_size,
@@ -17,8 +18,7 @@ from mteqa.worlds.catalog import (
     surfaces,
     typical_size,
 )
-from mteqa.worlds.colors import COLORS
-from mteqa.worlds.house import Item
+from mteqa.worlds.house.colors import COLORS
 
 
 class OnlyRandom:

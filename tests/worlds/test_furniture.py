@@ -6,14 +6,14 @@ import trimesh
 from PIL import Image
 
 import mteqa
-from mteqa.agents.training.designs import DESIGNS, draw_furniture
-from mteqa.worlds.build import house_mesh
-from mteqa.worlds.colors import COLORS
-from mteqa.worlds.furniture.reading import category_of, plan_of, read_furniture
-from mteqa.worlds.gltf import read_mesh
-from mteqa.worlds.house import Item, place
-from mteqa.worlds.hues import color_shares, named_colors
-from mteqa.worlds.mesh import FIRST_OBJECT
+from mteqa.tasks.eqa.training.mapper.designs import DESIGNS, draw_furniture
+from mteqa.worlds.house.annotations import Item, place
+from mteqa.worlds.house.colors import COLORS
+from mteqa.worlds.house.pixel_colors import color_shares, named_colors
+from mteqa.worlds.rendering.furniture.reading import category_of, plan_of, read_furniture
+from mteqa.worlds.rendering.gltf import read_mesh
+from mteqa.worlds.rendering.house_mesh import house_mesh
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT
 from mteqa.worlds.simulator import Sensors
 
 SOFA = Item(0, "sofa", 0, (5, 0.45, 5), (2, 0.9, 1), 0, "blue", levels=(0.4,))

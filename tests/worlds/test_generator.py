@@ -11,10 +11,10 @@ import pytest
 import shapely
 
 from mteqa.errors import HouseError
-from mteqa.worlds.builtin import BuiltinSimulator
-from mteqa.worlds.catalog import CATALOG, surfaces
 from mteqa.worlds.generator import generate_house
-from mteqa.worlds.house import place
+from mteqa.worlds.house.annotations import place
+from mteqa.worlds.house.catalog import CATALOG, surfaces
+from mteqa.worlds.simulators.builtin import BuiltinSimulator
 
 HAIR = 0.002
 """Metres that rounding to millimetres may add or take."""

@@ -13,7 +13,7 @@ import trimesh
 from PIL import Image
 
 import mteqa
-from mteqa.worlds.gltf import read_mesh
+from mteqa.worlds.rendering.gltf import read_mesh
 
 TRIANGLE = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
 RED, GREEN, BLUE, YELLOW = [255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 0]

@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 from mteqa import Body, Pose
-from mteqa.worlds import search
-from mteqa.worlds.builtin import BuiltinSimulator
-from mteqa.worlds.house import Item
-from mteqa.worlds.places import Places
-from mteqa.worlds.render import Scene
-from mteqa.worlds.views import Viewer
+from mteqa.worlds.house.annotations import Item
+from mteqa.worlds.navigation import search
+from mteqa.worlds.navigation.best_views import Viewer
+from mteqa.worlds.navigation.places import Places
+from mteqa.worlds.rendering.render import Scene
+from mteqa.worlds.simulators.builtin import BuiltinSimulator
 
 TWO_HALLS = """
 rooms:

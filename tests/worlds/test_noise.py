@@ -6,8 +6,8 @@ import pytest
 
 import mteqa
 from mteqa import testing
-from mteqa.tasks.simulators import open_simulator
 from mteqa.worlds.simulator import Sensors
+from mteqa.worlds.simulators.loading import open_simulator
 
 
 def start(simulator, house, seed=0):

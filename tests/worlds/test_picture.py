@@ -7,12 +7,12 @@ import shapely
 from attrs import evolve
 
 from mteqa.errors import HouseError, InputError
-from mteqa.worlds.builtin import BuiltinSimulator
-from mteqa.worlds.colors import COLORS
 from mteqa.worlds.floorplan import GLASS, INK, WOOD, floor_plan
 from mteqa.worlds.generator import generate_house
-from mteqa.worlds.house import House, Item, Opening, Room
+from mteqa.worlds.house.annotations import House, Item, Opening, Room
+from mteqa.worlds.house.colors import COLORS
 from mteqa.worlds.picture import MARKER, choose_views, house_picture
+from mteqa.worlds.simulators.builtin import BuiltinSimulator
 from mteqa.worlds.sources import load_house
 
 # An L-shaped bedroom round a bathroom, away from the origin, with walls of no thickness.

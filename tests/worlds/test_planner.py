@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mteqa import Body, Pose, load_house
-from mteqa.worlds.builtin import BuiltinSimulator
-from mteqa.worlds.mesh import FIRST_OBJECT
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT
 from mteqa.worlds.simulator import Sensors
+from mteqa.worlds.simulators.builtin import BuiltinSimulator
 from mteqa.worlds.sources import house_names
 
 BODIES = [Body(), Body(step=0.25, turn=10, radius=0.18), Body(turn=45, eye_height=1.5, fov=90)]

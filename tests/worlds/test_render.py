@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from mteqa.errors import FileError, HouseError, InputError
-from mteqa.worlds.build import house_mesh
-from mteqa.worlds.gltf import read_mesh
-from mteqa.worlds.mesh import FIRST_OBJECT, Mesh
-from mteqa.worlds.render import Camera, Scene, render
+from mteqa.worlds.rendering.gltf import read_mesh
+from mteqa.worlds.rendering.house_mesh import house_mesh
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT, Mesh
+from mteqa.worlds.rendering.render import Camera, Scene, render
 
 
 def soup(triangles):

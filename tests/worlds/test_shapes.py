@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from attrs import evolve
 
-from mteqa.worlds.catalog import CATALOG, draw_size, surfaces, typical_size
-from mteqa.worlds.colors import COLORS
-from mteqa.worlds.house import Item
-from mteqa.worlds.mesh import FIRST_OBJECT
-from mteqa.worlds.render import Camera, Scene, render
-from mteqa.worlds.shapes import SHAPES, objects_mesh, solids
+from mteqa.worlds.house.annotations import Item
+from mteqa.worlds.house.catalog import CATALOG, draw_size, surfaces, typical_size
+from mteqa.worlds.house.colors import COLORS
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT
+from mteqa.worlds.rendering.render import Camera, Scene, render
+from mteqa.worlds.rendering.shapes import SHAPES, objects_mesh, solids
 
 L_SHAPE = ((-1, -1), (1, -1), (1, 1), (0.4, 1), (0.4, -0.4), (-1, -0.4))
 

@@ -8,7 +8,7 @@ import pytest
 from attrs import evolve
 
 from mteqa.errors import HouseError, InputError
-from mteqa.worlds.house import House, Item, Opening, Room, Scan
+from mteqa.worlds.house.annotations import House, Item, Opening, Room, Scan
 from mteqa.worlds.sources import fingerprint, house_names, house_to_json, load_house, write_house
 
 SQUARE = ((0, 0), (4, 0), (4, 4), (0, 4))
@@ -137,7 +137,7 @@ def test_a_bad_name_is_refused_with_the_nearest_fix(folder, name, cause):
         (VERSION_1[:300], "cut off"),
         (VERSION_1.replace('"version":1', '"version":2'), "version 2.*Upgrade"),
         (VERSION_1.replace('"yaw":0,', '"jaw":0,'), 'object 1: .*Did you mean "yaw"'),
-        (VERSION_1.replace("[1,2,1]", "[1,2]"), '"size" takes a list of 3'),
+        (VERSION_1.replace("[1,2,1]", "[1,2]"), '"size" should be a list of 3'),
         (f"{VERSION_1}\n{VERSION_1}", "Rename it to end in .jsonl"),
         ('{"question": "Is it big?"}', "not a house"),
     ],

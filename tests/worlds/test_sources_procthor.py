@@ -8,7 +8,7 @@ from attrs import evolve
 
 from mteqa.dsl.lexicon import canonical
 from mteqa.errors import HouseWarning, InputError
-from mteqa.worlds.house import encloses, place
+from mteqa.worlds.house.annotations import encloses, place
 from mteqa.worlds.sources import assets, house_names, load_house
 
 BOXES = {

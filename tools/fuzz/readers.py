@@ -12,24 +12,24 @@ import numpy as np
 import torch
 
 import mteqa
-from mteqa.agents.stored_elba import read_elba
-from mteqa.agents.stored_explorer import read_explorer
-from mteqa.agents.training import loop
-from mteqa.agents.training.planner import Examples
-from mteqa.agents.training.recipe import read_recipe
-from mteqa.api.description import score_descriptions
-from mteqa.executor.core import LANGUAGE
+from mteqa.executor.semantics.base_language import LANGUAGE
 from mteqa.files.text import read_text
-from mteqa.grammars.formatting import format_program
+from mteqa.grammars.program.formatting import format_program
 from mteqa.tasks.chores.definitions import read_definitions
-from mteqa.tasks.chores.setting import set_up
-from mteqa.tasks.chores.wording import goal_for
+from mteqa.tasks.chores.modules.weights import read_elba
+from mteqa.tasks.chores.setup import set_up
+from mteqa.tasks.chores.task_parser import goal_for
+from mteqa.tasks.chores.training.planner import Examples
 from mteqa.tasks.description import hes
+from mteqa.tasks.description.api import score_descriptions
+from mteqa.tasks.description.modules.weights import read_explorer
 from mteqa.tasks.description.references import References, read_rows
 from mteqa.tasks.eqa.template_files import read_templates
-from mteqa.worlds.graphs.scans import Scans
-from mteqa.worlds.habitat.export import export_house
+from mteqa.training import loop
+from mteqa.training.api import open_recipe
 from mteqa.worlds.simulator import Sensors
+from mteqa.worlds.simulators.graphs.scans import Scans
+from mteqa.worlds.simulators.habitat.export import export_house
 from tools.fuzz import samples
 from tools.fuzz.samples import SCAN, own, stored, weights
 
@@ -100,7 +100,9 @@ def resume_checkpoint():
     def learn(*_):
         yield {"loss": model(torch.ones(1)).sum()}
 
-    stage = loop.Stage("checkpoint", {"seed": 0}, 2, 1, 0.1, learn, lambda: {"score": 0.25})
+    stage = loop.Stage(
+        "checkpoint", 2, 1, 0.1, learn, lambda: {"score": 0.25}, settings={"seed": 0}
+    )
     with closing(loop.Log(Path())) as log:
         return loop.fit(model, stage, Path(), log, False)
 
@@ -133,9 +135,11 @@ def _dialogs(name):
 
 def _teach(name):
     definitions, house = read_definitions(Path("teach")), mteqa.load_house("house.json")
-    own = [each for each in definitions.by_name.items() if name.endswith(Path(each[1].file).name)]
-    for task, fields in own or [("Clean X", definitions.by_name["Clean X"])]:
-        count = min(fields.integer("task_nparams", 0), 4)
+    own = [
+        each for each in definitions.by_name.items() if name.endswith(Path(each[1].where.file).name)
+    ]
+    for task, definition in own or [("Clean X", definitions.by_name["Clean X"])]:
+        count = min(definition.task_nparams, 4)
         params = ["Mug", "on", "CounterTop", "Plate"][:count]
         with suppress(mteqa.InputError):
             goal_for("put all the mugs on the counter", definitions)
@@ -180,7 +184,7 @@ READERS = {
     ),
     "recipe": Reader(
         lambda _: own("mteqa/agents/recipes/*", "examples/training/*.yaml"),
-        lambda name: read_recipe(name).to_json(),
+        lambda name: open_recipe(name)[2].to_json(),
     ),
     "template": Reader(
         lambda _: own("examples/templates/taller.yaml", "mteqa/tasks/eqa/*.yaml"),

@@ -9,15 +9,15 @@ from typing import Any
 
 from mteqa.dsl.language import Op
 from mteqa.errors import ModuleError
+from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import Call
 from mteqa.executor.dialog import GUIDE, NAVIGATOR, QUESTION
-from mteqa.executor.module import module
 from mteqa.executor.values import Unknown
 from mteqa.files.text import printable
-from mteqa.modules.asking.telling import RISE
+from mteqa.modules.asking.giving_directions import RISE
 from mteqa.modules.oracle.guide import shown_way
-from mteqa.worlds.graphs.bearings import bearing, swing
-from mteqa.worlds.house import Vector
+from mteqa.worlds.house.annotations import Vector
+from mteqa.worlds.simulators.graphs.bearings import bearing, swing
 
 
 def show(*lines: str) -> None:

@@ -10,17 +10,17 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from mteqa.executor.attributes import gap
 from mteqa.executor.calls import Call, Steps
-from mteqa.executor.core import CORE
+from mteqa.executor.semantics.attributes import gap
+from mteqa.executor.semantics.base_language import CORE
 from mteqa.executor.values import Reading, Unknown
 from mteqa.files.tensors import Tensors
+from mteqa.modules.learned.dead_reckoning import Reckoning, digest
 from mteqa.modules.learned.networks import Footage, Network, padded, sequences
-from mteqa.modules.learned.reckoning import Reckoning, digest
 from mteqa.modules.learned.searching import InSlot
 from mteqa.worlds.body import RIGHT, Body, Pose
-from mteqa.worlds.colors import COLORS
-from mteqa.worlds.house import place
+from mteqa.worlds.house.annotations import place
+from mteqa.worlds.house.colors import COLORS
 
 PANORAMA = (RIGHT,) * Body().headings
 KINDS = COLOR, SIZE, DISTANCE = range(3)

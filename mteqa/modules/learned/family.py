@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from functools import cache
 
 from mteqa.dsl.language import Op
-from mteqa.executor.module import Module
+from mteqa.executor.binding.declaration import Module
 from mteqa.modules.learned.answering import Comparator, Reader
+from mteqa.modules.learned.dead_reckoning import Reckoning
 from mteqa.modules.learned.networks import Network
-from mteqa.modules.learned.reckoning import Reckoning
 from mteqa.modules.learned.searching import Navigator, Selector
 from mteqa.worlds.simulator import Sensors
 

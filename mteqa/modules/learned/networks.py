@@ -12,9 +12,9 @@ from attrs import frozen
 from torch import Tensor, nn
 
 from mteqa.errors import BindingError, ModuleError
-from mteqa.executor.module import Bound, prepare
+from mteqa.executor.binding.declaration import Bound, prepare
 from mteqa.files.tensors import Tensors
-from mteqa.modules.learned.reckoning import digest, track
+from mteqa.modules.learned.dead_reckoning import digest, track
 from mteqa.modules.learned.words import phrase_vectors
 from mteqa.worlds.body import ACTIONS
 from mteqa.worlds.simulator import Sensors

@@ -9,8 +9,8 @@ import torch
 
 from mteqa.executor.calls import Call, Decision, Move, Odds
 from mteqa.files.tensors import Tensors
+from mteqa.modules.learned.dead_reckoning import digest
 from mteqa.modules.learned.networks import Network, action_numbers
-from mteqa.modules.learned.reckoning import digest
 from mteqa.modules.learned.words import phrase_vectors
 from mteqa.worlds.body import ACTIONS, FORWARD
 

@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mteqa.executor.values import Collection, Selection
-from mteqa.modules.mapper.atlas import Map
 from mteqa.modules.mapper.instances import PAINTS, REAL
+from mteqa.modules.mapper.memory import Map
 from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.modules.mapper.relations import neighbours, related
 from mteqa.worlds.body import Pose
 from mteqa.worlds.compiled import compiled
-from mteqa.worlds.floor import Floats
+from mteqa.worlds.navigation.floor import Floats
 
 _CONTEXT = 0.6
 """The power to which a room's lift of a category is raised."""

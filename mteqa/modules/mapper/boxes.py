@@ -10,8 +10,8 @@ import numpy as np
 from mteqa.executor.percept import Boxes
 from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.worlds.compiled import compiled, inlined
-from mteqa.worlds.floor import Floats
-from mteqa.worlds.house import Outline, place
+from mteqa.worlds.house.annotations import Outline, place
+from mteqa.worlds.navigation.floor import Floats
 
 BOX = 7
 _YAWS = np.radians(np.arange(-45, 45, 7.5))

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mteqa.executor.drawing import Drawing, Mark
 from mteqa.modules.mapper.boxes import footprint
-from mteqa.modules.mapper.grid import CELL, OPEN, SOLID, WALL
+from mteqa.modules.mapper.grid import CELL, OPEN, SOLID, WALL, Grid
 from mteqa.modules.mapper.instances import PAINTS, REAL
-from mteqa.modules.mapper.rooms import THRESHOLD
-from mteqa.worlds.colors import COLORS
-
-if TYPE_CHECKING:
-    from mteqa.modules.mapper.atlas import Map
+from mteqa.modules.mapper.rooms import THRESHOLD, Layout
+from mteqa.worlds.house.colors import COLORS
 
 _TINTS = np.array(
     [
@@ -25,8 +23,16 @@ _TINTS = np.array(
 _NO_ROOM, _WALL, _THRESHOLD = (228, 228, 228), (50, 50, 56), (170, 150, 200)
 
 
-def drawing_of(own: Map) -> Drawing:
-    cells, (layout, types) = own.grid.cells, own.survey[:2]
+def draw_map(
+    grid: Grid,
+    layout: Layout,
+    types: NDArray[np.float64],
+    room_names: tuple[str, ...],
+    objects: Iterable[tuple[NDArray[np.float64], NDArray[np.float64]]],
+    categories: tuple[str, ...],
+) -> Drawing:
+    """`types` has each room's chances by type. Each object is its row and its chances."""
+    cells = grid.cells
     labels, kinds = (e.repeat(2, axis=0).repeat(2, axis=1) for e in (layout.labels, layout.kinds))
     tints = np.array([*_TINTS[types[:-1].argmax(axis=1) % len(_TINTS)], _NO_ROOM], np.uint8)
     image = np.dstack(
@@ -37,14 +43,14 @@ def drawing_of(own: Map) -> Drawing:
     image[cells[SOLID] >= 2, :3] *= np.uint8(3)
     image[cells[WALL] >= 3, :3] = _WALL
     marks, paints = [], list(COLORS.values())
-    for row, chances in zip(own.table, own.instances.chances, strict=False):
+    for row, chances in objects:
         if row[REAL] > 0.5:
             kind = int(chances[PAINTS:].argmax())
-            name, sure = own.categories.names[kind], row[REAL] * chances[PAINTS + kind]
+            name, sure = categories[kind], row[REAL] * chances[PAINTS + kind]
             marks.append(
                 Mark(footprint(row), f"{name} {sure:.0%}", paints[chances[:PAINTS].argmax()])
             )
     for (area, _, x, z), chances in zip(layout.measures.tolist(), types, strict=False):
-        label = f"{own.room_names.names[chances.argmax()]} {chances.max():.0%}"
-        marks += [Mark(((x + own.grid.x, z + own.grid.z),), label)] * (area > 2.5)
-    return Drawing(image, (own.grid.x, own.grid.z), CELL, tuple(marks))
+        label = f"{room_names[chances.argmax()]} {chances.max():.0%}"
+        marks += [Mark(((x + grid.x, z + grid.z),), label)] * (area > 2.5)
+    return Drawing(image, (grid.x, grid.z), CELL, tuple(marks))

@@ -10,9 +10,9 @@ from attrs import evolve
 
 from mteqa.dsl.language import PERCEIVE, Op
 from mteqa.executor.calls import Call
-from mteqa.executor.core import LANGUAGE
+from mteqa.executor.semantics.base_language import LANGUAGE
 from mteqa.executor.values import Reading
-from mteqa.modules.mapper import atlas, readings, searching, sets
+from mteqa.modules.mapper import memory, readings, searching, sets
 from mteqa.modules.mapper.perception.networks import Eyes
 from mteqa.modules.mapper.perception.perceiver import Perceiver
 from mteqa.modules.mapper.priors import Priors
@@ -58,7 +58,7 @@ def logit(chance: float) -> float:
 class _Module:
     sensors = ("odometry",)
 
-    def __init__(self, op: Op, slot: str, memory: atlas.Mapping, calibration: Calibration) -> None:
+    def __init__(self, op: Op, slot: str, memory: memory.Mapping, calibration: Calibration) -> None:
         self._function, self.memory = _BY_SLOT[op.slot_name(slot)], memory
         self._calibration = calibration
         if op.name not in _ANY_TYPE:
@@ -80,11 +80,11 @@ class Mapper:
     ) -> None:
         self.digest, self._calibration = digest, calibration
         self.perceiver = Perceiver(eyes, body)
-        self.memory = atlas.Mapping(self.perceiver, priors, body, f"mapper {digest}")
+        self.memory = memory.Mapping(self.perceiver, priors, body, f"mapper {digest}")
 
     def module_for(self, op: Op, slot: str) -> Any:
         if slot == PERCEIVE:
             return self.perceiver
-        if op.slot_name(slot) not in _BY_SLOT:
+        if op.slot_name(slot) not in _BY_SLOT or not op.built_in:
             return None
         return _Module(op, slot, self.memory, self._calibration)

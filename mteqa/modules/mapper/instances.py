@@ -14,9 +14,9 @@ from mteqa.executor.percept import Boxes
 from mteqa.modules.mapper.boxes import BOX, into, overlap
 from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.modules.mapper.sightings import SAMPLES, Lens, placed
-from mteqa.worlds.colors import COLORS
 from mteqa.worlds.compiled import compiled, inlined
-from mteqa.worlds.floor import Floats
+from mteqa.worlds.house.colors import COLORS
+from mteqa.worlds.navigation.floor import Floats
 
 # The first BOX columns are its box. Then, for each of six sides and three log sizes, a weight
 # and a spread; the log sizes; and these.

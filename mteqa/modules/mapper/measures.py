@@ -6,7 +6,7 @@ import math
 from typing import NamedTuple
 
 from mteqa.modules.mapper.instances import CROSSWISE, LOG_SIZES, SPREADS
-from mteqa.worlds.floor import Floats
+from mteqa.worlds.navigation.floor import Floats
 
 _DRIFT = 0.01
 """Metres by which sides that were seen at different times may disagree."""

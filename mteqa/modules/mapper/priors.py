@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 from attrs import frozen
 
-from mteqa.worlds.floor import Floats
-from mteqa.worlds.house import House, Opening, Room
+from mteqa.worlds.house.annotations import House, Opening, Room
+from mteqa.worlds.navigation.floor import Floats
 
 
 @frozen(eq=False)

@@ -13,17 +13,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mteqa.dsl.types import POSITION, Type
-from mteqa.executor.attributes import alike, gap
 from mteqa.executor.calls import Call, Steps
+from mteqa.executor.semantics.attributes import alike, gap
 from mteqa.executor.values import Reading, Selection, Unknown
-from mteqa.modules.mapper.atlas import Map
 from mteqa.modules.mapper.beliefs import category_chances, identify, type_chances, which_room
 from mteqa.modules.mapper.boxes import footprint
 from mteqa.modules.mapper.instances import PAINTS
-from mteqa.modules.mapper.interests import for_room
 from mteqa.modules.mapper.measures import Amount, amount, blur, chance_above, exceeds
+from mteqa.modules.mapper.memory import Map
+from mteqa.modules.mapper.search_priorities import for_room
 from mteqa.modules.mapper.walking import Walk
-from mteqa.worlds.colors import COLORS
+from mteqa.worlds.house.colors import COLORS
 
 SURE = 0.9
 """A verdict under this is too close to call."""

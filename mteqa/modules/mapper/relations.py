@@ -10,13 +10,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mteqa.executor.attributes import NEAR, TOUCHING, is_hollow
-from mteqa.modules.mapper.atlas import Map
+from mteqa.executor.semantics.attributes import NEAR, TOUCHING, is_hollow
 from mteqa.modules.mapper.boxes import separation
 from mteqa.modules.mapper.instances import PAINTS, REAL, SPREADS
 from mteqa.modules.mapper.measures import blur, chance_above
-from mteqa.worlds.catalog import holds
-from mteqa.worlds.floor import Floats
+from mteqa.modules.mapper.memory import Map
+from mteqa.worlds.house.catalog import holds
+from mteqa.worlds.navigation.floor import Floats
 
 
 def neighbours(own: Map, instance: int) -> list[int]:

@@ -14,7 +14,7 @@ from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.modules.mapper.priors import Priors
 from mteqa.modules.mapper.sightings import SAMPLES, Lens
 from mteqa.worlds.compiled import compiled
-from mteqa.worlds.floor import Floats
+from mteqa.worlds.navigation.floor import Floats
 
 _FROM_OBJECTS, _FROM_FRAMES = 0.5, 0.8
 """Neither the objects in a room nor its frames are independent of each other."""

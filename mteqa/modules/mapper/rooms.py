@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from mteqa.modules.mapper.grid import CELL, DIVIDE, OPEN, SHEET, SOLID, WALL, Cells
 from mteqa.modules.mapper.merging import Ints, merge, numbered, root
 from mteqa.worlds.compiled import compiled
-from mteqa.worlds.floor import Floats
+from mteqa.worlds.navigation.floor import Floats
 
 SQUARE = 2 * CELL
 UNKNOWN, INSIDE, THRESHOLD, SHUT = range(4)

@@ -12,7 +12,7 @@ from mteqa.modules.mapper.grid import BUMPED, CELL, FLOOR, OPEN, SOLID, WALKED, 
 from mteqa.modules.mapper.instances import REAL, SPREADS
 from mteqa.modules.mapper.merging import Ints
 from mteqa.worlds.compiled import compiled, inlined
-from mteqa.worlds.floor import Floats
+from mteqa.worlds.navigation.floor import Floats
 
 BLOCKED = 255
 UNIT = 10

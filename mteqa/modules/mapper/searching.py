@@ -13,13 +13,13 @@ import numpy as np
 
 from mteqa.executor.calls import STOP, Call, Decision, Move
 from mteqa.executor.values import Unknown
-from mteqa.modules.mapper.atlas import Map
 from mteqa.modules.mapper.beliefs import anchors, fits, home_of, identified, share_of, type_chances
 from mteqa.modules.mapper.instances import PIXELS, VIEWS
-from mteqa.modules.mapper.interests import for_objects, for_room, for_room_type
+from mteqa.modules.mapper.memory import Map
 from mteqa.modules.mapper.relations import is_shut
+from mteqa.modules.mapper.search_priorities import for_objects, for_room, for_room_type
 from mteqa.modules.mapper.walking import Walk
-from mteqa.worlds.floor import Floats
+from mteqa.worlds.navigation.floor import Floats
 
 CONFIRMED, LIKELY, POSSIBLE = 0.8, 0.5, 0.12
 _CLEAR_PIXELS, _FILLING = 50, 0.25

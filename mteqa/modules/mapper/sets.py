@@ -6,14 +6,14 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from mteqa.executor.attributes import RELATIONS, gap
 from mteqa.executor.calls import Call, Steps
+from mteqa.executor.semantics.attributes import RELATIONS, gap
 from mteqa.executor.values import Collection, Reading, Selection, Unknown
-from mteqa.modules.mapper.atlas import Map
 from mteqa.modules.mapper.beliefs import anchors, identified, identify
 from mteqa.modules.mapper.boxes import footprint
 from mteqa.modules.mapper.instances import REAL
 from mteqa.modules.mapper.measures import Amount, amount, blur, exceeds
+from mteqa.modules.mapper.memory import Map
 from mteqa.modules.mapper.readings import (
     SURE,
     amount_of,

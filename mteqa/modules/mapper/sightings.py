@@ -10,7 +10,7 @@ import numpy as np
 from mteqa.modules.mapper.boxes import BOX
 from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.worlds.compiled import compiled
-from mteqa.worlds.floor import Floats
+from mteqa.worlds.navigation.floor import Floats
 from mteqa.worlds.simulator import MIDDLE
 
 SAMPLES = 3

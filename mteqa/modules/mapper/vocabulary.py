@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from mteqa.dsl.kinds import members
 from mteqa.dsl.lexicon import canonical, is_room, matches
 from mteqa.modules.mapper.merging import Singles
-from mteqa.worlds.catalog import likeness
+from mteqa.worlds.house.catalog import likeness
 
 
 @frozen(cache_hash=True)

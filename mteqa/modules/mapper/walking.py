@@ -12,16 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from mteqa.executor.calls import Call
-from mteqa.modules.mapper import looking
-from mteqa.modules.mapper.atlas import Map
+from mteqa.modules.mapper import view_gain
 from mteqa.modules.mapper.boxes import BOX
 from mteqa.modules.mapper.grid import Cells
-from mteqa.modules.mapper.looking import Interest
+from mteqa.modules.mapper.memory import Map
 from mteqa.modules.mapper.merging import Singles
 from mteqa.modules.mapper.rooms import SQUARE
 from mteqa.modules.mapper.routes import UNIT, Reach, reach_of, toll_ahead, tolls_of
+from mteqa.modules.mapper.view_gain import Interest
 from mteqa.worlds.body import FORWARD, LEFT, RIGHT, Pose, ahead
-from mteqa.worlds.floor import Floats
+from mteqa.worlds.navigation.floor import Floats
 
 _NEARBY, _ANYWHERE = 11, 160
 """Actions. The whole map is searched only if nothing good is near."""
@@ -91,7 +91,7 @@ class Walk:
         if plan and plan.actions and plan.taken % 4:
             return plan.actions[0]
         layout, grid, interest = own.survey.layout, own.grid, interested()
-        squares = looking.worth_of(
+        squares = view_gain.worth_of(
             grid.cells, layout.kinds, layout.labels, interest, grid.x, grid.z
         )
         for pose in self.futile:
@@ -101,11 +101,11 @@ class Walk:
             if plan.actions:
                 return plan.actions[0]
             self.futile += (plan.goal,)
-        rays, tried = looking.rays_from(own.pose.yaw, own.body.headings), self._local(own.trail)
+        rays, tried = view_gain.rays_from(own.pose.yaw, own.body.headings), self._local(own.trail)
         terms = self._half, interest.within, interest.beyond[-1], interest.least
         for most in _NEARBY, _ANYWHERE:
             reach = self._reach(most)
-            node, heading, gain, rate = looking.best_look(squares, *reach, rays, *terms, tried)
+            node, heading, gain, rate = view_gain.best_look(squares, *reach, rays, *terms, tried)
             if rate > _GOOD_RATE:
                 break
         return self._follow(purpose, reach, node, heading, gain) if node >= 0 else None
@@ -134,8 +134,8 @@ class Walk:
         """Whether no place nearby would frame it much better than this one does."""
         own, box = self.map, self._box(instance)
         x, z = own.pose.x - own.grid.x, own.pose.z - own.grid.z
-        now = looking.framing(box, x, z, math.radians(own.pose.yaw), *self._lens)
-        return now > 0.5 or now >= 0.65 * looking.best_framing(own.grid.cells, box, *self._lens)
+        now = view_gain.framing(box, x, z, math.radians(own.pose.yaw), *self._lens)
+        return now > 0.5 or now >= 0.65 * view_gain.best_framing(own.grid.cells, box, *self._lens)
 
     def enter(self, room: int) -> str | None:
         own, layout = self.map, self.map.survey.layout
@@ -180,12 +180,14 @@ class Walk:
         own = self.map
         wheel = math.radians(own.pose.yaw), own.body.headings
         seen = own.grid.cells, self._box(instance), *reach
-        return looking.best_view(*seen, *wheel, self._lens, self._local(poses), fresh)
+        return view_gain.best_view(*seen, *wheel, self._lens, self._local(poses), fresh)
 
     def _gain_at(self, squares: Singles, pose: Pose, interest: Interest, spend: bool) -> float:
-        grid, rays = self.map.grid, looking.rays_from(pose.yaw, self.map.body.headings)
+        grid, rays = self.map.grid, view_gain.rays_from(pose.yaw, self.map.body.headings)
         rays, place = rays[np.arange(-self._half, self._half)], (pose.x - grid.x, pose.z - grid.z)
-        gains = looking.gains_at(squares, *place, rays, interest.within, interest.beyond[-1], spend)
+        gains = view_gain.gains_at(
+            squares, *place, rays, interest.within, interest.beyond[-1], spend
+        )
         return float(gains.sum()) * len(rays) / (2 * self.map.body.headings)
 
     def _local(self, poses: Floats) -> Floats:

@@ -59,10 +59,14 @@ class Oracle:
             return _with_noise(guide, self.noise)
         if slot != op.name and not op.searches:
             return None
-        return _with_noise(_BY_SLOT.get(slot, sets.by_reference), self.noise)
+        own = _BY_SLOT.get(slot) if op.searches or op.built_in else None
+        return _with_noise(own or sets.by_reference, self.noise)
 
 
 @cache
 def _with_noise(function: Callable[..., Any], noise: float) -> Callable[[Call], Any]:
     """One object for each noise, so that a diagnosis can tell where the oracle is already."""
-    return update_wrapper(partial(function, noise=noise), function)
+    oracle: Any = update_wrapper(partial(function, noise=noise), function)
+    if getattr(function, "privileged", False) and function not in (gold, readings.perceive):
+        oracle.needs = ("planner",)
+    return oracle  # type: ignore[no-any-return]

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from mteqa.worlds.body import Pose
-from mteqa.worlds.house import Item
+from mteqa.worlds.house.annotations import Item
 from mteqa.worlds.simulator import Planner
 
 

@@ -5,19 +5,18 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
-from typing import Any
 
 from attrs import evolve
 
+from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import Call
-from mteqa.executor.module import module
 from mteqa.executor.values import Unknown
-from mteqa.modules.asking.telling import Spot, Way, tell
+from mteqa.modules.asking.giving_directions import Spot, Way, tell
 from mteqa.modules.oracle.navigator import planned_route
 from mteqa.modules.oracle.targets import errs
-from mteqa.worlds.body import FORWARD, LEFT, RIGHT, Pose, State
-from mteqa.worlds.graphs.bearings import SHOWN_HOPS, angles, to_graph, to_house
-from mteqa.worlds.signs import type_shown
+from mteqa.worlds.body import FORWARD, LEFT, RIGHT, Body, Pose, State
+from mteqa.worlds.house.room_types import type_shown
+from mteqa.worlds.simulators.graphs.bearings import SHOWN_HOPS, angles, to_graph, to_house
 
 _SHOWN_METRES = 11
 """About as far as a guide's hops reach on a graph."""
@@ -53,8 +52,8 @@ def _for_a_body(call: Call, noise: float) -> Way | Unknown:
     route = planned_route(evolve(call, args=call.args[1:]), noise)
     if isinstance(route, Unknown):
         return route
-    world: Any = call.truth.simulator
-    whole = list(_stretches(route, world.body.turn, world.body.step))
+    body = getattr(call.truth.simulator, "body", Body())
+    whole = list(_stretches(route, body.turn, body.step))
     legs, ends, left = list[tuple[float, float]](), [route[0][0]], float(_SHOWN_METRES)
     for degrees, metres, end in islice(whole, SHOWN_HOPS):
         if left > 0:

@@ -11,13 +11,13 @@ from collections.abc import Mapping
 from attrs import evolve, frozen
 
 from mteqa.dsl.types import OBJECTS
+from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import STOP, Call, Move
-from mteqa.executor.module import module
 from mteqa.executor.values import Unknown
 from mteqa.modules.oracle.claims import Claims
 from mteqa.modules.oracle.targets import Meanings, errs, is_at, object_named, objects_in
 from mteqa.worlds.body import FORWARD, LEFT, Pose
-from mteqa.worlds.house import Item, Room
+from mteqa.worlds.house.annotations import Item, Room
 from mteqa.worlds.simulator import Route
 
 OVERSHOOT = 5

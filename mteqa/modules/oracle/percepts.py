@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,16 +13,18 @@ from numpy.typing import NDArray
 from mteqa.executor.calls import Call
 from mteqa.executor.percept import Boxes, Percept
 from mteqa.modules.oracle.targets import errs
-from mteqa.worlds.body import Pose
-from mteqa.worlds.colors import COLORS
+from mteqa.worlds.body import Body, Pose
 from mteqa.worlds.compiled import compiled
-from mteqa.worlds.floor import CELLS_A_METRE, Floats, Floor
-from mteqa.worlds.house import House, Item
-from mteqa.worlds.mesh import FIRST_OBJECT
-from mteqa.worlds.render import Camera
+from mteqa.worlds.house.annotations import House, Item
+from mteqa.worlds.house.colors import COLORS
+from mteqa.worlds.navigation.floor import CELLS_A_METRE, Floats, Floor
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT
+from mteqa.worlds.rendering.render import Camera
 from mteqa.worlds.simulator import VISIBLE_PIXELS
 
 _SPREAD = 0.005
+_floor_of = lru_cache(128)(Floor.of)
+"""For a simulator that has no floors of its own."""
 
 
 def true_percept(call: Call, noise: float) -> Percept:
@@ -31,19 +34,25 @@ def true_percept(call: Call, noise: float) -> Percept:
     shown = np.flatnonzero(pixels[FIRST_OBJECT:] >= 3 * VISIBLE_PIXELS)
     items, numbers = [house.objects[each] for each in shown], np.full(len(pixels), -1, np.int32)
     numbers[FIRST_OBJECT + shown] = np.arange(len(shown))
-    world: Any = simulator
-    focal = Camera(depth.shape[1], len(depth), world.body.fov).lens[2]
-    rooms = rooms_shown(house, world.floor(house), pose, depth, ids, focal)
+    body = getattr(simulator, "body", Body())
+    floor = simulator.floor(house) if hasattr(simulator, "floor") else _floor_of(house, body)
+    focal = Camera(depth.shape[1], len(depth), body.fov).lens[2]
+    rooms = rooms_shown(house, floor, pose, depth, ids, focal)
     # A noisy oracle errs on each object and room by itself, and anew in each frame.
     named = [call.rng.choice(house.objects) if errs(call, noise) else each for each in items]
     types = [call.rng.choice(house.rooms) if errs(call, noise) else each for each in house.rooms]
     names, categories = _one_hot([each.category for each in named])
     yaws = np.radians([each.yaw - pose.yaw for each in items])
+    room_names, room_types = _one_hot([each.type for each in types])
     return Percept(
-        *(numbers.take(ids), names, categories),
+        numbers.take(ids),
+        names,
+        categories,
         _one_hot([each.color for each in named], tuple(COLORS))[1],
         np.ones(len(items), np.float32),
-        *(rooms, *_one_hot([each.type for each in types])),
+        rooms,
+        room_names,
+        room_types,
         true_boxes(items, pose, yaws),
     )
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from mteqa.executor.attributes import TIE, alike, attribute, gap
+from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import Call
-from mteqa.executor.module import module
+from mteqa.executor.semantics.attributes import TIE, alike, attribute, gap
 from mteqa.executor.values import Reading
 from mteqa.modules.oracle.sets import seeing
 from mteqa.modules.oracle.targets import Thing, errs
@@ -22,7 +22,7 @@ def perceive(call: Call, noise: float) -> Any:
 
 @seeing
 def query(call: Call, thing: Thing, name: str) -> Any:
-    return attribute(thing, name, call.truth.state.spawn, call.truth.language)
+    return attribute(thing, name, call.truth.spawn, call.truth.language)
 
 
 def equal(call: Call, noise: float) -> Reading:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from attrs import evolve, frozen
 
 from mteqa.dsl.types import OBJECTS
+from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import Call, Decision, Steps, Truth
-from mteqa.executor.module import module
 from mteqa.executor.values import Unknown
 from mteqa.modules.oracle.claims import Claims, visible
 from mteqa.modules.oracle.targets import Meanings, errs, is_at
 from mteqa.worlds.body import LEFT
-from mteqa.worlds.house import Item, Room
+from mteqa.worlds.house.annotations import Item, Room
 from mteqa.worlds.simulator import HIT
 
 _MOST_TURNS = 12

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from mteqa.executor.attributes import RELATIONS, TIE, alike, attribute, gap, related
+from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import Call
-from mteqa.executor.module import module
+from mteqa.executor.semantics.attributes import RELATIONS, TIE, alike, attribute, gap, related
 from mteqa.executor.values import Collection, Reading, Selection, Unknown
 from mteqa.modules.oracle.errors import mistaken
 from mteqa.modules.oracle.targets import Meanings, errs
-from mteqa.worlds.house import Item
+from mteqa.worlds.house.annotations import Item
 
 Items = tuple[Item, ...]
 
@@ -31,7 +31,7 @@ def seeing(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _read(call: Call, item: Item, name: str) -> Any:
-    return attribute(item, name, call.truth.state.spawn, call.truth.language)
+    return attribute(item, name, call.truth.spawn, call.truth.language)
 
 
 def _verdicts(call: Call, items: Items, name: str, *rest: Any) -> list[bool]:

@@ -8,12 +8,12 @@ from typing import Any
 from mteqa.dsl.kinds import members, referents
 from mteqa.dsl.lexicon import matches
 from mteqa.errors import ReferentError
-from mteqa.executor.attributes import related
 from mteqa.executor.calls import Call, Truth
-from mteqa.executor.reference import Situation
+from mteqa.executor.semantics.attributes import related
+from mteqa.executor.semantics.reference import Situation
 from mteqa.executor.values import Collection, Reading, Selection, Unknown
 from mteqa.worlds.body import Pose
-from mteqa.worlds.house import House, Item, Room
+from mteqa.worlds.house.annotations import House, Item, Room
 
 Thing = Room | Item
 
@@ -128,7 +128,7 @@ class Meanings:
         truth, args = self._truth, self.all_seen(operands)
         if isinstance(args, Unknown):
             return args
-        situation = Situation(truth.house, truth.state.spawn, truth.language)
+        situation = Situation(truth.house, truth.spawn, truth.language)
         try:
             found = truth.language.ops[op].reference(situation, *args)
         except ReferentError as error:

@@ -9,9 +9,9 @@ from torch import nn
 from mteqa.errors import BindingError
 from mteqa.modules.paper.percepts import Percepts
 from mteqa.modules.paper.reading import EXTRA_FEATURES, Glance, Heads, Query
-from mteqa.modules.paper.rivals import Frames, WholeQuestionVqa
+from mteqa.modules.paper.recurrent import Head, Walker
 from mteqa.modules.paper.vqa import CompositionalVqa
-from mteqa.modules.paper.walkers import Head, Walker
+from mteqa.modules.paper.vqa_baselines import Frames, WholeQuestionVqa
 from mteqa.worlds.body import ACTIONS
 
 _OPS = ("nav_room", "nav_object")

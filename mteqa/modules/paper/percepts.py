@@ -17,14 +17,14 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from mteqa.dsl.lexicon import canonical
 from mteqa.files.tensors import Tensors
+from mteqa.modules.learned.dead_reckoning import digest
 from mteqa.modules.learned.networks import Seen
-from mteqa.modules.learned.reckoning import digest
 from mteqa.modules.learned.words import phrase_vector, phrase_vectors
 from mteqa.modules.paper.vision import GRID, SCENE, SIZE, Vision, rightward
 from mteqa.worlds.body import Body
-from mteqa.worlds.catalog import likeness
-from mteqa.worlds.colors import COLORS
-from mteqa.worlds.mesh import FIRST_OBJECT
+from mteqa.worlds.house.catalog import likeness
+from mteqa.worlds.house.colors import COLORS
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT
 from mteqa.worlds.simulator import Sensors
 
 _WIDTHS = {

@@ -10,10 +10,10 @@ from torch import Tensor, nn
 from mteqa.files.tensors import Tensors
 from mteqa.modules.learned import words
 from mteqa.modules.paper.percepts import PARTS, WIDTH
+from mteqa.modules.paper.recurrent import Walker
 from mteqa.modules.paper.vision import EXCESS, GRID, LOG_AREA
-from mteqa.modules.paper.walkers import Walker
 from mteqa.worlds.body import Body
-from mteqa.worlds.colors import COLORS
+from mteqa.worlds.house.colors import COLORS
 
 _EVIDENCE = slice(PARTS["sight"].start, PARTS["center"].start)
 _EVIDENCE_WIDTH = _EVIDENCE.stop - _EVIDENCE.start

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate, relu
 
-from mteqa.worlds.colors import COLORS
-from mteqa.worlds.mesh import FIRST_OBJECT
+from mteqa.worlds.house.colors import COLORS
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT
 
 SIZE, GRID = 64, 16
 SCENE = 160

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from mteqa.files.tensors import Tensors
 from mteqa.modules.learned.answering import COLOR, DISTANCE, KINDS, READING_WIDTH
 from mteqa.modules.paper.reading import EXTRA_FEATURES
-from mteqa.worlds.colors import COLORS
+from mteqa.worlds.house.colors import COLORS
 
 _HIDDEN, _RECALLED = 64, 8
 _COLORS = slice(len(COLORS))

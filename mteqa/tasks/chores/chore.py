@@ -9,11 +9,11 @@ from attrs import field, frozen
 
 from mteqa.tasks.chores.goals import Goal, Progress, progress
 from mteqa.worlds.body import Pose
-from mteqa.worlds.house import House, Item, Room
-from mteqa.worlds.planner import GridPlanner
+from mteqa.worlds.house.annotations import House, Item, Room
+from mteqa.worlds.navigation.planner import GridPlanner
 from mteqa.worlds.simulator import Route
-from mteqa.worlds.things.layout import Layout, Thing
-from mteqa.worlds.things.reach import REACH, gaps_to, reaches, reaching
+from mteqa.worlds.simulators.things.layout import Layout, Thing
+from mteqa.worlds.simulators.things.reach import REACH, gaps_to, reaches, reaching
 
 
 @frozen(eq=False, slots=False)

@@ -7,31 +7,24 @@ import re
 from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen, make_class
 
 from mteqa.dsl.lexicon import canonical
 from mteqa.errors import FileError, InputError, did_you_mean
-from mteqa.files.fields import Fields, as_number, fold_key, read_fields, shown
+from mteqa.files.schema import Entry, Where, structure
 from mteqa.files.text import read_json
+from mteqa.files.values import as_number, fold_key, shown
 from mteqa.tasks.chores.goals import LIQUID, RECEIVES, Goal, Need, Nested, Relation
-from mteqa.worlds.things import kinds
+from mteqa.worlds.simulators.things import kinds
 
 BUILT_IN, CLASSES = Path(__file__).with_name("tasks.json"), "custom_object_classes.json"
 _TASKS_IN_TEACH = Path("src", "teach", "meta_data_files", "task_definitions").parts
 _CLASSES_IN_TEACH = "ai2thor_resources"
 """The folder that holds CLASSES in a checkout of TEACh. It is beside that of the tasks."""
 _DEEPEST, _MOST, _LARGEST = 8, 20, 200
-_TASK_KEYS = [
-    *("task_id", "task_name", "task_nparams", "task_anchor_object", "desc", "components"),
-    *("relations", "comments", "comments_task_params", "task_params", "phrases"),
-]
-_COMPONENT_KEYS = [
-    *("determiner", "primary_condition", "instance_shareable", "conditions"),
-    *("condition_failure_descs", "task_name", "task_params"),
-]
-_LISTS = ["head_entity_list", "head_determiner_list", "tail_entity_list", "tail_determiner_list"]
+_COMPONENTS = "a mapping of at least one name to a component"
 _KINDS = ["objectType", "simbotObjectClass"]
 _CONDITIONS = {
     **dict.fromkeys(("isCooked", "simbotIsCooked"), kinds.COOKED),
@@ -57,6 +50,53 @@ _OWN_CLASSES = {
 }
 
 
+@frozen(kw_only=True)
+class Definition(Entry):
+    """One task, with TEACh's keys and our `phrases`. Parameters are written #0, #1 and so on."""
+
+    task_id: Any = None
+    task_name: str
+    task_nparams: int = 0
+    task_anchor_object: str | None = None
+    desc: str = ""
+    """This and `components` are needed only if the task is used."""
+    components: Annotated[dict[str, Any], _COMPONENTS] = field(factory=dict)
+    relations: list[Any] = field(factory=list)
+    comments: Any = None
+    comments_task_params: Any = None
+    task_params: Any = None
+    phrases: list[str] = field(factory=list)
+
+
+@frozen
+class _Component(Entry):
+    determiner: Any = "a"
+    primary_condition: Any = None
+    instance_shareable: Any = 0
+    conditions: Any = field(factory=dict)
+    condition_failure_descs: Any = field(factory=dict)
+    task_name: str | None = None
+    task_params: list[str] = field(factory=list)
+
+
+@frozen
+class _Relation(Entry):
+    property: Literal["parentReceptacles"]
+    failure_desc: str | None = None
+    head_entity_list: list[str] = field(factory=list)
+    head_determiner_list: list[str] = field(factory=list)
+    tail_entity_list: list[str] = field(factory=list)
+    tail_determiner_list: list[str] = field(factory=list)
+
+
+_Conditions = make_class(
+    "_Conditions",
+    {key: field(default=None, type=Any) for key in (*_KINDS, *_CONDITIONS)},
+    (Entry,),
+    frozen=True,
+)
+
+
 def name_of(written: str) -> str:
     """One of our names for one of TEACh's types.
 
@@ -70,7 +110,7 @@ def name_of(written: str) -> str:
 
 @frozen
 class Definitions:
-    by_name: Mapping[str, Fields]
+    by_name: Mapping[str, Definition]
     classes: Mapping[str, Sequence[str]]
     """The kinds in each."""
     given: tuple[str, ...] = ()
@@ -78,64 +118,71 @@ class Definitions:
     types: frozenset[str] = frozenset()
     """TEACh's own spellings of single kinds, which tell the type Chair from the class Chairs."""
 
-    def named(self, name: str) -> Fields | None:
+    def named(self, name: str) -> Definition | None:
         return next((v for k, v in self.by_name.items() if fold_key(k) == fold_key(name)), None)
 
     def goal(self, name: str, params: Sequence[str] = (), depth: int = 0) -> Goal:
         if (task := self.named(name)) is None:
             raise InputError(f'There is no task "{name}".{did_you_mean(name, self.by_name)}')
-        if len(params) != (count := task.integer("task_nparams", 0)):
-            raise task.error(f"it takes {count} parameters, and was given {len(params)}.")
+        where = task.where
+        if len(params) != task.task_nparams:
+            raise where.error(
+                f"it takes {task.task_nparams} parameters, and was given {len(params)}."
+            )
         if depth > _DEEPEST:
-            raise task.error(f"tasks nest over {_DEEPEST} deep. Does it contain itself?")
-        components = _filled(task.get("components"), params, task)
-        if not (isinstance(components, Mapping) and components):
-            raise task.wrong("components", "a mapping of at least one name to a component")
+            raise where.error(f"tasks nest over {_DEEPEST} deep. Does it contain itself?")
+        if not task.components:
+            raise where.wrong("components", _COMPONENTS)
+        if not task.desc:
+            raise where.error('"desc" is missing.')
         parts, size = dict[str, Need | Nested](), 0
-        for key, each in components.items():
-            own = task.nested(each, f'{task.what}, "{key}"', _COMPONENT_KEYS)
-            parts[key] = self._component(own, depth)
+        for key, each in _filled(task.components, params, where).items():
+            component = structure(each, _Component, where.inside(f'{where.what}, "{key}"'))
+            parts[key] = self._component(component, depth)
             if (size := size + _size(parts[key])) > _LARGEST:
-                raise task.error(f"with its tasks, it needs over {_LARGEST} things, the limit.")
-        relations = _relations(task, _filled(task.entries("relations"), params, task), parts)
-        anchor, text = _filled(
-            [task.text("task_anchor_object", None), task.text("desc")], params, task
-        )
+                raise where.error(f"with its tasks, it needs over {_LARGEST} things, the limit.")
+        relations = _relations(where, _filled(task.relations, params, where), parts)
+        anchor, text = _filled([task.task_anchor_object, task.desc], params, where)
         if anchor is not None and anchor not in parts:
-            raise task.error(f'its anchor "{anchor}" is no component.{did_you_mean(anchor, parts)}')
-        text = re.sub(r"\ba(?= [aeio])", "an", text)
-        return Goal(task.text("task_name"), text, anchor, parts, relations)
+            raise where.error(
+                f'its anchor "{anchor}" is no component.{did_you_mean(anchor, parts)}'
+            )
+        return Goal(task.task_name, re.sub(r"\ba(?= [aeio])", "an", text), anchor, parts, relations)
 
-    def _component(self, own: Fields, depth: int) -> Need | Nested:
-        count = _count(own.get("determiner", "a"), own)
-        if "task_name" in own:
+    def _component(self, own: _Component, depth: int) -> Need | Nested:
+        where, count = own.where, _count(own.determiner, own.where)
+        if (name := own.task_name) is not None:
             if count is None:
-                raise own.error('"all" is for objects, and not for tasks.')
-            if self.named(name := own.text("task_name")) is None:
-                raise own.error(f'there is no task "{name}".{did_you_mean(name, self.by_name)}')
-            params = list(map(str, own.entries("task_params")))
-            return Nested(self.goal(name, params, depth + 1), count)
-        known = [*_KINDS, *_CONDITIONS]
+                raise where.error('"all" is for objects, and not for tasks.')
+            if self.named(name) is None:
+                raise where.error(f'there is no task "{name}".{did_you_mean(name, self.by_name)}')
+            return Nested(self.goal(name, own.task_params, depth + 1), count)
         given, told = (
-            own.nested(own.get(key, {}), f"{own.what}, {key}", known)
+            _conditions(getattr(own, key), where.inside(f"{where.what}, {key}"))
             for key in ("conditions", "condition_failure_descs")
         )
-        if (key := next((each for each in _KINDS if each in given), None)) is None:
-            raise own.error("its conditions need an objectType or a simbotObjectClass.")
-        name = name_of(given.text(key))
-        conditions = {ours: _truth(given, e) for e, ours in _CONDITIONS.items() if e in given}
-        failures = {"": told.text(key, f"A {name} is needed.")} | {
-            ours: told.text(e, f"The {name} needs {e} to be {given.get(e)}.")
-            for e, ours in _CONDITIONS.items()
-            if e in given
-        }
-        is_class = key == _KINDS[1] and given.text(key) not in self.types
-        members = self.classes.get(name, ()) if is_class else ()
-        shared = "instance_shareable" in own and _truth(own, "instance_shareable")
-        return Need(tuple(members) or (name,), count, shared, conditions, failures)
+        if (key := next((each for each in _KINDS if each in given.written), None)) is None:
+            raise where.error("its conditions need an objectType or a simbotObjectClass.")
+        kind = str(given.written[key]).strip()
+        name, conditions = name_of(kind), {}
+        failures = {"": str(told.written.get(key, f"A {name} is needed."))}
+        for theirs, ours in (pair for pair in _CONDITIONS.items() if pair[0] in given.written):
+            usual = f"The {name} needs {theirs} to be {given.written[theirs]}."
+            conditions[ours], failures[ours] = (
+                _truth(given, theirs),
+                str(told.written.get(theirs, usual)),
+            )
+        members = self.classes.get(name, ()) if key == _KINDS[1] and kind not in self.types else ()
+        return Need(
+            tuple(members) or (name,),
+            count,
+            _truth(where, "instance_shareable"),
+            conditions,
+            failures,
+        )
 
 
-def _filled(value: Any, params: Sequence[str], task: Fields) -> Any:
+def _filled(value: Any, params: Sequence[str], task: Where) -> Any:
     """Parameters go into keys as well as values."""
 
     def param(found: re.Match[str]) -> str:
@@ -150,18 +197,18 @@ def _filled(value: Any, params: Sequence[str], task: Fields) -> Any:
     return re.sub(r"#(\d{1,4})", param, value).strip() if isinstance(value, str) else value
 
 
-def _truth(fields: Fields, key: str) -> bool:
-    word = str(fields.get(key)).strip().lower()
+def _truth(where: Where, key: str) -> bool:
+    word = str(where.written.get(key, 0)).strip().lower()
     if word not in ("0", "1", "0.0", "1.0", "false", "true"):
-        raise fields.wrong(key, "0 or 1")
+        raise where.wrong(key, "0 or 1")
     return word in ("1", "1.0", "true")
 
 
-def _count(determiner: object, fields: Fields) -> int | None:
+def _count(determiner: object, where: Where) -> int | None:
     word = str(determiner).strip().lower()
     number = 1.0 if word in ("a", "an") else as_number(word)
     if word != "all" and not (number is not None and number.is_integer() and 0 <= number <= _MOST):
-        raise fields.error(f'a determiner is "a", "all" or 0 to {_MOST}, not {shown(determiner)}.')
+        raise where.error(f'a determiner is "a", "all" or 0 to {_MOST}, not {shown(determiner)}.')
     return None if number is None else int(number)
 
 
@@ -172,7 +219,7 @@ def _size(part: Need | Nested) -> int:
 
 
 def _relations(
-    task: Fields, entries: Sequence[object], parts: Mapping[str, Need | Nested]
+    task: Where, entries: Sequence[object], parts: Mapping[str, Need | Nested]
 ) -> tuple[Relation, ...]:
     relations, order = tuple(_relation(task, e, parts) for e in entries), TopologicalSorter[str]()
     for relation in relations:
@@ -185,16 +232,16 @@ def _relations(
     return relations
 
 
-def _relation(task: Fields, entry: object, parts: Mapping[str, Need | Nested]) -> Relation:
-    own = task.nested(entry, f"{task.what}, a relation", ["property", "failure_desc", *_LISTS])
-    own.choice("property", ["parentReceptacles"])
-    heads, counts, tails, articles = (list(map(str, own.entries(each))) for each in _LISTS)
+def _relation(task: Where, entry: object, parts: Mapping[str, Need | Nested]) -> Relation:
+    written = structure(entry, _Relation, task.inside(f"{task.what}, a relation"))
+    own, heads, tails = written.where, written.head_entity_list, written.tail_entity_list
+    counts, articles = written.head_determiner_list, written.tail_determiner_list
     if len(heads) != len(counts) or len(tails) != 1 or articles not in (["a"], ["the"]):
         raise own.error('each head needs a determiner, and there is one tail, with "a" or "the".')
     for name in (each for each in (*heads, *tails) if each not in parts):
         raise own.error(f'"{name}" is no component.{did_you_mean(name, parts)}')
     wanted = {head: _count(count, own) for head, count in zip(heads, counts, strict=True)}
-    failure = own.text("failure_desc", f"The {' and '.join(heads)} must be on the {tails[0]}.")
+    failure = written.failure_desc or f"The {' and '.join(heads)} must be on the {tails[0]}."
     return Relation(wanted, tails[0], articles == ["the"], failure)
 
 
@@ -203,7 +250,7 @@ def read_definitions(path: Path | None = None) -> Definitions:
 
     A file has one definition, or a list. TEACh's classes of objects are read from near the files.
     """
-    by_name, classes = dict[str, Fields](), {k: list(v) for k, v in _OWN_CLASSES.items()}
+    by_name, classes = dict[str, Definition](), {k: list(v) for k, v in _OWN_CLASSES.items()}
     types = frozenset[str]()
     if path is not None:
         path = _tasks_in_checkout(path) or path
@@ -218,10 +265,9 @@ def read_definitions(path: Path | None = None) -> Definitions:
     for name, own in _tasks([BUILT_IN]).items():
         if (theirs := by_name.get(taken.get(fold_key(name), ""))) is None:
             by_name[name] = own
-        elif theirs.get("task_nparams", 0) == own.get("task_nparams", 0):
-            phrases = [*theirs.entries("phrases"), own.text("desc"), *own.entries("phrases")]
-            merged = evolve(theirs, values={**theirs.values, "phrases": phrases})
-            by_name[taken[fold_key(name)]] = merged
+        elif theirs.task_nparams == own.task_nparams:
+            phrases = [*theirs.phrases, own.desc, *own.phrases]
+            by_name[taken[fold_key(name)]] = evolve(theirs, phrases=phrases)
     return Definitions(by_name, classes, given, types)
 
 
@@ -247,20 +293,22 @@ def _classes_near(task_file: Path) -> Path | None:
     return None
 
 
-def _tasks(files: Sequence[Path]) -> dict[str, Fields]:
-    found, seen = dict[str, Fields](), dict[str, Path]()
+def _tasks(files: Sequence[Path]) -> dict[str, Definition]:
+    found, seen = dict[str, Definition](), dict[str, Path]()
     for file in files:
         content = read_json(file)
         for entry in content if isinstance(content, list) else [content]:
-            unnamed = read_fields(entry, file, "a task", _TASK_KEYS)
-            if not (key := fold_key(name := unnamed.text("task_name"))):
-                raise unnamed.wrong("task_name", "a name")
+            name = entry.get("task_name") if isinstance(entry, dict) else None
+            task = structure(
+                entry, Definition, Where(file, f'the task "{name}"' if name else "a task")
+            )
+            if not (key := fold_key(task.task_name)):
+                raise task.where.wrong("task_name", "a name")
             if key in seen:
-                raise FileError(f'{file}: the task "{name}" is in {seen[key]} already.')
-            seen[key] = file
-            found[name] = read_fields(entry, file, f'the task "{name}"', _TASK_KEYS)
-            if not 0 <= found[name].integer("task_nparams", 0) <= _MOST:
-                raise found[name].wrong("task_nparams", f"from 0 to {_MOST}")
+                raise FileError(f'{file}: the task "{task.task_name}" is in {seen[key]} already.')
+            if not 0 <= task.task_nparams <= _MOST:
+                raise task.where.wrong("task_nparams", f"from 0 to {_MOST}")
+            seen[key], found[task.task_name] = file, task
     return found
 
 
@@ -277,3 +325,7 @@ def _classes(file: Path) -> tuple[dict[str, list[str]], frozenset[str]]:
         for name in classes:
             members.setdefault(canonical(name), []).append(name_of(kind))
     return members, frozenset(content).difference(*content.values())
+
+
+def _conditions(written: object, where: Where) -> Where:
+    return structure(written, _Conditions, where).where

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from mteqa.tasks.chores.chore import Chore
 from mteqa.tasks.chores.goals import LIQUID
 from mteqa.tasks.chores.roles import Role, cast
-from mteqa.worlds.catalog import holds
-from mteqa.worlds.house import Point
-from mteqa.worlds.things import kinds
-from mteqa.worlds.things.kinds import (
+from mteqa.worlds.house.annotations import Point
+from mteqa.worlds.house.catalog import holds
+from mteqa.worlds.simulators.things import kinds
+from mteqa.worlds.simulators.things.kinds import (
     BOILED,
     CLOSE,
     COFFEE,
@@ -30,8 +30,8 @@ from mteqa.worlds.things.kinds import (
     TOGGLE_ON,
     WATER,
 )
-from mteqa.worlds.things.layout import Layout, Thing
-from mteqa.worlds.things.rules import Refused, interact
+from mteqa.worlds.simulators.things.layout import Layout, Thing
+from mteqa.worlds.simulators.things.rules import Refused, interact
 
 CARRIERS = ("cup", "mug", "bowl", "pot")
 _ORDER = (SLICED, DIRTY, COFFEE, WATER, LIQUID, BOILED, COOKED, OPEN, ON, HELD)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from attrs import frozen
 
 from mteqa.dsl.lexicon import matches
-from mteqa.worlds.things import kinds
-from mteqa.worlds.things.layout import Layout, Thing
+from mteqa.worlds.simulators.things import kinds
+from mteqa.worlds.simulators.things.layout import Layout, Thing
 
 LIQUID, RECEIVES = "liquid", "receptacle"
 """Conditions that are not one state."""

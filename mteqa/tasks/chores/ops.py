@@ -8,7 +8,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from mteqa.dsl.language import SEARCH, Language
-from mteqa.dsl.printer import quoted
+from mteqa.dsl.program import quoted
 from mteqa.errors import ModuleError
 from mteqa.executor.asking import deliberate
 from mteqa.executor.calls import STOP
@@ -17,7 +17,7 @@ from mteqa.executor.dialog import GUIDE, HINT, NAVIGATOR, ORACLE, speak, task_op
 from mteqa.executor.replies import as_move
 from mteqa.executor.scheduler import Coroutine
 from mteqa.executor.values import Reading, Unknown, Value
-from mteqa.worlds.things.kinds import VERBS
+from mteqa.worlds.simulators.things.kinds import VERBS
 
 ACT, PLANNER, GENERATOR, EVALUATOR = "act", "planner", "generator", "evaluator"
 _MEANINGS = (
@@ -41,7 +41,7 @@ class Pair(NamedTuple):
 
 def _act(context: Context) -> Coroutine[Value]:
     while not isinstance(reply := (yield from deliberate(context, ACT)), Unknown):
-        verb, _, name = as_move(reply, context.simulator.actions).action.partition(" ")
+        verb, _, name = as_move(reply, context.possible_actions).action.partition(" ")
         if verb == STOP or not context.steps_left:
             return Unknown("it stopped" if verb == STOP else "the steps ran out")
         if name:

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from attrs import define
 
 from mteqa.tasks.chores.goals import RECEIVES, Goal, Need, Nested, has
-from mteqa.worlds.house import Point
-from mteqa.worlds.things.kinds import PIECES, WHOLES
-from mteqa.worlds.things.layout import Layout, Thing
+from mteqa.worlds.house.annotations import Point
+from mteqa.worlds.simulators.things.kinds import PIECES, WHOLES
+from mteqa.worlds.simulators.things.layout import Layout, Thing
 
 
 @define(eq=False)

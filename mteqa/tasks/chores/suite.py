@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from random import Random
 
-from mteqa.worlds.house import House
-from mteqa.worlds.things import kinds
+from mteqa.worlds.house.annotations import House
+from mteqa.worlds.simulators.things import kinds
 
 FAMILIES = (
     *("Coffee", "Toast", "Clean All X", "Put All X On Y", "Water Plant"),

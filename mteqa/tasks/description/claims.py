@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from mteqa.dsl.lexicon import canonical, is_known, is_room, matches
 from mteqa.dsl.vocabulary import ANYTHING, NO_CATEGORY, STRUCTURE
-from mteqa.worlds.colors import COLORS, color_name
-from mteqa.worlds.house import House, Item
+from mteqa.worlds.house.annotations import House, Item
+from mteqa.worlds.house.colors import COLORS, color_name
 
 KINDS = ROOM, OBJECT, COLOR = ("room", "object", "color")
 _DENIAL = re.compile(r"\b(?:no|not|without|neither|nor)\b.*")

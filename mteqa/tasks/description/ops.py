@@ -53,7 +53,7 @@ def _explore(context: Context) -> Coroutine[Value]:
     while len(context.actions) < context.args[0].value and context.steps_left:
         if isinstance(reply := (yield from deliberate(context, EXPLORE)), Unknown):
             return reply
-        if (action := as_move(reply, context.simulator.actions).action) == STOP:
+        if (action := as_move(reply, context.possible_actions).action) == STOP:
             break
         yield from context.act(action)
     return evolve(context.selection(0, True), phrase="tour")
@@ -73,10 +73,8 @@ def _select(context: Context) -> Coroutine[Value]:
     ):
         wanted = f"a list of 1 to {most} steps, each from 0 to {len(tour.states) - 1}"
         raise ModuleError(f"it replied {steps!r:.60}, where {wanted} is expected")
-    steps = tuple(dict.fromkeys(map(int, steps)))
-    chosen = tuple(tour.states[each] for each in steps)
     assert isinstance(tour, Selection)
-    return evolve(tour, phrase="pictures", actions=(), states=chosen, features={"steps": steps})
+    return tour.at_frames(list(dict.fromkeys(map(int, steps))), "pictures")
 
 
 def _describe(context: Context) -> Coroutine[Value]:

@@ -10,10 +10,10 @@ from typing import Any
 
 from mteqa.dsl.lexicon import plural
 from mteqa.errors import FileError
-from mteqa.files.fields import fold_key, shown
 from mteqa.files.table import read_table
 from mteqa.files.text import parse_json, read_json, read_lines, read_text, unfenced
-from mteqa.worlds.house import House, Item, Room
+from mteqa.files.values import fold_key, shown
+from mteqa.worlds.house.annotations import House, Item, Room
 from mteqa.worlds.sources import fingerprint, load_house
 
 _WORDS = 88

@@ -3,37 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby
-from typing import Any, cast
+from typing import Any
 
 from mteqa.dsl.checker import check
 from mteqa.dsl.program import Instruction, Name, Program, Ref, Symbol
 from mteqa.dsl.types import ROOM
 from mteqa.errors import InputError
-from mteqa.executor.bindings import Agent
 from mteqa.executor.dialog import Dialog
 from mteqa.executor.episode import Episode, Limits
-from mteqa.executor.growing import Failed, Growing
-from mteqa.executor.interpreter import Interpreter
+from mteqa.executor.playthrough import Playthrough
 from mteqa.executor.scheduler import Coroutine
 from mteqa.executor.trace import Trace
 from mteqa.executor.values import Reading
-from mteqa.grammars.program import parse_program
+from mteqa.grammars.program.parser import parse_program
 from mteqa.tasks.dialog.ops import LANGUAGE
-from mteqa.tasks.dialog.prompts import Prompt
-from mteqa.tasks.dialog.records import Game, Instance
-from mteqa.worlds.graphs.bearings import angles, view_at
-from mteqa.worlds.graphs.graph import Graph
-from mteqa.worlds.graphs.simulator import Entry, Quest
+from mteqa.tasks.dialog.records import Game
+from mteqa.worlds.simulators.graphs.bearings import angles
+from mteqa.worlds.simulators.graphs.simulator import Entry, Quest
 
 MAX_QUESTIONS = 30
 _LIMITS = Limits(episode=None, instruction=1000)
 
 
-def _episode(quest: Quest, entry: Entry, key: str) -> Episode:
-    return Episode(Program(()), cast(Any, quest), cast(Any, entry), key, _LIMITS)
+def dialog_episode(dialog: Dialog, quest: Quest, entry: Entry, key: str, expected: Any) -> Episode:
+    """Its program opens by stating the dialog so far."""
+    return Episode(Program(tuple(_opening(dialog))), quest, entry, key, _LIMITS, expected=expected)
 
 
 def _opening(dialog: Dialog) -> Iterator[Instruction]:
@@ -53,7 +49,7 @@ def _planned(text: str) -> Program:
     return program
 
 
-def _walk(run: Growing, dialog: Ref) -> Coroutine[None]:
+def _walk(run: Playthrough, dialog: Ref) -> Coroutine[None]:
     plan = yield from run.then("interpret", dialog)
     try:
         program = _planned(plan.value if isinstance(plan, Reading) else "follow(dialog)")
@@ -62,50 +58,26 @@ def _walk(run: Growing, dialog: Ref) -> Coroutine[None]:
     yield from run.splice(program, {0: dialog})
 
 
-def instance_episode(
-    interpreter: Interpreter,
-    agent: Agent,
-    instance: Instance,
-    graph: Graph,
-    supervision: str,
-    key: str,
-) -> Coroutine[Growing]:
-    end = next(iter(instance.path(supervision)[-1:]), None)
-    quest = Quest(graph, frozenset(instance.goals), end)
-    entry = Entry(instance.start, view_at(instance.heading), instance.history)
-    run = Growing(interpreter, _episode(quest, entry, key), agent)
-    with suppress(Failed):
-        yield from run.run(*_opening(instance.dialog))
-        yield from _walk(run, run.last)
-    return run
+def play_instance(run: Playthrough) -> Coroutine[None]:
+    yield from run.start()
+    yield from _walk(run, run.last)
 
 
-def game_episode(
-    interpreter: Interpreter, agent: Agent, prompt: Prompt, graph: Graph, heading: float, key: str
-) -> Coroutine[Growing]:
+def play_game(run: Playthrough) -> Coroutine[None]:
     """Until the navigator guesses right. After a wrong guess, or none, it has to ask."""
-    quest, entry = Quest(graph, frozenset(prompt.goals)), Entry(prompt.start, view_at(heading))
-    run = Growing(interpreter, _episode(quest, entry, key), agent)
-    with suppress(Failed):
-        yield from run.run(*_opening(Dialog(prompt.target)))
+    yield from run.start()
+    for asked in range(MAX_QUESTIONS + 1):
         dialog = run.last
-        for asked in range(MAX_QUESTIONS + 1):
-            yield from _walk(run, dialog)
-            found = yield from run.then("guess", run.last)
-            if (isinstance(found, Reading) and found.value) or asked == MAX_QUESTIONS:
-                break
-            if not isinstance((yield from run.then("ask", dialog, name="dialog")), Reading):
-                break
-            dialog = run.last
-    return run
-
-
-def states_of(trace: Trace) -> list[Any]:
-    return [trace.records[0].states[0], *(e for record in trace.records for e in record.states[1:])]
+        yield from _walk(run, dialog)
+        found = yield from run.then("guess", run.last)
+        if (isinstance(found, Reading) and found.value) or asked == MAX_QUESTIONS:
+            return
+        if not isinstance((yield from run.then("ask", dialog, name="dialog")), Reading):
+            return
 
 
 def path_of(trace: Trace) -> list[str]:
-    return [id_ for id_, _ in groupby(each.pose.viewpoint for each in states_of(trace))]
+    return [viewpoint for viewpoint, _ in groupby(state.pose.viewpoint for state in trace.states)]
 
 
 def game_of(trace: Trace, number: int, players: tuple[str, str], generated: bool) -> Game:

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import cycle, islice
 from pathlib import Path
+from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mteqa.errors import FileError
+from mteqa.errors import FileError, HouseError, did_you_mean
 from mteqa.files.text import read_json
-from mteqa.worlds.graphs.bearings import to_house
-from mteqa.worlds.graphs.graph import Graph
-from mteqa.worlds.graphs.scans import Scans
+from mteqa.worlds.simulators.graphs.bearings import to_house
+from mteqa.worlds.simulators.graphs.graph import Graph
+from mteqa.worlds.simulators.graphs.scans import Scans
 
 REGIONS, HOLDINGS = "house_region_to_panorama.json", "house_obj_regions.json"
 _FEWEST, _MOST = 2, 4
@@ -86,3 +89,32 @@ def _in_scan(graph: Graph, folder: Path | None) -> Mapping[str, list[list[str]]]
 @lru_cache(4)
 def _read(path: Path) -> Any:
     return read_json(path)
+
+
+def draw_games(
+    names: Sequence[str],
+    scans: Scans,
+    regions: Path | None,
+    target: str | None,
+    count: int,
+    seed: int,
+) -> list[tuple[Prompt, float]]:
+    """Each game's prompt and first heading. Scans take turns, and none has a prompt twice
+    before it has had all."""
+    rng, order, own = Random(f"{seed}/prompts"), list(names), dict[str, Iterator[Prompt]]()
+    rng.shuffle(order)
+    targets = set[str]()
+    for name in order:
+        prompts = prompts_in(name, scans, regions) if len(own) < count else []
+        targets |= {each.target for each in prompts}
+        if prompts := [each for each in prompts if target in (None, each.target)]:
+            own[name] = cycle(rng.sample(prompts, len(prompts)))
+    if not own:
+        hint = (
+            did_you_mean(target or "", targets) or f" The targets are {', '.join(sorted(targets))}."
+        )
+        lack = f'"{target}" is not' if target else "No kind of object is"
+        where = names[0] if len(names) == 1 else "any of those"
+        raise HouseError(f"{lack} in two to four rooms of {where}.{hint if targets else ''}")
+    turns = islice(cycle(own.values()), count)
+    return [(next(prompts), rng.randrange(12) * math.tau / 12) for prompts in turns]

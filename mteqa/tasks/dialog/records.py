@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
+from random import Random
 from typing import Any, TypeVar
 
 from attrs import evolve, frozen
@@ -13,11 +14,11 @@ from attrs import evolve, frozen
 from mteqa.errors import FileError, InputError, did_you_mean
 from mteqa.executor.dialog import NAVIGATOR, ORACLE, Dialog, Turn
 from mteqa.files.atomic import write_text
-from mteqa.files.fields import as_number, shown
 from mteqa.files.text import read_json
-from mteqa.worlds.graphs.bearings import SHOWN_HOPS, bearing
-from mteqa.worlds.graphs.graph import Graph
-from mteqa.worlds.graphs.scans import Scans
+from mteqa.files.values import as_number, shown
+from mteqa.worlds.simulators.graphs.bearings import SHOWN_HOPS, bearing
+from mteqa.worlds.simulators.graphs.graph import Graph
+from mteqa.worlds.simulators.graphs.scans import Scans
 
 T = TypeVar("T")
 Path_ = tuple[str, ...]
@@ -277,3 +278,16 @@ def _game(entry: dict[str, Any], graph: Graph) -> Game:
         guesses=tuple(map(_whole, entry.get("stop_history", ()))),
         generated=bool(entry.get("generated")),
     )
+
+
+def shuffled(instances: Sequence[Instance], seed: int) -> list[Instance]:
+    """Each instance that has a dialog gets another's. It keeps its own target."""
+    spoken = [each for each in instances if each.dialog.turns]
+    Random(seed).shuffle(spoken)
+    swapped = {
+        own.id: evolve(
+            own, dialog=evolve(own.dialog, turns=other.dialog.turns), places=other.places
+        )
+        for own, other in zip(spoken, spoken[1:] + spoken[:1], strict=True)
+    }
+    return [swapped.get(each.id, each) for each in instances]

@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from mteqa.errors import FileError, InputError
-from mteqa.files.fields import as_number, shown
+from mteqa.evaluation.intervals import Result, means
+from mteqa.evaluation.tables import Summary, Table, with_interval
 from mteqa.files.text import read_json
-from mteqa.tasks.dialog.records import Instance
-from mteqa.tasks.intervals import SHARE, Tally
-from mteqa.worlds.graphs.graph import Graph
-from mteqa.worlds.graphs.scans import Scans
+from mteqa.files.values import as_number, shown
+from mteqa.tasks.dialog.records import Game, Instance
+from mteqa.worlds.simulators.graphs.graph import Graph
+from mteqa.worlds.simulators.graphs.scans import Scans
 
 METRICS = ("goal_progress", "path_length", "success", "spl", "oracle_success", "error")
 SHARES = ("success", "spl", "oracle_success")
@@ -29,48 +30,92 @@ def length_of(path: Sequence[str], graph: Graph) -> float:
     return math.fsum(math.dist(a, b) for a, b in pairwise(places))
 
 
-def measure(
-    instance: Instance, path: Sequence[str], graph: Graph, supervision: str
-) -> dict[str, float | None]:
+def expected_of(instance: Instance, supervision: str) -> dict[str, Any]:
+    """What `measure` needs of an instance."""
+    return {
+        "goals": instance.goals,
+        "end": next(iter(instance.path(supervision)[-1:]), None),
+        "group": f"instance {instance.id}" if instance.game is None else f"game {instance.game}",
+        "spoken": bool(instance.dialog.turns),
+        "generated": instance.generated,
+    }
+
+
+def measure(path: Sequence[str], graph: Graph, expected: Mapping[str, Any]) -> Result:
     """Progress is towards the goal room. The rest are against the end of the supervising path."""
-    walked, found = length_of(path, graph), dict[str, float | None].fromkeys(METRICS)
+    walked = length_of(path, graph)
+    found = dict.fromkeys(METRICS) | {
+        key: expected.get(key) for key in ("group", "spoken", "generated")
+    }
     found["path_length"] = walked
-    if instance.goals:
-        before, after = (graph.distance(path[at], instance.goals) for at in (0, -1))
+    if expected["goals"]:
+        before, after = (graph.distance(path[at], tuple(expected["goals"])) for at in (0, -1))
         found["goal_progress"] = before - after
-    if end := instance.path(supervision)[-1:]:
-        errors = [graph.distance(each, end) for each in path]
-        success, efficiency = (
-            errors[-1] < _NEAR,
-            errors[0] / max(errors[0], walked) if walked else 1,
-        )
+    if expected.get("end"):
+        errors = [graph.distance(each, (expected["end"],)) for each in path]
+        success = errors[-1] < _NEAR
+        efficiency = errors[0] / max(errors[0], walked) if walked else 1
         found |= {"success": float(success), "spl": success * float(efficiency)}
         found |= {"oracle_success": float(min(errors) < _NEAR), "error": errors[-1]}
     return found
 
 
-def summarise(
-    instances: Sequence[Instance], measures: Sequence[Mapping[str, Any]]
-) -> dict[str, Any]:
-    """Intervals are over dialogs, whose instances are alike. There are too few scans for more."""
-    tally = Tally()
-    for instance, own in zip(instances, measures, strict=True):
-        game = f"instance {instance.id}" if instance.game is None else f"game {instance.game}"
-        for name in METRICS:
-            within = SHARE if name in SHARES else None
-            tally.add((name, None), game, own[name], within=within)
-            tally.add((name, bool(instance.dialog.turns)), game, own[name], within=within)
-
-    def part(spoken: bool | None) -> dict[str, Any]:
-        count = sum(spoken in (None, bool(each.dialog.turns)) for each in instances)
-        return {"n": count, **tally.table({name: (name, spoken) for name in METRICS})}
-
-    generated = sum(each.generated for each in instances)
-    return part(None) | {
-        "with_dialog": part(True),
-        "without_dialog": part(False),
-        "generated": generated,
+def outcome_of(game: Game, graph: Graph) -> dict[str, Any]:
+    shortest, walked = graph.distance(game.steps[0], game.goals), length_of(game.steps, graph)
+    won = game.steps[-1] in game.goals and game.guesses[-1:] == (len(game.steps) - 1,)
+    return {
+        "success": float(won),
+        "questions": len(game.dialog.turns) // 2,
+        "goal_progress": shortest - graph.distance(game.steps[-1], game.goals),
+        "path_length": walked,
+        "spl": won * shortest / max(shortest, walked, 1e-9),
     }
+
+
+def summarise(results: Sequence[Result]) -> Summary:
+    """Intervals are over dialogs, whose instances are alike. There are too few scans for more."""
+    rows = [
+        {key: each[key] for key in ("group", "spoken", "generated", *METRICS)} for each in results
+    ]
+    return means(rows, METRICS, SHARES) | {
+        "with_dialog": means([row for row in rows if row["spoken"]], METRICS, SHARES),
+        "without_dialog": means([row for row in rows if not row["spoken"]], METRICS, SHARES),
+        "generated": sum(row["generated"] for row in rows),
+    }
+
+
+def score_rows(runs: Mapping[str, Summary]) -> list[Sequence[str]]:
+    rows: list[Sequence[str]] = [("", "n", "goal progress, m", "path length, m", "success", "SPL")]
+    for name, own in runs.items():
+        metres = (with_interval(own, each) for each in ("goal_progress", "path_length"))
+        shares = ("-" if own[each] is None else f"{own[each]:.1%}" for each in ("success", "spl"))
+        rows.append((name, str(own["n"]), *metres, *shares))
+    return rows
+
+
+def score_table(summary: Summary) -> Table:
+    parts = {
+        "all": summary,
+        "with dialog": summary["with_dialog"],
+        "without": summary["without_dialog"],
+    }
+    notes = [f"Intervals are 95%. Success and SPL are under {summary['supervision']} supervision."]
+    if summary.get("shuffled"):
+        notes.append("Each instance was given another's dialog.")
+    if summary["generated"]:
+        notes.append(f"{summary['generated']:,} of the instances are from generated dialogs.")
+    rows = score_rows({name: part for name, part in parts.items() if part["n"]})
+    return Table("Navigation from dialog history", rows, "<><<>>", notes)
+
+
+def measure_file(
+    path: Path, instances: Sequence[Instance], scans: Scans, supervision: str
+) -> list[Result]:
+    pairs = zip(instances, read_results(path, instances, scans), strict=True)
+    return [
+        measure(walk, scans.graph(instance.scan), expected_of(instance, supervision))
+        for instance, walk in pairs
+    ]
 
 
 def read_results(path: Path, instances: Sequence[Instance], scans: Scans) -> list[list[str]]:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from mteqa.tasks.eqa.inventory import Inventory
 from mteqa.tasks.eqa.templates import Key, Template
-from mteqa.worlds.generator.dice import pick, shuffled
+from mteqa.worlds.generator.sampling import pick, shuffled
 
 TOO_CLOSE = "too close to call"
 OVER_CAP = "over the cap of its type"

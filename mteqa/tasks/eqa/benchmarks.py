@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mteqa.errors import FileError, Unwritable
+from mteqa.evaluation.sampling import identity_of
 from mteqa.files.locks import locked
-from mteqa.tasks.eqa.dataset import HOUSES, SPLITS, Dataset, identity_of, read_dataset
+from mteqa.tasks.eqa.dataset import HOUSES, SPLITS, Dataset, read_dataset
 from mteqa.worlds.sources import house_names
 
 HOUSES_OF = {"train": "seed:0..599", "val": "seed:600..699", "test": "seed:700..799"}

@@ -13,13 +13,19 @@ import numpy as np
 from attrs import frozen
 
 from mteqa.errors import InputError
+from mteqa.evaluation.intervals import Result
+from mteqa.evaluation.setup import Setup
+from mteqa.evaluation.task import Sample
+from mteqa.executor.semantics.attributes import same_answer
 from mteqa.tasks.eqa.dataset import Question
-from mteqa.worlds.generator.dice import pick, shuffled
+from mteqa.tasks.eqa.metrics import difficulty, forced
+from mteqa.worlds.generator.sampling import pick, shuffled
 
 Words = tuple[str, ...]
 Guesser = Callable[[list[Words], list[int], list[Words], int], Sequence[int]]
 """(training questions, their answers as numbers from 0, questions to answer, seed) -> answers"""
 
+_UNKNOWN_WITHOUT_A_WALK = ("confidence", "failure", "reason", "parse", "steps", "spawn", "key")
 _FOLDS = 5
 _AT_ONCE = 256
 
@@ -29,6 +35,40 @@ class BlindAgent:
     name: str
     guesser: Guesser | None = None
     """None for one that learns nothing."""
+    own = used = bindings = ()
+
+    def binds(self, key: str) -> bool:
+        return False
+
+    def results(self, setup: Setup, samples: Sequence[Sample]) -> Iterator[Result]:
+        """The lines of a run, as if each episode had ended before its first step."""
+        task: Any = setup.task
+        questions = [sample.data for sample in samples]
+        for question, answer in self.answers(questions, task.opened.questions, setup.seed):
+            steps = {each.protocol: each.oracle_steps for each in question.starts}.get(task.spawn)
+            house = task.opened.houses.get(question.house)
+            score = forced(answer, question.answer, task.choices[question.type])
+            yield {
+                **dict.fromkeys(_UNKNOWN_WITHOUT_A_WALK),
+                **{key: [] for key in ("privileged", "bindings", "legs", "instructions")},
+                "id": question.id,
+                "house": question.house,
+                "house_hash": house and house.hash,
+                "type": question.type,
+                "question": question.text or question.program,
+                "program": question.program,
+                "answer": answer,
+                "truth": question.answer,
+                "correct": same_answer(answer, question.answer),
+                "score": score,
+                "forced": score,
+                "lucky": False,
+                "failed": False,
+                "questions": 0,
+                "questions_kept": 0,
+                "oracle_steps": steps,
+                "difficulty": difficulty(steps),
+            }
 
     def answers(
         self, asked: Sequence[Question], known: Sequence[Question], seed: int

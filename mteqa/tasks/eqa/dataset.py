@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import sys
 import warnings
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,10 +12,11 @@ from typing import Any, NamedTuple
 from attrs import evolve, field, frozen
 
 from mteqa.errors import FileError, HouseError, HouseWarning, InputError, did_you_mean
+from mteqa.evaluation.sampling import identity_of
 from mteqa.files.text import missing, parse_json, read_lines
 from mteqa.files.versioned import damaged, read_versioned
 from mteqa.worlds.body import Pose
-from mteqa.worlds.house import House
+from mteqa.worlds.house.annotations import House
 from mteqa.worlds.sources import Lookup, fingerprint
 
 FORMAT, VERSION = "mteqa-dataset", 1
@@ -49,7 +49,7 @@ class Question:
     """How many earlier rows of a user's file ask the same in the same house."""
 
 
-class Shelved(NamedTuple):
+class HouseEntry(NamedTuple):
     """Where a house is loaded from, and what its content must hash to."""
 
     spec: str
@@ -65,7 +65,7 @@ class Problem(NamedTuple):
 class Dataset:
     name: str
     questions: tuple[Question, ...] = field(repr=False)
-    houses: Mapping[str, Shelved] = field(repr=False)
+    houses: Mapping[str, HouseEntry] = field(repr=False)
     identity: str
     """A hash of the questions and the houses."""
     guessable: bool | None = None
@@ -83,11 +83,11 @@ class Dataset:
     """The one that it was made in, which is the default for running it."""
 
     def house(self, name: str) -> House:
-        shelved = self.houses[name]
-        house = evolve(self.lookup.house(shelved.spec), name=name)
-        if fingerprint(house) != shelved.hash:
+        entry = self.houses[name]
+        house = evolve(self.lookup.house(entry.spec), name=name)
+        if fingerprint(house) != entry.hash:
             raise HouseError(
-                f"The house {name} ({shelved.spec}) has changed, so the answers in {self.name} no "
+                f"The house {name} ({entry.spec}) has changed, so the answers in {self.name} no "
                 "longer hold for it. Restore the house, or generate the dataset again."
             )
         return house
@@ -100,32 +100,6 @@ class Dataset:
         known = [*sorted({each.split for each in self.questions if each.split}), "all"]
         hint = did_you_mean(split, known)
         raise InputError(f'{self.name} has no split "{split}", only {", ".join(known)}.{hint}')
-
-
-def sample(questions: Sequence[Question], limit: int | None, seed: int) -> Sequence[Question]:
-    """Each type in proportion, and each type's share from as many houses as can be.
-
-    A smaller sample with the same seed is part of a larger one. The order is kept.
-    """
-    if limit is None or limit >= len(questions):
-        return questions
-    if limit < 1:
-        raise InputError(f"The limit is at least 1 question, not {limit}.")
-
-    def luck(name: str) -> bytes:
-        return hashlib.blake2b(f"{seed}/{name}".encode(errors="replace"), digest_size=8).digest()
-
-    sizes, turns = Counter(each.type for each in questions), Counter[tuple[str, str]]()
-    rounds: dict[str, tuple[int, bytes]] = {}
-    for each in sorted(questions, key=lambda each: luck(each.id)):
-        rounds[each.id] = turns[each.type, each.house], luck(f"{each.type}/{each.house}")
-        turns[each.type, each.house] += 1
-    taken, places = Counter[str](), {}
-    for each in sorted(questions, key=lambda each: rounds[each.id]):
-        places[each.id] = taken[each.type] / sizes[each.type], luck(each.id)
-        taken[each.type] += 1
-    chosen = set(sorted(places, key=places.__getitem__)[:limit])
-    return [each for each in questions if each.id in chosen]
 
 
 def digest_of(path: Path) -> str:
@@ -168,7 +142,7 @@ def read_dataset(folder: Path) -> Dataset:
         )
 
 
-def stored_houses(folder: Path) -> Mapping[str, Shelved]:
+def stored_houses(folder: Path) -> Mapping[str, HouseEntry]:
     """Those of the dataset in a folder; none if it is not one."""
     try:
         return _shelf(read_versioned(folder / CARD, FORMAT, VERSION), folder)
@@ -176,17 +150,15 @@ def stored_houses(folder: Path) -> Mapping[str, Shelved]:
         return {}
 
 
-def _shelf(card: dict[str, Any], folder: Path) -> dict[str, Shelved]:
+def _shelf(card: dict[str, Any], folder: Path) -> dict[str, HouseEntry]:
     if not (folder / HOUSES).exists():
         raise FileError(
             f"{folder} has lost its {HOUSES}. Copy the whole folder, or generate it again."
         )
     listed = enumerate(card["house_list"])
-    return {each["name"]: Shelved(f"{folder / HOUSES}#{at}", each["hash"]) for at, each in listed}
-
-
-def identity_of(parts: Iterable[str]) -> str:
-    return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:16]
+    return {
+        each["name"]: HouseEntry(f"{folder / HOUSES}#{at}", each["hash"]) for at, each in listed
+    }
 
 
 def _question(row: dict[str, Any]) -> Question:

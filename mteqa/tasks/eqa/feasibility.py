@@ -8,22 +8,22 @@ from typing import Any
 from mteqa.dsl.language import Language
 from mteqa.dsl.program import Program
 from mteqa.errors import InputError
-from mteqa.executor.bindings import wire
+from mteqa.executor.binding.wiring import wire
 from mteqa.executor.episode import Episode, Status
 from mteqa.executor.interpreter import Interpreter
-from mteqa.executor.reference import answer_of, reference_values
 from mteqa.executor.scheduler import Coroutine, run_together
+from mteqa.executor.semantics.reference import answer_of, reference_values
 from mteqa.executor.trace import Trace
 from mteqa.executor.values import as_answer
-from mteqa.grammars.program import parse_program
-from mteqa.grammars.question import parse_question
+from mteqa.grammars.english.parser import parse_question
+from mteqa.grammars.program.parser import parse_program
 from mteqa.modules.builtin import ORACLE
 from mteqa.tasks.eqa.balance import Proposal
-from mteqa.tasks.eqa.protocols import PROTOCOLS, spawn_for, spawn_in
+from mteqa.tasks.eqa.spawns import PROTOCOLS, spawn_for, spawn_in
 from mteqa.worlds.body import Pose
-from mteqa.worlds.house import House, Item
+from mteqa.worlds.house.annotations import House, Item
 from mteqa.worlds.simulator import Planner
-from mteqa.worlds.walking import HouseSimulator
+from mteqa.worlds.simulators.house_simulator import HouseSimulator
 
 Verdict = dict[str, Any] | str
 """What a dataset stores of a question, or the cause of its rejection."""

@@ -18,11 +18,12 @@ from attrs import asdict, evolve, frozen
 
 from mteqa.dsl.language import Language
 from mteqa.errors import FileError, HouseError, InputError, Unannotated
-from mteqa.executor.core import LANGUAGE
-from mteqa.executor.scripts import digest_of
+from mteqa.evaluation.workers import Workers
+from mteqa.executor.semantics.base_language import LANGUAGE
 from mteqa.executor.values import as_answer
 from mteqa.files.atomic import replacing, write_text
 from mteqa.files.locks import locked
+from mteqa.plugins.scripts import digest_of
 from mteqa.tasks.eqa.balance import (
     FEW_HOUSES,
     OVER_CAP,
@@ -35,15 +36,14 @@ from mteqa.tasks.eqa.balance import (
 from mteqa.tasks.eqa.card import Stocked, write_card
 from mteqa.tasks.eqa.dataset import CARD, HOUSES, QUESTIONS, SPLITS
 from mteqa.tasks.eqa.feasibility import Verdict, try_out
-from mteqa.tasks.eqa.filling import Found, Stock, answer_in, take_stock
 from mteqa.tasks.eqa.grouping import Query, draw_groups
+from mteqa.tasks.eqa.instantiate import Found, Stock, answer_in, take_stock
 from mteqa.tasks.eqa.inventory import Inventory, take_inventory
 from mteqa.tasks.eqa.staging import STAGING, Staging, staged
 from mteqa.tasks.eqa.template_files import ProgramTemplate, read_templates
 from mteqa.tasks.eqa.templates import TEMPLATES
-from mteqa.tasks.simulators import open_simulator
-from mteqa.tasks.workers import Workers
 from mteqa.version import __version__
+from mteqa.worlds.simulators.loading import open_simulator
 from mteqa.worlds.sources import (
     Lookup,
     fingerprint,

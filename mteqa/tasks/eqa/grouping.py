@@ -16,9 +16,9 @@ from typing import Any
 from attrs import define, field
 
 from mteqa.tasks.eqa.balance import FEW_HOUSES, OVER_CAP, Draw, Group, Proposal, with_spare
-from mteqa.tasks.eqa.filling import Found, Stock, can_ask, draw_filling, programs_of
+from mteqa.tasks.eqa.instantiate import Found, Stock, can_ask, draw_filling, programs_of
 from mteqa.tasks.eqa.template_files import Filling, ProgramTemplate
-from mteqa.worlds.generator.dice import pick, shuffled
+from mteqa.worlds.generator.sampling import pick, shuffled
 
 Query = tuple[int, Filling]
 """A template's number, and how it is filled."""

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from attrs import frozen
 
-from mteqa.worlds.house import House, Item
+from mteqa.worlds.house.annotations import House, Item
 from mteqa.worlds.simulator import Planner
 
 MIN_VOLUME = 0.0005

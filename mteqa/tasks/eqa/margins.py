@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 from attrs import evolve, frozen
 
@@ -12,10 +12,11 @@ from mteqa.dsl.constants import operands
 from mteqa.dsl.program import Program
 from mteqa.dsl.types import Type
 from mteqa.errors import ReferentError, did_you_mean
-from mteqa.executor.attributes import gap
-from mteqa.executor.reference import Situation, values_in
-from mteqa.files.fields import Fields, as_number
-from mteqa.worlds.house import Item
+from mteqa.executor.semantics.attributes import gap
+from mteqa.executor.semantics.reference import Situation, values_in
+from mteqa.files.schema import Entry, Where, structure
+from mteqa.files.values import as_number
+from mteqa.worlds.house.annotations import Item
 
 _RANKING = ("biggest", "smallest", "nearest", "farthest")
 
@@ -67,30 +68,40 @@ class Margin:
         return max(a, b) > min(a, b) * self.ratio and abs(a - b) > self.difference
 
 
-def read_margin(entry: object, top: Fields, program: Program, kinds: Sequence[Type]) -> Margin:
-    fields = top.nested(entry, "a margin", ["between", "winner", "ratio", "difference", "next_to"])
-    if sum(key in fields for key in ("between", "winner", "next_to")) != 1:
-        raise fields.error('give it one of "between", "winner" and "next_to".')
-    if "next_to" in fields:
-        if not 0 < (metres := fields.number("next_to")) <= 0.2:
-            raise fields.wrong("next_to", "over 0, and at most 0.2")
-        return Margin(next_to=metres)
-    ratio, difference = fields.number("ratio", 1.0), fields.number("difference", 0.0)
+@frozen
+class _Written(Entry):
+    between: (
+        Annotated[tuple[str, str], "two variables, or a variable and a number, as in [a, b]"] | None
+    ) = None
+    winner: str | None = None
+    ratio: float = 1.0
+    difference: float = 0.0
+    next_to: float | None = None
+
+
+def read_margin(entry: object, top: Where, program: Program, kinds: Sequence[Type]) -> Margin:
+    written = structure(entry, _Written, top.inside("a margin"))
+    where, ratio, difference = written.where, written.ratio, written.difference
+    if [written.between, written.winner, written.next_to].count(None) != 2:
+        raise where.error('give it one of "between", "winner" and "next_to".')
+    if written.next_to is not None:
+        if not 0 < written.next_to <= 0.2:
+            raise where.wrong("next_to", "over 0, and at most 0.2")
+        return Margin(next_to=written.next_to)
     if ratio < 1 or difference < 0 or (ratio, difference) == (1, 0):
-        raise fields.error('give it a "ratio" over 1, or a "difference" over 0.')
+        raise where.error('give it a "ratio" over 1, or a "difference" over 0.')
     named = [(each, kind) for each, kind in zip(program.instructions, kinds, strict=True)]
-    if "winner" in fields:
+    if written.winner is not None:
         known = [each.variable for each, _ in named if each.variable and each.op in _RANKING]
-        if (winner := fields.text("winner")) not in known:
-            raise fields.wrong("winner", f"a variable that {' or '.join(_RANKING)} gives")
-        return Margin((), winner, ratio, difference)
-    pair = fields.get("between")
-    if not (isinstance(pair, list) and len(pair) == 2):
-        raise fields.wrong("between", "two variables, or a variable and a number, as in [a, b]")
+        if written.winner not in known:
+            raise where.wrong("winner", f"a variable that {' or '.join(_RANKING)} gives")
+        return Margin((), written.winner, ratio, difference)
     known = [each.variable for each, kind in named if each.variable and kind.is_number]
-    between = tuple(str(e) if (number := as_number(e)) is None else number for e in pair)
+    between = tuple(
+        str(e) if (number := as_number(e)) is None else number for e in written.between or ()
+    )
     for name in (each for each in between if isinstance(each, str) and each not in known):
-        raise fields.error(
+        raise where.error(
             f'"{name}" is no variable that holds a number.{did_you_mean(name, known)}'
         )
     return Margin(between, None, ratio, difference)

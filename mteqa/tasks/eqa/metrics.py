@@ -6,15 +6,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from mteqa.dsl.language import NAVIGATE
+from mteqa.dsl.language import NAVIGATE, Language
+from mteqa.evaluation.intervals import SHARE, Result, Tally
 from mteqa.executor.episode import Status
+from mteqa.executor.semantics.attributes import same_answer
+from mteqa.executor.semantics.reference import reference_values
 from mteqa.executor.trace import Trace
-from mteqa.tasks.intervals import SHARE, Tally
-from mteqa.worlds.house import Item, Room
-from mteqa.worlds.simulator import HIT, Planner
-
-Result = dict[str, Any]
-"""One line of a run's episodes.jsonl."""
+from mteqa.worlds.house.annotations import Item, Room
+from mteqa.worlds.simulator import HIT
+from mteqa.worlds.world import World
 
 DIFFICULTIES = ("easy", "medium", "hard")
 NAVIGATION = (
@@ -46,9 +46,16 @@ def difficulty(oracle_steps: int | None) -> str | None:
     return DIFFICULTIES[(oracle_steps >= 25) + (oracle_steps > 70)]
 
 
-def measure_legs(trace: Trace, values: list[Any], planner: Planner) -> list[dict[str, Any]]:
+def forced(answer: Any, truth: Any, choices: int) -> float:
+    """Whether an answer is right. No answer is as good as a guess among so many choices."""
+    return 1 / choices if answer is None else float(same_answer(answer, truth))
+
+
+def measure_legs(trace: Trace, world: World, language: Language) -> list[dict[str, Any]]:
     """How each search ended, against the room or object that the reference semantics gives."""
-    legs, spawn = [], trace.records[0].states[0].pose
+    episode, legs = trace.episode, []
+    planner, spawn = world.planner(episode.house), trace.records[0].states[0].pose
+    values = reference_values(episode.program, episode.house, episode.spawn, language)
     for index, (record, target) in enumerate(zip(trace.records, values, strict=False)):
         searched = NAVIGATE in trace.modules[index] and record.status is not Status.SKIPPED
         if not (searched and isinstance(target, Room | Item)):
@@ -80,7 +87,7 @@ def _scores(result: Result) -> Iterator[tuple[str, float | None]]:
     yield "episode_length", result["steps"]
     yield from ((name, result[name]) for name in ASKED)
     reached = not result["failed"]
-    for leg in result["legs"]:
+    for leg in result["legs"] or ():
         if "inside" in leg:
             hit = leg["inside"]
             yield from (("r_T", hit), ("stop_room", leg["stopped"]))
@@ -92,7 +99,10 @@ def _scores(result: Result) -> Iterator[tuple[str, float | None]]:
                 yield "d_delta", leg["d_0"] - leg["d_T"]
         reached = reached and hit
     efficiency = _efficiency(result["steps"], result["oracle_steps"])
-    yield from (("spl", correct * efficiency), ("navigation_spl", reached * efficiency))
+    if result.get("planned", True) or result["oracle_steps"] is not None:
+        yield "spl", correct * efficiency
+    if result["legs"] is not None:
+        yield "navigation_spl", reached * efficiency
 
 
 def _efficiency(steps: int, shortest: int | None) -> float:
@@ -114,7 +124,7 @@ def summarise(results: Iterable[Result]) -> dict[str, Any]:
     """The same order gives the same last digits."""
     causes: dict[str, dict[str, int]] = defaultdict(lambda: {"not_right": 0, "lucky": 0})
     tally, counts = Tally(), Counter[tuple[Group, str]]()
-    privileged, bindings, errors = set[str](), Counter[str](), Counter[str]()
+    errors = Counter[str]()
     answers: dict[Group, list[tuple[float, bool]]] = defaultdict(list)
     for result in results:
         scores = list(_scores(result))
@@ -128,8 +138,6 @@ def summarise(results: Iterable[Result]) -> dict[str, Any]:
             for name, value in scores:
                 within = None if name in _NOT_SHARES else SHARE
                 tally.add((group, name), result["house"], value, within=within)
-        privileged.update(result["privileged"])
-        bindings.update(result["bindings"])
         if result["failure"]:
             causes[result["failure"]["cause"]]["lucky" if result["lucky"] else "not_right"] += 1
         if result["failed"]:
@@ -148,7 +156,5 @@ def summarise(results: Iterable[Result]) -> dict[str, Any]:
         "by_type": tables("type", sorted({str(g[1]) for g, _ in counts if g[0] == "type"})),
         "by_difficulty": tables("difficulty", DIFFICULTIES),
         "causes": dict(sorted(causes.items(), key=lambda each: (-each[1]["not_right"], each[0]))),
-        "privileged": sorted(privileged),
-        "bindings": dict(bindings),
         "errors": dict(errors.most_common(5)),
     }

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import re
 from collections import Counter, defaultdict
@@ -18,33 +17,27 @@ from mteqa.dsl.lexicon import canonical
 from mteqa.dsl.program import Program
 from mteqa.dsl.types import BOOL, CATEGORIES, COLOR, POSITION, THINGS, Type
 from mteqa.errors import FileError, InputError, ParseError
-from mteqa.executor.attributes import alike
-from mteqa.executor.ops.navigation import the_room
-from mteqa.executor.reference import Situation, answer_of, needs_spawn, reference_values
+from mteqa.evaluation.sampling import identity_of
+from mteqa.executor.semantics.attributes import alike, same_answer
+from mteqa.executor.semantics.ops.navigation import the_room
+from mteqa.executor.semantics.reference import Situation, answer_of, needs_spawn, reference_values
 from mteqa.executor.values import as_answer
-from mteqa.files.fields import as_number
-from mteqa.grammars.forms import question_type
-from mteqa.grammars.program import parse_program
+from mteqa.files.values import as_number
+from mteqa.grammars.english.paper_forms import question_type
+from mteqa.grammars.english.words import NUMBERS
+from mteqa.grammars.program.parser import parse_program
 from mteqa.grammars.text import parse_text
-from mteqa.grammars.words import NUMBERS
-from mteqa.tasks.eqa.dataset import Dataset, Problem, Question, Shelved, identity_of, stored_houses
-from mteqa.tasks.eqa.protocols import spawn_in
+from mteqa.tasks.eqa.dataset import Dataset, HouseEntry, Problem, Question, stored_houses
 from mteqa.tasks.eqa.question_files import BadRow, Row, read_question_file
-from mteqa.tasks.simulators import default_for, open_simulator
+from mteqa.tasks.eqa.spawns import spawn_in
 from mteqa.worlds.body import Pose
-from mteqa.worlds.colors import color_name
-from mteqa.worlds.house import House
+from mteqa.worlds.house.annotations import House
+from mteqa.worlds.house.colors import color_name
+from mteqa.worlds.simulators.loading import default_for, open_simulator
 from mteqa.worlds.sources import Lookup, fingerprint, is_scene
 
 _SUFFIXES = ("", ".json", ".yaml", ".yml", ".json.gz")
 _SHOWN = 5
-
-
-def same_answer(given: Any, truth: Any) -> bool:
-    """Numbers agree within 1%, since people write them rounded. Synonyms agree."""
-    if isinstance(given, int | float) and isinstance(truth, float):
-        return math.isclose(given, truth, rel_tol=0.01)
-    return given is not None and alike(given, truth)
 
 
 def read_own_questions(
@@ -65,7 +58,7 @@ def read_own_questions(
         else:
             by_house[row.house].append((number, row))
     lookup, scanned = lookup or Lookup(), False
-    shelf: dict[str, Shelved] = {}
+    shelf: dict[str, HouseEntry] = {}
     stored, unlabelled = stored_houses(path.parent), 0
     first_names: dict[str, str] = {}
     for written, rows in by_house.items():
@@ -85,7 +78,7 @@ def read_own_questions(
         # One house under two spellings of its path is one house, known by the first of them.
         name = first_names.setdefault(content, written)
         if isinstance(house, House):
-            shelf.setdefault(name, Shelved(spec, content))
+            shelf.setdefault(name, HouseEntry(spec, content))
         for number, row in rows:
             try:
                 question, reference = _question(

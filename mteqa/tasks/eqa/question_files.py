@@ -17,9 +17,9 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from mteqa.errors import FileError
-from mteqa.files.fields import fold_key, shown
 from mteqa.files.table import Cells, read_table
 from mteqa.files.text import parse_json, read_text, unfenced
+from mteqa.files.values import fold_key, shown
 
 COLUMNS = ("question", "program", "house", "answer", "type", "split", "start")
 

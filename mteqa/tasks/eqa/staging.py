@@ -15,10 +15,10 @@ from cattrs.cols import is_namedtuple
 from cattrs.preconf.json import make_converter
 
 from mteqa.errors import FileError, InputError, Unwritable
-from mteqa.tasks.journal import Journal, open_journal
-from mteqa.tasks.progress import tracked
-from mteqa.tasks.workers import Workers, open_pool, spread
-from mteqa.tasks.workers.pool import Pool
+from mteqa.evaluation.journal import Journal, open_journal
+from mteqa.evaluation.progress import tracked
+from mteqa.evaluation.workers import Workers, open_pool, spread
+from mteqa.evaluation.workers.pool import Pool
 
 STAGING = ".staging"
 _PLAIN = make_converter()

@@ -12,11 +12,11 @@ from attrs import evolve
 
 from mteqa.errors import HouseError
 from mteqa.worlds.generator.decor import decorate, draw_sun
-from mteqa.worlds.generator.dice import between
 from mteqa.worlds.generator.floor import HALF_WALL
 from mteqa.worlds.generator.plan import Gap, Plan, draw_plan
 from mteqa.worlds.generator.rooms import furnish
-from mteqa.worlds.house import House, Item, Opening
+from mteqa.worlds.generator.sampling import between
+from mteqa.worlds.house.annotations import House, Item, Opening
 
 __all__ = ["generate_house"]
 

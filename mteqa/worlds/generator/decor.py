@@ -5,10 +5,10 @@ from __future__ import annotations
 from random import Random
 from typing import Literal
 
-from mteqa.worlds.colors import Rgb
-from mteqa.worlds.generator.dice import between, chance, pick
 from mteqa.worlds.generator.layout import Plot
-from mteqa.worlds.house import Room, Vector
+from mteqa.worlds.generator.sampling import between, chance, pick
+from mteqa.worlds.house.annotations import Room, Vector
+from mteqa.worlds.house.colors import Rgb
 
 _NEUTRALS = ((232, 228, 218), (226, 216, 196), (214, 214, 212), (236, 226, 204), (208, 200, 188))
 _ACCENTS = (

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from attrs import Factory, define
 
-from mteqa.worlds.catalog import CATALOG, draw_color, draw_size, surfaces
-from mteqa.worlds.generator.dice import between, chance, pick, shuffled
 from mteqa.worlds.generator.floor import Floor, Stance
 from mteqa.worlds.generator.rect import EAST, NORTH, Edge, Rect
-from mteqa.worlds.house import Item, Vector
+from mteqa.worlds.generator.sampling import between, chance, pick, shuffled
+from mteqa.worlds.house.annotations import Item, Vector
+from mteqa.worlds.house.catalog import CATALOG, draw_color, draw_size, surfaces
 
 _EYE = 1000
 """The height of the camera. Nothing low can be seen on a surface above it."""

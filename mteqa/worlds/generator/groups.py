@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from mteqa.worlds.generator.dice import between, chance, pick, shuffled
 from mteqa.worlds.generator.floor import Stance
 from mteqa.worlds.generator.furnishing import Furnishing, Piece, Size
 from mteqa.worlds.generator.rect import Edge, opposite
+from mteqa.worlds.generator.sampling import between, chance, pick, shuffled
 
 Group = Callable[[Furnishing], bool]
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from mteqa.worlds.generator.dice import between, chance, pick, shuffled
 from mteqa.worlds.generator.rect import EAST, NORTH, SOUTH, WEST, Edge, Rect
+from mteqa.worlds.generator.sampling import between, chance, pick, shuffled
 
 GRID = 100
 """Walls lie on multiples of this many millimetres."""

@@ -8,9 +8,9 @@ from typing import Literal
 
 from attrs import frozen
 
-from mteqa.worlds.generator.dice import between, chance, pick, shuffled
 from mteqa.worlds.generator.layout import GRID, Plot, draw_types, draw_wishes, lay_out
 from mteqa.worlds.generator.rect import Edge, opposite
+from mteqa.worlds.generator.sampling import between, chance, pick, shuffled
 
 _DAY_ROOMS = ("hallway", "living room", "dining room", "kitchen")
 """Best first, as the room behind the front door."""

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from random import Random
 
-from mteqa.worlds.generator.dice import between, chance, pick, shuffled
 from mteqa.worlds.generator.floor import Floor
 from mteqa.worlds.generator.furnishing import Furnishing, Piece, Size
 from mteqa.worlds.generator.layout import Plot
 from mteqa.worlds.generator.plan import Gap
 from mteqa.worlds.generator.recipes import CONTAINERS, HOSTS, RECIPES, TABLES, Recipe
-from mteqa.worlds.house import Item
+from mteqa.worlds.generator.sampling import between, chance, pick, shuffled
+from mteqa.worlds.house.annotations import Item
 
 _TRIES = 6
 

@@ -14,7 +14,7 @@ from attrs import frozen
 from mteqa.dsl.lexicon import canonical, is_known, is_room
 from mteqa.errors import FileError
 from mteqa.files.text import parse_json, read_text, stamp
-from mteqa.worlds.house import Vector
+from mteqa.worlds.house.annotations import Vector
 
 DATABASE_NAME = "asset-database.json"
 

@@ -7,17 +7,17 @@ from __future__ import annotations
 
 import warnings
 from itertools import combinations
-from typing import Literal
+from typing import Annotated, Any, ClassVar, Literal
 
-from attrs import evolve
+from attrs import evolve, field, frozen
 
 from mteqa.dsl.lexicon import canonical
 from mteqa.errors import HouseError, HouseWarning
-from mteqa.files.fields import Fields, read_fields
-from mteqa.worlds.house import House, Opening, Outline, Room
+from mteqa.files.schema import Entry, Where, structure
+from mteqa.worlds.house.annotations import House, Opening, Outline, Room
 from mteqa.worlds.sources import validation
 from mteqa.worlds.sources.handwritten_objects import read_objects
-from mteqa.worlds.sources.plan import Plan, label, points, rgb, with_side
+from mteqa.worlds.sources.plan import At, Plan, Side, label, rgb, with_side
 from mteqa.worlds.sources.walls import (
     TOUCHING,
     Wall,
@@ -27,12 +27,6 @@ from mteqa.worlds.sources.walls import (
     simplified,
 )
 
-_HOUSE = ("rooms", "doors", "windows", "objects", "height", "wall_thickness", "name")
-_ROOM = ("name", "type", "rect", "outline", "wall_color", "floor_color", "flooring")
-_ROOM_ALIASES = {"rectangle": "rect", "wall_colour": "wall_color", "floor_colour": "floor_color"}
-_DOOR = ("between", "at", "wall", "width", "open")
-_WINDOW = ("room", "at", "wall", "width", "bottom", "top")
-_FLOORINGS: tuple[Literal["plain", "planks", "tiles"], ...] = ("plain", "planks", "tiles")
 _LIMITS = {"rooms": validation.MAX_ROOMS, "doors": 500, "windows": 500, "objects": 1_000}
 """Lower than for other sources, since each entry is fitted in among all the others."""
 _TILED = ("bathroom", "kitchen", "laundry room")
@@ -40,77 +34,120 @@ _DOOR_WIDTH = 0.9
 _NARROWEST = 0.4
 
 
+@frozen
+class _House(Entry):
+    rooms: list[Any] = field(factory=list)
+    doors: list[Any] | None = None
+    windows: list[Any] = field(factory=list)
+    objects: list[Any] = field(factory=list)
+    height: float = 2.6
+    wall_thickness: float = 0.1
+    name: Any = None
+
+
+@frozen
+class _Room(Entry):
+    name: str | None = None
+    type: str | None = None
+    rect: (
+        Annotated[tuple[float, float, float, float], "[x, z, width, depth] in finite numbers"]
+        | None
+    ) = None
+    outline: Annotated[list[At], "a list of corners, each [x, z] in finite numbers"] | None = None
+    wall_color: Any = None
+    floor_color: Any = None
+    flooring: Literal["plain", "planks", "tiles"] | None = None
+
+    aliases: ClassVar = {
+        "rectangle": "rect",
+        "wall_colour": "wall_color",
+        "floor_colour": "floor_color",
+    }
+
+
+@frozen(kw_only=True)
+class _Gap(Entry):
+    at: At | None = None
+    wall: Side | None = None
+    width: float | None = None
+
+
+@frozen(kw_only=True)
+class _Door(_Gap):
+    between: Annotated[tuple[str, str], "two rooms, as in [hallway, kitchen] or [hallway, outside]"]
+    open: bool = False
+
+
+@frozen(kw_only=True)
+class _Window(_Gap):
+    room: str
+    bottom: float = 0.9
+    top: float | None = None
+
+
 def read_handwritten(document: object, name: str) -> House:
-    root = read_fields(document, name, "the house", _HOUSE, error_type=HouseError)
+    root = structure(document, _House, Where(name, "the house", HouseError))
     for key, limit in _LIMITS.items():
-        validation.check_count(name, key, len(root.entries(key)), limit)
+        validation.check_count(name, key, len(getattr(root, key) or ()), limit)
     plan = _plan(root, name)
     doors = _default_doors(plan)
-    if "doors" in root:
-        doors = [
-            door for n, each in _numbered(root, "doors") for door in _door(root, n, each, plan)
-        ]
-    windows = [
-        _window(root.nested(entry, f"window {number}", _WINDOW), plan)
-        for number, entry in _numbered(root, "windows")
-    ]
+    if root.doors is not None:
+        listed = [{"between": each} if isinstance(each, list) else each for each in root.doors]
+        entries = root.where.each(listed, _Door, "door", "doors")
+        doors = [opening for entry in entries for opening in _door(entry, plan)]
+    windows = [_window(entry, plan) for entry in root.where.each(root.windows, _Window, "window")]
     house = evolve(plan.house, openings=(*doors, *windows))
     if cut_off := cut_off_rooms(house):
         rooms = " or the ".join(plan.names[room.id] for room in cut_off)
         message = f'{name}: no way leads from the {plan.names[0]} to the {rooms}. Add to "doors".'
         warnings.warn(message, HouseWarning, stacklevel=1)
-    return evolve(house, objects=read_objects(root, evolve(plan, house=house)))
+    objects = read_objects(root.objects, root.where, evolve(plan, house=house))
+    return evolve(house, objects=objects)
 
 
-def _numbered(root: Fields, key: str) -> list[tuple[int, object]]:
-    return list(enumerate(root.entries(key), 1))
-
-
-def _plan(root: Fields, name: str) -> Plan:
+def _plan(root: _House, name: str) -> Plan:
     rooms: list[Room] = []
     names: list[str] = []
-    for number, entry in _numbered(root, "rooms"):
-        fields = root.nested(entry, f"room {number}", _ROOM, _ROOM_ALIASES)
-        own = fields.text("type" if "type" in fields and "name" not in fields else "name")
-        if "name" in fields and label(own) in map(label, names):
-            fix = f'Number them, as in "{own} 2".'
-            raise fields.error(f'another room is named "{own}". {fix}', "name")
-        kind = canonical(fields.text("type", own.rstrip("0123456789 _-#") or own))
-        tiled = kind in _TILED
-        room = Room(number - 1, kind, _outline(fields))
+    for index, entry in enumerate(root.where.each(root.rooms, _Room, "room")):
+        where, own = entry.where, entry.name or entry.type
+        if own is None:
+            raise where.error('"name" is missing.')
+        if entry.name and label(own) in map(label, names):
+            raise where.error(
+                f'another room is named "{own}". Number them, as in "{own} 2".', "name"
+            )
+        kind = canonical(entry.type or own.rstrip("0123456789 _-#") or own)
+        room, tiled = Room(index, kind, _outline(entry)), kind in _TILED
+        usual_floor = (190, 192, 190) if tiled else room.floor_color
         room = evolve(
             room,
-            wall_color=rgb(fields, "wall_color", room.wall_color),
-            floor_color=rgb(fields, "floor_color", (190, 192, 190) if tiled else room.floor_color),
-            flooring=fields.choice("flooring", _FLOORINGS, _FLOORINGS[2 if tiled else 1]),
+            wall_color=rgb(where, "wall_color", entry.wall_color, room.wall_color),
+            floor_color=rgb(where, "floor_color", entry.floor_color, usual_floor),
+            flooring=entry.flooring or ("tiles" if tiled else "planks"),
         )
         rooms.append(room)
         names.append(own)
-    house = House(name, tuple(rooms), (), ())
-    house = evolve(
-        house,
-        height=root.number("height", house.height),
-        wall_thickness=root.number("wall_thickness", house.wall_thickness),
-    )
+    house = House(name, tuple(rooms), (), (), root.height, root.wall_thickness)
     validation.validate_shell(house)
     return Plan(house, tuple(names))
 
 
-def _outline(fields: Fields) -> Outline:
-    if ("rect" in fields) == ("outline" in fields):
-        raise fields.error('give either "rect: [x, z, width, depth]" or "outline: [[x, z], ...]".')
-    key = "rect" if "rect" in fields else "outline"
-    if key == "rect":
-        x, z, width, depth = fields.numbers("rect", "[x, z, width, depth]")
+def _outline(room: _Room) -> Outline:
+    if (room.rect is None) == (room.outline is None):
+        raise room.where.error(
+            'give either "rect: [x, z, width, depth]" or "outline: [[x, z], ...]".'
+        )
+    if room.rect is not None:
+        x, z, width, depth = room.rect
         if min(width, depth) <= 0:
-            raise fields.wrong("rect", "[x, z, width, depth], with a width and a depth above 0")
+            raise room.where.wrong("rect", "[x, z, width, depth], with a width and a depth above 0")
         # Rounded, so that 0.1 + 0.2 meets a neighbour that starts at 0.3.
         east, south = round(x + width, 9), round(z + depth, 9)
         outline: Outline = ((x, z), (east, z), (east, south), (x, south))
     else:
-        outline = simplified(points(fields, "outline"))
+        outline = simplified(room.outline or [])
     if fault := validation.outline_fault(outline):
-        raise fields.error(fault, key)
+        raise room.where.error(fault, "outline" if room.rect is None else "rect")
     return outline
 
 
@@ -125,61 +162,58 @@ def _default_doors(plan: Plan) -> list[Opening]:
     return doors
 
 
-def _door(root: Fields, number: int, entry: object, plan: Plan) -> list[Opening]:
-    entry = {"between": entry} if isinstance(entry, list) else entry
-    fields = root.nested(entry, f"door {number}", _DOOR)
-    fields = evolve(fields, line=fields.line or root.lines.get("doors"))
-    pair = fields.get("between")
-    if not isinstance(pair, list) or len(pair) != 2:
-        raise fields.wrong("between", "two rooms, as in [hallway, kitchen] or [hallway, outside]")
-    inside = [plan.room(fields, "between", each) for each in pair if label(each) != "outside"]
+def _door(entry: _Door, plan: Plan) -> list[Opening]:
+    pair = entry.between
+    inside = [plan.room(entry.where, "between", each) for each in pair if label(each) != "outside"]
     if not inside or inside[0] in inside[1:]:
-        raise fields.wrong("between", "two different rooms")
+        raise entry.where.wrong("between", "two different rooms")
     top = min(2.1, plan.house.height)
     if len(inside) == 1:
-        if fields.flag("open", False):
-            raise fields.error('a door to the outside is always shut. Drop "open".', "open")
-        wall = _gap(fields, outer_walls(inside[0], plan.house.rooms), _DOOR_WIDTH, "outer wall")
+        if entry.open:
+            raise entry.where.error('a door to the outside is always shut. Drop "open".', "open")
+        wall = _gap(entry, outer_walls(inside[0], plan.house.rooms), _DOOR_WIDTH, "outer wall")
         return [Opening("front door", wall.start, wall.end, top=top)]
     if not (walls := shared_walls(*inside)):
         others = [room for room in plan.house.rooms if room is not inside[0]]
         beside = [plan.names[room.id] for room in others if shared_walls(inside[0], room)]
         hint = f"The {pair[0]} adjoins: {', '.join(beside) or 'no room'}."
-        raise fields.error(f"the {pair[0]} and the {pair[1]} share no wall. {hint}", "between")
-    if not fields.flag("open", False):
-        wall = _gap(fields, walls, _DOOR_WIDTH, "shared wall")
+        raise entry.where.error(f"the {pair[0]} and the {pair[1]} share no wall. {hint}", "between")
+    if not entry.open:
+        wall = _gap(entry, walls, _DOOR_WIDTH, "shared wall")
         return [Opening("door", wall.start, wall.end, top=top)]
-    if "width" in fields or "at" in fields or "wall" in fields:
-        walls = [_gap(fields, walls, None, "shared wall")]
+    if (entry.width, entry.at, entry.wall) != (None, None, None):
+        walls = [_gap(entry, walls, None, "shared wall")]
     return [Opening("open", wall.start, wall.end, top=plan.house.height) for wall in walls]
 
 
-def _window(fields: Fields, plan: Plan) -> Opening:
-    room = plan.room(fields, "room", fields.text("room"))
-    wall = _gap(fields, outer_walls(room, plan.house.rooms), 1.2, "outer wall")
-    bottom, top = fields.number("bottom", 0.9), fields.number("top", min(2.1, plan.house.height))
+def _window(entry: _Window, plan: Plan) -> Opening:
+    room = plan.room(entry.where, "room", entry.room)
+    wall = _gap(entry, outer_walls(room, plan.house.rooms), 1.2, "outer wall")
+    bottom, top = entry.bottom, min(2.1, plan.house.height) if entry.top is None else entry.top
     if not 0 <= bottom < top <= plan.house.height:
         rule = f"between 0 and the ceiling at {plan.house.height:g} m"
-        raise fields.error(f'"bottom" ({bottom:g}) must be below "top" ({top:g}), and both {rule}.')
+        raise entry.where.error(
+            f'"bottom" ({bottom:g}) must be below "top" ({top:g}), and both {rule}.'
+        )
     return Opening("window", wall.start, wall.end, bottom, top)
 
 
-def _gap(fields: Fields, walls: list[Wall], usual_width: float | None, what: str) -> Wall:
+def _gap(entry: _Gap, walls: list[Wall], usual_width: float | None, what: str) -> Wall:
     """The stretch around "at", or else in the middle of the longest of the walls."""
-    walls = with_side(fields, "wall", walls, what)
+    walls = with_side(entry.where, "wall", entry.wall, walls, what)
     wall = max(walls, key=lambda each: each.length)
     middle = wall.length / 2
-    if "at" in fields:
-        x, z = fields.numbers("at", "[x, z]")
+    if entry.at:
+        x, z = entry.at
         wall = min(walls, key=lambda each: each.distance((x, z)))
         middle = wall.project((x, z))[0]
     (x0, z0), (x1, z1) = sorted((wall.start, wall.end))
     where = f"the {what}, which runs from [{x0:g}, {z0:g}] to [{x1:g}, {z1:g}]"
-    if "at" in fields and wall.distance((x, z)) > 0.2:
-        raise fields.error(f"[{x:g}, {z:g}] is not on {where}.", "at")
-    width = fields.number("width", min(usual_width or wall.length, wall.length))
+    if entry.at and wall.distance((x, z)) > 0.2:
+        raise entry.where.error(f"[{x:g}, {z:g}] is not on {where}.", "at")
+    width = min(usual_width or wall.length, wall.length) if entry.width is None else entry.width
     if not _NARROWEST <= width <= wall.length + TOUCHING:
         rule = f"at least {_NARROWEST} m and fit {where}"
-        raise fields.error(f"its width of {width:g} m must be {rule}.", "width")
+        raise entry.where.error(f"its width of {width:g} m must be {rule}.", "width")
     low = max(0.0, min(middle - width / 2, wall.length - width))
     return Wall(wall.at(low), wall.at(min(low + width, wall.length)))

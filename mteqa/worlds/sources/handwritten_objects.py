@@ -7,31 +7,51 @@ import warnings
 from collections import defaultdict
 from collections.abc import Hashable
 from random import Random
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import shapely
-from attrs import evolve
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from mteqa.dsl.lexicon import canonical, is_known, matches
 from mteqa.errors import HouseWarning, did_you_mean
-from mteqa.files.fields import Fields, as_number
-from mteqa.worlds.catalog import CATALOG, Surface, draw_color, holds, surfaces, typical_size
-from mteqa.worlds.house import House, Item, Point, Room, encloses, place
+from mteqa.files.schema import Entry, Where, choice
+from mteqa.files.values import as_number
+from mteqa.worlds.house.annotations import House, Item, Point, Room, encloses, place
+from mteqa.worlds.house.catalog import CATALOG, Surface, draw_color, holds, surfaces, typical_size
 from mteqa.worlds.sources.handwritten_space import LEVEL_SLACK, WallSpace
-from mteqa.worlds.sources.plan import COMPASS, Plan, color_name, label, with_side
+from mteqa.worlds.sources.plan import COMPASS, At, Plan, Side, color_name, label, with_side
 from mteqa.worlds.sources.validation import item_fault
 from mteqa.worlds.sources.walls import TOUCHING, Wall, walls_of
 
-_KEYS = (
-    *("category", "name", "room", "at", "against", "on", "in"),
-    *("facing", "size", "color", "elevation"),
-)
-_ALIASES = {"type": "category", "colour": "color", "position": "at", "inside": "in"}
 _HUNG = {"painting": 1.2, "mirror": 1.1, "wall clock": 1.7}
 """The usual heights of their lower edges."""
 _APART = 0.02
 """Metres that are left between things on one surface."""
+
+
+@frozen
+class _Object(Entry):
+    category: str
+    name: str | None = None
+    room: str | None = None
+    at: At | None = None
+    against: Side | None = None
+    on: str | None = None
+    in_: str | None = None
+    facing: str | None = None
+    size: (
+        Annotated[tuple[float, float, float], "[width, height, depth] in finite numbers"] | None
+    ) = None
+    color: str | None = None
+    elevation: float | None = None
+
+    aliases: ClassVar = {"type": "category", "colour": "color", "position": "at", "inside": "in"}
+
+    @property
+    def holder(self) -> str | None:
+        return self.on or self.in_
 
 
 class _Placed:
@@ -65,31 +85,30 @@ class _Placed:
             self.space(item.room).add(item)
 
 
-def read_objects(root: Fields, plan: Plan) -> tuple[Item, ...]:
+def read_objects(listed: list[Any], where: Where, plan: Plan) -> tuple[Item, ...]:
     entries = [
-        root.nested(entry, f"object {number}", _KEYS, _ALIASES)
-        for number, entry in enumerate(root.entries("objects"), 1)
+        evolve(entry, where=evolve(entry.where, what=f"{entry.where.what} ({entry.category})"))
+        for entry in where.each(listed, _Object, "object")
     ]
-    entries = [evolve(each, what=f"{each.what} ({each.text('category')})") for each in entries]
     placed = _Placed(plan.house)
     bounds = np.array([shapely.Polygon(room.outline).bounds for room in plan.house.rooms])
     # What has a place of its own goes first, so that the rest can keep out of its way.
-    for index, fields in sorted(enumerate(entries), key=lambda pair: _turn(pair[1])):
-        item = _unplaced(index, fields)
-        if "on" in fields or "in" in fields:
-            item = _resting(item, fields, _parent(fields, plan, placed), placed)
+    for index, entry in sorted(enumerate(entries), key=lambda pair: _turn(pair[1])):
+        item = _unplaced(index, entry)
+        if entry.holder:
+            item = _resting(item, entry, _parent(entry, plan, placed), placed)
         else:
-            item = _standing(item, fields, plan, _room(fields, plan, bounds), placed)
+            item = _standing(item, entry, plan, _room(entry, plan, bounds), placed)
         if fault := item_fault(item):
-            raise fields.error(fault)
-        placed.add(item, fields.text("name", None))
+            raise entry.where.error(fault)
+        placed.add(item, entry.name)
     items = tuple(placed.items[index] for index in range(len(entries)))
     _warn_of_guesses(items, plan.house.name)
     return items
 
 
-def _turn(fields: Fields) -> int:
-    return 2 if "on" in fields or "in" in fields else 0 if "at" in fields else 1
+def _turn(entry: _Object) -> int:
+    return 2 if entry.holder else 0 if entry.at else 1
 
 
 def _warn_of_guesses(items: tuple[Item, ...], name: str) -> None:
@@ -99,21 +118,25 @@ def _warn_of_guesses(items: tuple[Item, ...], name: str) -> None:
         warnings.warn(message + hints, HouseWarning, stacklevel=1)
 
 
-def _unplaced(index: int, fields: Fields) -> Item:
-    category = canonical(fields.text("category"))
+def _unplaced(index: int, entry: _Object) -> Item:
+    category = canonical(entry.category)
     width, height, depth = typical_size(category)
-    if "size" in fields:
-        width, height, depth = fields.numbers("size", "[width, height, depth]")
+    if entry.size:
+        width, height, depth = entry.size
     # Keyed by its own entry, so that editing one object does not recolour the others.
-    where = [label(fields.text(key, "")) for key in ("name", "room", "on", "in", "against")]
-    at = fields.numbers("at", "[x, z]") if "at" in fields else ()
-    rng = Random(f"{category}{where}{at}".encode(errors="replace"))
+    names = [
+        label(each or "") for each in (entry.name, entry.room, entry.on, entry.in_, entry.against)
+    ]
+    at = entry.at or ()
+    rng = Random(f"{category}{names}{at}".encode(errors="replace"))
     style = int(rng.random() * 2**31)
-    color = color_name(fields, "color") if "color" in fields else draw_color(category, rng)
-    guessed = "size" not in fields and category not in CATALOG
+    color = (
+        color_name(entry.where, "color", entry.color) if entry.color else draw_color(category, rng)
+    )
+    guessed = entry.size is None and category not in CATALOG
     item = Item(index, category, 0, (0, 0, 0), (width, height, depth), 0, color, style)
     if fault := item_fault(item):
-        raise fields.error(fault, "size")
+        raise entry.where.error(fault, "size")
     return evolve(item, estimated=guessed)
 
 
@@ -121,12 +144,12 @@ def _yaw_towards(direction: Point) -> float:
     return round(math.degrees(math.atan2(-direction[0], -direction[1])), 6) % 360
 
 
-def _facing(fields: Fields, default: float) -> float:
-    if "facing" not in fields:
+def _facing(entry: _Object, default: float) -> float:
+    if entry.facing is None:
         return default
-    if (degrees := as_number(fields.get("facing"))) is not None:
+    if (degrees := as_number(entry.facing)) is not None:
         return degrees % 360
-    return _yaw_towards(COMPASS[fields.choice("facing", COMPASS)])
+    return _yaw_towards(COMPASS[choice(entry.where, "facing", entry.facing, COMPASS)])
 
 
 def _moved(item: Item, point: Point, bottom: float, yaw: float) -> Item:
@@ -139,65 +162,67 @@ def _shape(item: Item) -> shapely.Polygon:
     return shapely.Polygon(item.footprint)
 
 
-def _standing(item: Item, fields: Fields, plan: Plan, room: Room, placed: _Placed) -> Item:
+def _standing(item: Item, entry: _Object, plan: Plan, room: Room, placed: _Placed) -> Item:
     house, space = plan.house, placed.space(room.id)
     item = evolve(item, room=room.id)
-    bottom = fields.number("elevation", _HUNG.get(item.category, 0.0))
+    bottom = _HUNG.get(item.category, 0.0) if entry.elevation is None else entry.elevation
     if bottom < 0 or bottom + item.size[1] > house.height + 1e-6:
         span = f"{bottom:g} to {bottom + item.size[1]:g} m"
         fix = 'Change its "size" or its "elevation".'
-        raise fields.error(f"it reaches from {span} in a room {house.height:g} m high. {fix}")
-    walls = with_side(fields, "against", walls_of(room), "wall")
-    if "at" not in fields:
+        raise entry.where.error(f"it reaches from {span} in a room {house.height:g} m high. {fix}")
+    walls = with_side(entry.where, "against", entry.against, walls_of(room), "wall")
+    if entry.at is None:
 
         def placing(wall: Wall, offset: float) -> Item:
-            return _against(item, fields, wall, offset, bottom, house)
+            return _against(item, entry, wall, offset, bottom, house)
 
         if fitted := space.first_fit(walls, placing, bottom, bottom + item.size[1]):
             return fitted
         fix = 'Give it "at: [x, z]" or a smaller "size".'
-        raise fields.error(f"no wall of the {plan.names[room.id]} has room for it. {fix}")
-    x, z = fields.numbers("at", "[x, z]")
+        raise entry.where.error(f"no wall of the {plan.names[room.id]} has room for it. {fix}")
+    x, z = entry.at
     wall = min(walls, key=lambda each: each.distance((x, z)))
-    if "against" in fields or item.category in _HUNG:
-        item = _against(item, fields, wall, wall.project((x, z))[0], bottom, house)
+    if entry.against or item.category in _HUNG:
+        item = _against(item, entry, wall, wall.project((x, z))[0], bottom, house)
     else:
-        item = _moved(item, (x, z), bottom, _facing(fields, _yaw_towards(wall.inward)))
+        item = _moved(item, (x, z), bottom, _facing(entry, _yaw_towards(wall.inward)))
     if not space.floor.contains(_shape(item)):
         size = f"{item.size[0]:g} m wide and {item.size[2]:g} m deep"
         fix = '"at" is its centre: move it, turn it with "facing", or give a smaller "size".'
-        raise fields.error(f"at {size} it sticks out of the {plan.names[room.id]}. {fix}", "at")
+        raise entry.where.error(
+            f"at {size} it sticks out of the {plan.names[room.id]}. {fix}", "at"
+        )
     return item
 
 
-def _room(fields: Fields, plan: Plan, bounds: NDArray[np.float64]) -> Room:
+def _room(entry: _Object, plan: Plan, bounds: NDArray[np.float64]) -> Room:
     """`bounds` is (rooms, 4): the least x and z of each room, and then the greatest."""
-    named = plan.room(fields, "room", fields.text("room")) if "room" in fields else None
-    if "at" not in fields:
+    named = plan.room(entry.where, "room", entry.room) if entry.room else None
+    if entry.at is None:
         if named is None:
-            raise fields.error('it has no place. Give "at: [x, z]", "room", "on" or "in".')
+            raise entry.where.error('it has no place. Give "at: [x, z]", "room", "on" or "in".')
         return named
-    x, z = fields.numbers("at", "[x, z]")
+    x, z = entry.at
     in_bounds = ((bounds[:, :2] - TOUCHING < (x, z)) & (bounds[:, 2:] + TOUCHING > (x, z))).all(1)
     around = [plan.house.rooms[index] for index in np.flatnonzero(in_bounds)]
     rooms = [named] if named else around
     on_wall = (each for each in rooms if min(w.distance((x, z)) for w in walls_of(each)) < 1e-6)
     touching = list(on_wall)
     if len(touching) > 1:
-        raise fields.error(f'[{x:g}, {z:g}] is on a wall between rooms. Add a "room".', "at")
+        raise entry.where.error(f'[{x:g}, {z:g}] is on a wall between rooms. Add a "room".', "at")
     room = next(iter(touching or [each for each in around if encloses(each.outline, x, z)]), None)
     if room is None or room not in rooms:
         found = f"in the {plan.names[room.id]}" if room else "outside every room"
         fix = '"at" is measured from the origin of the house, not from the corner of a room.'
-        raise fields.error(f"[{x:g}, {z:g}] is {found}. {fix}", "at")
+        raise entry.where.error(f"[{x:g}, {z:g}] is {found}. {fix}", "at")
     return room
 
 
 def _against(
-    item: Item, fields: Fields, wall: Wall, offset: float, bottom: float, house: House
+    item: Item, entry: _Object, wall: Wall, offset: float, bottom: float, house: House
 ) -> Item:
     away = _yaw_towards(wall.inward)
-    yaw = _facing(fields, away)
+    yaw = _facing(entry, away)
     turn = math.radians(yaw - away)
     reach = abs(math.cos(turn)) * item.size[2] + abs(math.sin(turn)) * item.size[0]
     gap = (reach + house.wall_thickness) / 2 + 0.005
@@ -205,52 +230,52 @@ def _against(
     return _moved(item, (x + nx * gap, z + nz * gap), bottom, yaw)
 
 
-def _parent(fields: Fields, plan: Plan, placed: _Placed) -> Item:
-    key = "on" if "on" in fields else "in"
+def _parent(entry: _Object, plan: Plan, placed: _Placed) -> Item:
+    key = "on" if entry.on else "in"
     for other in ("in", "against", "elevation"):
-        if other in fields and other != key:
-            raise fields.error(f'"{key}" and "{other}" cannot both place it. Keep one.', other)
-    name = fields.text(key)
-    room = plan.room(fields, "room", fields.text("room")).id if "room" in fields else None
+        if other in entry.where.written and other != key:
+            raise entry.where.error(f'"{key}" and "{other}" cannot both place it. Keep one.', other)
+    name = str(entry.holder)
+    room = plan.room(entry.where, "room", entry.room).id if entry.room else None
     categories = placed.by_category[room]
     found = [each for each in placed.named.get(label(name), ()) if room in (None, each.room)]
     if not found:
         found = [each for meant in matches(name, categories) for each in categories[meant]]
-    if len(found) > 1 and "at" in fields:
-        point = shapely.Point(fields.numbers("at", "[x, z]"))
+    if len(found) > 1 and entry.at:
+        point = shapely.Point(entry.at)
         covering = shapely.covers([placed.shapes[each.id] for each in found], point)
         found = [found[index] for index in np.flatnonzero(covering)] or found
     if len(found) > 1:
         fix = 'Add its "room", or give that object a "name" and use it here.'
-        raise fields.error(f'{len(found)} objects fit "{name}". {fix}', key)
+        raise entry.where.error(f'{len(found)} objects fit "{name}". {fix}', key)
     if not found:
         hint = did_you_mean(name, [*placed.named, *categories]) or " List it before this object."
         if label(name) in map(label, plan.names):
             hint = f' For a room, write "room: {name}".'
-        raise fields.error(f'there is no "{name}" for it to be {key}.{hint}', key)
+        raise entry.where.error(f'there is no "{name}" for it to be {key}.{hint}', key)
     return found[0]
 
 
-def _resting(item: Item, fields: Fields, parent: Item, placed: _Placed) -> Item:
-    key = "on" if "on" in fields else "in"
+def _resting(item: Item, entry: _Object, parent: Item, placed: _Placed) -> Item:
+    key = "on" if entry.on else "in"
     item = evolve(item, room=parent.room, parent=parent.id)
-    yaw = _facing(fields, parent.yaw)
+    yaw = _facing(entry, parent.yaw)
     offered = _surfaces(parent, key, item.size[1])
     if not offered:
         fix = 'Write "on", or give a smaller "size".'
-        raise fields.error(f"the {parent.category} has no inside that it fits. {fix}", key)
-    if "at" in fields:
-        x, z = fields.numbers("at", "[x, z]")
+        raise entry.where.error(f"the {parent.category} has no inside that it fits. {fix}", key)
+    if entry.at:
+        x, z = entry.at
         if not _shape(parent).covers(shapely.Point(x, z)):
             centre = f"whose centre is at [{parent.center[0]:g}, {parent.center[2]:g}]"
-            raise fields.error(f"[{x:g}, {z:g}] is off the {parent.category}, {centre}.", "at")
+            raise entry.where.error(f"[{x:g}, {z:g}] is off the {parent.category}, {centre}.", "at")
         item = evolve(item, enclosed=offered[0].enclosed)
         return _moved(item, (x, z), parent.bottom + offered[0].height, yaw)
     for surface in offered:
         if fitted := _first_fit_on(surface, parent, evolve(item, yaw=yaw), placed):
             return evolve(fitted, enclosed=surface.enclosed)
     fix = 'Give it "at: [x, z]" or a smaller "size".'
-    raise fields.error(f"there is no room left {key} the {parent.category}. {fix}", key)
+    raise entry.where.error(f"there is no room left {key} the {parent.category}. {fix}", key)
 
 
 def _first_fit_on(surface: Surface, parent: Item, item: Item, placed: _Placed) -> Item | None:

@@ -15,7 +15,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from mteqa.worlds.house import House, Item, Opening, Room, plain_sum
+from mteqa.worlds.house.annotations import House, Item, Opening, Room, plain_sum
 from mteqa.worlds.sources.walls import Wall
 
 Rectangles = NDArray[np.float64]

@@ -13,7 +13,7 @@ from typing import Any
 from attrs import evolve
 
 from mteqa.dsl.lexicon import canonical
-from mteqa.worlds.house import House, Opening
+from mteqa.worlds.house.annotations import House, Opening
 from mteqa.worlds.sources.assets import Assets
 from mteqa.worlds.sources.holodeck_objects import read_objects
 from mteqa.worlds.sources.procthor import (

@@ -13,8 +13,8 @@ from attrs import evolve
 
 from mteqa.dsl.lexicon import canonical, is_known
 from mteqa.errors import HouseWarning
-from mteqa.files.fields import as_number
-from mteqa.worlds.house import Item, Point, place
+from mteqa.files.values import as_number
+from mteqa.worlds.house.annotations import Item, Point, place
 from mteqa.worlds.sources.procthor_objects import THINNEST, Setting, read_item
 from mteqa.worlds.sources.resting import fit_to_children
 from mteqa.worlds.sources.unity import Entry, on_floor

@@ -15,7 +15,7 @@ from mteqa.files.lines import count_lines, line_at
 from mteqa.files.paths import user_path
 from mteqa.files.text import parse_json, read_text, stamp, unfenced
 from mteqa.files.yamlfile import read_yaml
-from mteqa.worlds.house import House
+from mteqa.worlds.house.annotations import House
 from mteqa.worlds.sources.assets import DATABASE_NAME, find_assets
 from mteqa.worlds.sources.handwritten import read_handwritten
 from mteqa.worlds.sources.holodeck import is_holodeck, read_holodeck
@@ -48,7 +48,7 @@ class Lookup(NamedTuple):
         """A stored Habitat scene is looked for in the dataset that is named now."""
         if house.scan is None or self.scene_dataset is None:
             return house
-        from mteqa.worlds.habitat.scenes import config_at
+        from mteqa.worlds.simulators.habitat.scenes import config_at
 
         dataset = str(config_at(self.scene_dataset, house.name))
         return evolve(house, scan=evolve(house.scan, dataset=dataset))
@@ -69,7 +69,7 @@ def load_house(
     """
     name, lookup = str(spec).strip(), Lookup.of(assets, scene_dataset)
     if is_scene(name):
-        from mteqa.worlds.habitat.scenes import load_scene
+        from mteqa.worlds.simulators.habitat.scenes import load_scene
 
         return load_scene(name.partition(":")[2], lookup.scene_dataset)
     if (seeds := _seeds(name)) is not None:
@@ -90,7 +90,7 @@ def house_names(spec: str | Path, scene_dataset: Path | None = None) -> list[str
     "habitat:*", or one house."""
     name = str(spec).strip()
     if is_scene(name):
-        from mteqa.worlds.habitat.scenes import scene_names
+        from mteqa.worlds.simulators.habitat.scenes import scene_names
 
         return scene_names(name.partition(":")[2], scene_dataset)
     if (seeds := _seeds(name)) is not None:

@@ -11,9 +11,9 @@ from typing import Any
 from attrs import evolve
 
 from mteqa.dsl.lexicon import canonical
-from mteqa.files.fields import as_number
-from mteqa.worlds.colors import Rgb
-from mteqa.worlds.house import House, Opening, Room
+from mteqa.files.values import as_number
+from mteqa.worlds.house.annotations import House, Opening, Room
+from mteqa.worlds.house.colors import Rgb
 from mteqa.worlds.sources.assets import Assets
 from mteqa.worlds.sources.procthor_objects import read_objects
 from mteqa.worlds.sources.unity import Entry, on_floor

@@ -11,8 +11,8 @@ from attrs import evolve, frozen
 
 from mteqa.dsl.lexicon import canonical
 from mteqa.errors import HouseWarning
-from mteqa.worlds.catalog import CATALOG, draw_color, holds, typical_size
-from mteqa.worlds.house import House, Item, Outline, Point, Vector, place
+from mteqa.worlds.house.annotations import House, Item, Outline, Point, Vector, place
+from mteqa.worlds.house.catalog import CATALOG, draw_color, holds, typical_size
 from mteqa.worlds.sources.assets import DATABASE_NAME, Assets, spelt_category
 from mteqa.worlds.sources.resting import fit_to_children
 from mteqa.worlds.sources.unity import Entry, on_floor, upright

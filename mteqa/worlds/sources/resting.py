@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from mteqa.worlds.catalog import holds
-from mteqa.worlds.house import Item, encloses
+from mteqa.worlds.house.annotations import Item, encloses
+from mteqa.worlds.house.catalog import holds
 
 _TOUCHING = 0.02
 _SHELF_GAP = 0.1

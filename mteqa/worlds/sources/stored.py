@@ -5,131 +5,54 @@ from __future__ import annotations
 import gzip
 import hashlib
 import json
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
-import attrs
+from attrs import evolve, frozen
+from cattrs import Converter
 
 from mteqa.errors import HouseError
 from mteqa.files.atomic import replacing
-from mteqa.files.fields import read_fields, shown
-from mteqa.worlds.house import House, Item, Opening, Room, Scan
+from mteqa.files.schema import Where, structure
+from mteqa.files.values import shown
+from mteqa.worlds.house.annotations import House, Item, Opening, Room, Scan, Vector
 
 FORMAT = "mteqa-house"
 VERSION = 1
 
-_Convert = Callable[[Any], Any]
-"""Returns a value in its one proper type, or raises a ValueError that says what that is."""
+_WRITER = Converter()
+_WRITER.register_unstructure_hook(float, float)  # A house built in Python may have 2 for 2.0.
+_WRITER.register_unstructure_hook(int, int)
+_WRITER.register_unstructure_hook(bool, bool)
+_FINGERPRINTS = WeakKeyDictionary[House, str]()
 
 
-def _number(value: Any) -> float:
-    if type(value) is float:
-        return value
-    if isinstance(value, bool) or not hasattr(value, "__float__") or abs(value) > 1e30:
-        raise ValueError("numbers")
-    return float(value)
-
-
-def _whole(value: Any) -> int:
-    if type(value) is not int and not _number(value).is_integer():
-        raise ValueError("whole numbers")
-    return int(value)
-
-
-def _exactly(kind: type, words: str) -> _Convert:
-    def convert(value: Any) -> Any:
-        if not isinstance(value, kind):
-            raise ValueError(words)
-        return value
-
-    return convert
-
-
-def _one_of(*options: object) -> _Convert:
-    def convert(value: Any) -> Any:
-        if value not in options:
-            raise ValueError(" or ".join(map(json.dumps, options)))
-        return options[options.index(value)]
-
-    return convert
-
-
-def _tuple(part: _Convert, length: int | None = None) -> _Convert:
-    def convert(value: Any) -> tuple[Any, ...]:
-        if not isinstance(value, list | tuple) or length not in (None, len(value)):
-            raise ValueError(f"a list of {length}" if length else "a list")
-        return tuple(map(part, value))
-
-    return convert
-
-
-def _optional(convert: _Convert) -> _Convert:
-    return lambda value: None if value is None else convert(value)
-
-
-_text, _flag, _list = _exactly(str, "text"), _one_of(True, False), _exactly(list, "a list")
-_point, _vector, _rgb = _tuple(_number, 2), _tuple(_number, 3), _tuple(_whole, 3)
-_PARTS: dict[str, type] = {"rooms": Room, "objects": Item, "openings": Opening}
-_FIELDS: dict[type, dict[str, _Convert]] = {
-    House: {"height": _number, "wall_thickness": _number, "sun": _vector},
-    Scan: {
-        "dataset": _text,
-        "scene": _text,
-        "floor": _number,
-        "ids": _tuple(_whole),
-        "digest": _text,
-    },
-    Room: {
-        "id": _whole,
-        "type": _text,
-        "outline": _tuple(_point),
-        "wall_color": _rgb,
-        "floor_color": _rgb,
-        "flooring": _one_of("plain", "planks", "tiles"),
-        "light": _vector,
-    },
-    Opening: {
-        "kind": _one_of("door", "open", "window", "front door"),
-        "start": _point,
-        "end": _point,
-        "bottom": _number,
-        "top": _number,
-    },
-    Item: {
-        "id": _whole,
-        "category": _text,
-        "room": _whole,
-        "center": _vector,
-        "size": _vector,
-        "yaw": _number,
-        "color": _text,
-        "style": _whole,
-        "parent": _optional(_whole),
-        "enclosed": _flag,
-        "levels": _tuple(_number),
-        "outline": _optional(_tuple(_point)),
-        "estimated": _flag,
-    },
-}
-_REQUIRED = {
-    kind: [field.name for field in attrs.fields(kind) if field.default is attrs.NOTHING]
-    for kind in (*_PARTS.values(), Scan)
-}
-
-
-def _plain(thing: object) -> dict[str, Any]:
-    return {key: convert(getattr(thing, key)) for key, convert in _FIELDS[type(thing)].items()}
+@frozen
+class _Document:
+    rooms: list[Any]
+    objects: list[Any]
+    openings: list[Any]
+    height: float = 2.6
+    wall_thickness: float = 0.1
+    sun: Vector = (0.45, 0.8, 0.3)
+    scan: Any = None
+    name: Any = None
+    format: str = FORMAT
+    version: int = VERSION
 
 
 def _content(house: House) -> dict[str, Any]:
-    return _plain(house) | {key: list(map(_plain, getattr(house, key))) for key in _PARTS}
+    """In the order on which every stored hash depends."""
+    plain = _WRITER.unstructure(house)
+    keys = "height", "wall_thickness", "sun", "rooms", "objects", "openings"
+    return {key: plain[key] for key in keys}
 
 
 def house_to_json(house: House) -> str:
     """One line, with no line end: the whole of a .json file, or a line of a .jsonl file."""
     document = {"format": FORMAT, "version": VERSION, "name": house.name} | _content(house)
-    document |= {"scan": _plain(house.scan)} if house.scan else {}
+    document |= {"scan": _WRITER.unstructure(house.scan)} if house.scan else {}
     return json.dumps(document, separators=(",", ":"))
 
 
@@ -142,9 +65,11 @@ def write_house(house: House, path: Path) -> None:
 
 def fingerprint(house: House) -> str:
     """Sixteen hex digits that follow everything in a house but its name, and where its scene is."""
-    scan = [_plain(attrs.evolve(house.scan, dataset=""))] if house.scan else []
-    text = json.dumps(_micrometres([*_content(house).values(), *scan]))
-    return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+    if house not in _FINGERPRINTS:
+        scan = [_WRITER.unstructure(evolve(house.scan, dataset=""))] if house.scan else []
+        text = json.dumps(_micrometres([*_content(house).values(), *scan]))
+        _FINGERPRINTS[house] = hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+    return _FINGERPRINTS[house]
 
 
 def _micrometres(values: Any) -> list[Any]:
@@ -167,31 +92,20 @@ def read_stored(document: dict[str, Any], name: str) -> House:
     if (version := document.get("version")) != VERSION:
         found = f"{name} is in version {shown(version)} of the house format"
         raise HouseError(f"{found}, and this release reads version {VERSION}. Upgrade mteqa.")
-    header = dict.fromkeys(("format", "version", "name"), lambda value: value)
-    known = header | _FIELDS[House] | dict.fromkeys(_PARTS, _list) | {"scan": lambda value: value}
-    values = _converted(document, name, "the house", known, list(_PARTS))
-    for key, kind in _PARTS.items():
-        values[key] = tuple(
-            kind(**_converted(entry, name, f"{key[:-1]} {index}", _FIELDS[kind], _REQUIRED[kind]))
-            for index, entry in enumerate(values[key])
-        )
-    if "scan" in values:
-        values["scan"] = Scan(
-            **_converted(values["scan"], name, "its scan", _FIELDS[Scan], _REQUIRED[Scan])
-        )
-    return House(name, **{key: value for key, value in values.items() if key not in header})
+    where = Where(name, "the house", HouseError)
+    stored = structure(document, _Document, where)
 
+    def each(entries: list[Any], kind: type, noun: str) -> tuple[Any, ...]:
+        places = (where.inside(f"{noun} {index}") for index in range(len(entries)))
+        return tuple(map(structure, entries, [kind] * len(entries), places))
 
-def _converted(
-    entry: object, name: str, what: str, known: dict[str, _Convert], required: list[str]
-) -> dict[str, Any]:
-    fields = read_fields(entry, name, what, known, error_type=HouseError)
-    for key in required:
-        fields.get(key)
-    values = {}
-    for key, value in fields.values.items():
-        try:
-            values[key] = known[key](value)
-        except ValueError as expected:
-            raise fields.error(f'"{key}" takes {expected}, not {shown(value)}.', key) from None
-    return values
+    return House(
+        name=name,
+        rooms=each(stored.rooms, Room, "room"),
+        objects=each(stored.objects, Item, "object"),
+        openings=each(stored.openings, Opening, "opening"),
+        height=stored.height,
+        wall_thickness=stored.wall_thickness,
+        sun=stored.sun,
+        scan=stored.scan and structure(stored.scan, Scan, where.inside("its scan")),
+    )

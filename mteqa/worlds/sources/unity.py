@@ -12,8 +12,8 @@ from typing import Any
 from attrs import frozen
 
 from mteqa.errors import HouseError
-from mteqa.files.fields import as_number, shown
-from mteqa.worlds.house import Point, Vector
+from mteqa.files.values import as_number, shown
+from mteqa.worlds.house.annotations import Point, Vector
 from mteqa.worlds.sources.validation import check_count
 
 

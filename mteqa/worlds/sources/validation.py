@@ -10,8 +10,8 @@ from collections.abc import Sequence
 import shapely
 
 from mteqa.errors import HouseError, did_you_mean
-from mteqa.worlds.colors import COLORS
-from mteqa.worlds.house import House, Item, Opening, Outline, Room, signed_area
+from mteqa.worlds.house.annotations import House, Item, Opening, Outline, Room, signed_area
+from mteqa.worlds.house.colors import COLORS
 
 MAX_ROOMS = 200
 MAX_OBJECTS = 5_000

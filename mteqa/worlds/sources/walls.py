@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from mteqa.worlds.house import House, Outline, Point, Room, edges, signed_area
+from mteqa.worlds.house.annotations import House, Outline, Point, Room, edges, signed_area
 
 TOUCHING = 0.01
 """Metres within which two walls are the same wall."""

@@ -9,18 +9,19 @@ import pytest
 
 import mteqa
 from mteqa import testing
-from mteqa.agents.registry import MAPPER, WEIGHTS
+from mteqa.agents.registry import MAPPER
+from mteqa.agents.weights import WEIGHTS
 from mteqa.dsl.checker import check
 from mteqa.dsl.types import OBJECTS, POSITION, THINGS
-from mteqa.executor.bindings import wire
-from mteqa.executor.core import LANGUAGE
+from mteqa.executor.binding.wiring import wire
 from mteqa.executor.episode import Episode
 from mteqa.executor.interpreter import Interpreter
-from mteqa.executor.reference import Situation
+from mteqa.executor.semantics.base_language import LANGUAGE
+from mteqa.executor.semantics.reference import Situation
 from mteqa.testing.generating import ALL, draw_program
 from mteqa.testing.sketches import draw_sketch
-from mteqa.worlds.builtin import BuiltinSimulator
 from mteqa.worlds.simulator import Observation, Sensors
+from mteqa.worlds.simulators.builtin import BuiltinSimulator
 
 QUESTION = "Is the bed in the bedroom bigger than the fridge in the kitchen?"
 
@@ -104,7 +105,7 @@ def test_it_passes_the_module_checks():
 def test_every_op_of_the_language_is_answered_from_the_map():
     """With true percepts, so that what is tested is the map and the modules that read it."""
     agent, rng = mteqa.load_agent("mapper", ["perceive=oracle"]), Random(0)
-    ops = [name for name, op in LANGUAGE.ops.items() if op.slots]
+    ops = [name for name, op in LANGUAGE.ops.items() if op.slots and name != "answer"]
     assert all(
         agent.own[0].source.module_for(LANGUAGE.ops[n], LANGUAGE.ops[n].slots[0]) for n in ops
     )

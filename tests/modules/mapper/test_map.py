@@ -8,16 +8,16 @@ import pytest
 import shapely
 
 import mteqa
-from mteqa.executor.bindings import wire
-from mteqa.executor.core import LANGUAGE
+from mteqa.executor.binding.wiring import wire
 from mteqa.executor.episode import Episode
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.scheduler import alone
+from mteqa.executor.semantics.base_language import LANGUAGE
 from mteqa.modules.mapper.boxes import footprint, overlap, separation
 from mteqa.modules.mapper.instances import PAINTS, REAL
 from mteqa.modules.mapper.merging import merge
 from mteqa.modules.mapper.perception.graph import graph_of
-from mteqa.worlds.builtin import BuiltinSimulator
+from mteqa.worlds.simulators.builtin import BuiltinSimulator
 
 
 def test_one_wrong_link_does_not_join_two_clusters():

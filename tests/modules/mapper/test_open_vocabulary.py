@@ -8,8 +8,8 @@ import pytest
 import mteqa
 from mteqa.agents.registry import REGISTRY
 from mteqa.modules.mapper.boxes import measured
-from mteqa.worlds.colors import COLORS
-from mteqa.worlds.mesh import FIRST_OBJECT
+from mteqa.worlds.house.colors import COLORS
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT
 from mteqa.worlds.simulator import Sensors
 
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import mteqa
-from mteqa.analysis.replay import first_difference
-from mteqa.analysis.swaps import PERCEPTION, Swaps
-from mteqa.executor.interpreter import Interpreter
+from mteqa.analysis.diagnosis.swaps import Swaps
+from mteqa.analysis.replay.rerun import first_difference
+from mteqa.evaluation.setup import Setup
 from mteqa.executor.scheduler import alone
-from mteqa.worlds.mesh import FIRST_OBJECT
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT
 
 QUESTION = "Is the bed bigger than the toilet?"
 
@@ -81,11 +81,11 @@ def test_a_binding_that_would_do_nothing_is_refused(flat, agent, use, complaint)
 
 def test_a_swap_in_a_diagnosis_is_the_run_with_that_binding(flat):
     own = mteqa.run(QUESTION, flat)
-    interpreter = Interpreter(own.origin.language, own.origin.simulator)
-    swaps = Swaps(interpreter, own.episode, own.origin.wiring)
+    setup = Setup(own.origin.loaded, mteqa.load_agent("mapper"), own.origin.world)
+    swaps = Swaps(setup, own.episode)
     for places, use in (
         ((), []),
-        ([PERCEPTION, (0, "select")], ["perceive=oracle", "0.select=oracle"]),
+        (["perceive", "nav_object#1.select"], ["perceive=oracle", "0.select=oracle"]),
     ):
         swapped, bound = alone(swaps.trace(places)), mteqa.run(QUESTION, flat, use=use)
         assert first_difference(swapped, bound) is None

@@ -7,9 +7,9 @@ from attrs import evolve
 import mteqa
 from mteqa.tasks.chores.definitions import read_definitions
 from mteqa.tasks.chores.goals import progress
-from mteqa.tasks.chores.wording import goal_for
-from mteqa.worlds.house import Item
-from mteqa.worlds.things.layout import Layout, Thing
+from mteqa.tasks.chores.task_parser import goal_for
+from mteqa.worlds.house.annotations import Item
+from mteqa.worlds.simulators.things.layout import Layout, Thing
 
 TEACH = {
     **dict.fromkeys(["Clean X", "Clean All X"], "Plate"),

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 
 import mteqa
 from mteqa.worlds.simulator import Sensors
-from mteqa.worlds.things.kinds import VERBS
-from mteqa.worlds.things.layout import Layout
-from mteqa.worlds.things.rules import Refused, interact, named
-from mteqa.worlds.things.simulator import Home, HomeSimulator
+from mteqa.worlds.simulators.things.kinds import VERBS
+from mteqa.worlds.simulators.things.layout import Layout
+from mteqa.worlds.simulators.things.rules import Refused, interact, named
+from mteqa.worlds.simulators.things.simulator import Home, HomeSimulator
 
 
 def after(layout, script):

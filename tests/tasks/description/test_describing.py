@@ -6,12 +6,12 @@ from PIL import Image
 
 import mteqa
 import mteqa.gym
-from mteqa.agents.description import REWARDS
-from mteqa.api.description import score_descriptions
+from mteqa.tasks.description.agents import REWARDS
+from mteqa.tasks.description.api import score_descriptions
 from mteqa.tasks.description.claims import objects_named
 from mteqa.tasks.description.modules.selecting import contrast, spectral
 from mteqa.tasks.description.modules.vlm import sheet_of
-from mteqa.worlds.mesh import FIRST_OBJECT
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT
 from mteqa.worlds.simulator import Sensors
 
 
@@ -32,7 +32,7 @@ def test_each_sentence_cites_frames_that_show_its_objects(trace):
     house, sensors = trace.episode.house, Sensors(frozenset({"instances"}), 128, 128)
     for sentence in trace.measures["sentences"]:
         states = [trace.records[0].states[each] for each in sentence["frames"]]
-        ids = np.unique([e["instances"] for e in trace.trial.simulator.observe(states, sensors)])
+        ids = np.unique([e["instances"] for e in trace.origin.simulator.observe(states, sensors)])
         shown = {
             house.objects[each - FIRST_OBJECT].category for each in ids if each >= FIRST_OBJECT
         }
@@ -65,7 +65,7 @@ def test_one_picture_supports_less_than_the_whole_tour():
 
 def test_sd_selection_keeps_no_two_pictures_that_are_alike():
     def pictures(embedding):
-        from mteqa.agents.description import REGISTRY
+        from mteqa.tasks.description.agents import REGISTRY
 
         selector = REGISTRY.entries["sd"](embedding=embedding)
         return mteqa.describe("seed:2", use={"select_pictures": selector}, steps=40).measures[

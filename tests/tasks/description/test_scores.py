@@ -9,7 +9,7 @@ from attrs import evolve
 import mteqa
 from mteqa.tasks.description import pas as scoring
 from mteqa.tasks.description.claims import check_claims, name_overlap
-from mteqa.tasks.description.fog import explored
+from mteqa.tasks.description.coverage import explored
 from mteqa.tasks.description.metrics import load_metrics
 from mteqa.tasks.description.references import References, generated_references
 from mteqa.tasks.description.wordnet import wordnet

@@ -5,10 +5,10 @@ from random import Random
 import pytest
 
 import mteqa
-from mteqa.modules.asking.telling import Spot, Way, tell
+from mteqa.modules.asking.giving_directions import Spot, Way, tell
 from mteqa.tasks.dialog.modules.directions import steps_in
 from mteqa.tasks.dialog.prompts import farthest, prompts_in
-from mteqa.worlds.graphs.scans import Scans
+from mteqa.worlds.simulators.graphs.scans import Scans
 
 
 @pytest.fixture

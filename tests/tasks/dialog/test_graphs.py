@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import mteqa
-from mteqa.worlds.graphs.bearings import to_house, view_at
-from mteqa.worlds.graphs.scans import Scans
-from mteqa.worlds.graphs.simulator import Entry, GraphSimulator, Quest, hop
 from mteqa.worlds.simulator import Sensors
+from mteqa.worlds.simulators.graphs.bearings import to_house, view_at
+from mteqa.worlds.simulators.graphs.scans import Scans
+from mteqa.worlds.simulators.graphs.simulator import Entry, GraphSimulator, Quest, hop
 
 
 def walk(scans, start, view, *actions, scan="hall"):

@@ -4,11 +4,11 @@ import pytest
 from scipy.stats import t
 
 import mteqa
-from mteqa.api.dialog import trace_ndh
+from mteqa.tasks.dialog.api import trace_ndh
 from mteqa.tasks.dialog.modules.directions import steps_in
 from mteqa.tasks.dialog.records import Game, instances_of, read_instances
 from mteqa.tasks.dialog.scoring import paired_tests
-from mteqa.worlds.graphs.scans import Scans
+from mteqa.worlds.simulators.graphs.scans import Scans
 
 
 def results(*paths):

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 import mteqa
-from mteqa.agents.training.seq2seq import Seq2SeqRecipe, Tables
 from mteqa.executor.dialog import Dialog
 from mteqa.tasks.dialog.modules.seq2seq import ACTIONS, tokens_of
 from mteqa.tasks.dialog.records import read_instances
-from mteqa.worlds.graphs.scans import Scans
-from mteqa.worlds.graphs.simulator import Entry, GraphSimulator, Quest
+from mteqa.tasks.dialog.training import Seq2SeqRecipe, Tables
+from mteqa.worlds.simulators.graphs.scans import Scans
+from mteqa.worlds.simulators.graphs.simulator import Entry, GraphSimulator, Quest
 
 SMALL = "--hidden 24 --embedding 8 --batch 12 --dropout 0 --learning-rate 0.02 --supervision oracle"
 

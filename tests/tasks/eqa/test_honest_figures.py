@@ -8,7 +8,7 @@ import warnings
 import pytest
 
 import mteqa
-from mteqa.tasks.intervals import DIFFERENCE, SHARE, Tally
+from mteqa.evaluation.intervals import DIFFERENCE, SHARE, Tally
 
 BIGGER = "Is the bed bigger than the toilet?"
 WALLED_OFF = """

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from mteqa.evaluation.intervals import Tally
 from mteqa.tasks.eqa.metrics import difficulty, summarise
-from mteqa.tasks.intervals import Tally
 
 
 def result(house, answer, steps, oracle_steps, *legs, kind="colour"):

@@ -8,9 +8,9 @@ from collections import Counter
 import pytest
 
 import mteqa
+from mteqa.evaluation.sampling import identity_of
 from mteqa.tasks.eqa import benchmarks
-from mteqa.tasks.eqa.dataset import identity_of
-from mteqa.worlds import house
+from mteqa.worlds.house import annotations
 from mteqa.worlds.sources import fingerprint, house_names
 
 
@@ -38,9 +38,9 @@ def test_the_other_splits_have_houses_of_their_own_that_have_not_changed():
 
 def test_areas_do_not_depend_on_how_this_python_rounds_a_sum(monkeypatch):
     outlines = [room.outline for n in range(5) for room in mteqa.load_house(f"seed:{n}").rooms]
-    areas = list(map(house.signed_area, outlines))
-    monkeypatch.setattr(house, "sum", math.fsum, raising=False)
-    assert list(map(house.signed_area, outlines)) == areas
+    areas = list(map(annotations.signed_area, outlines))
+    monkeypatch.setattr(annotations, "sum", math.fsum, raising=False)
+    assert list(map(annotations.signed_area, outlines)) == areas
 
 
 def test_a_damaged_cache_is_rebuilt_and_a_wrong_identity_is_said(tmp_path, monkeypatch):

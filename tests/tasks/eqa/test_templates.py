@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 import pytest
 
 import mteqa
-from mteqa.dsl.printer import outline
+from mteqa.dsl.outline import outline
 from mteqa.tasks.eqa.benchmarks import benchmark
 
 

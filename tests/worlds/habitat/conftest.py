@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import trimesh
 
-from mteqa.worlds.build import house_mesh
-from mteqa.worlds.mesh import CEILING, FIRST_OBJECT, FLOOR
+from mteqa.worlds.rendering.house_mesh import house_mesh
+from mteqa.worlds.rendering.mesh import CEILING, FIRST_OBJECT, FLOOR
 
 NAME = "%%CONFIG_NAME_AS_ASSET_FILENAME%%"
 Z_UP = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)])

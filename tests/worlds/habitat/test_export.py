@@ -10,12 +10,12 @@ from attrs import evolve
 from scipy.spatial.transform import Rotation
 
 import mteqa
-from mteqa.worlds.build import house_mesh
-from mteqa.worlds.gltf import read_mesh
-from mteqa.worlds.habitat import stage
-from mteqa.worlds.habitat.export import export_house, scene_name
-from mteqa.worlds.mesh import FIRST_OBJECT
-from mteqa.worlds.shapes import objects_mesh
+from mteqa.worlds.rendering.gltf import read_mesh
+from mteqa.worlds.rendering.house_mesh import house_mesh
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT
+from mteqa.worlds.rendering.shapes import objects_mesh
+from mteqa.worlds.simulators.habitat import stage
+from mteqa.worlds.simulators.habitat.export import export_house, scene_name
 
 
 def read(path):

@@ -9,10 +9,10 @@ import pytest
 import mteqa
 from mteqa.testing import check_simulator
 from mteqa.worlds.body import ahead
-from mteqa.worlds.habitat import stage
-from mteqa.worlds.mesh import FIRST_OBJECT, WALL
-from mteqa.worlds.shapes import objects_mesh
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT, WALL
+from mteqa.worlds.rendering.shapes import objects_mesh
 from mteqa.worlds.simulator import Sensors
+from mteqa.worlds.simulators.habitat import stage
 
 pytestmark = [pytest.mark.habitat, pytest.mark.filterwarnings("ignore::mteqa.HouseWarning")]
 

@@ -8,10 +8,14 @@ import numpy as np
 import pytest
 
 import mteqa
-from mteqa.worlds.habitat import scenes, stage
-from mteqa.worlds.habitat.annotations import Annotations, Thing
-from mteqa.worlds.habitat.hm3d_labels import corrected, find_corrections, read_corrections
-from mteqa.worlds.habitat.scene_names import name_scenes
+from mteqa.worlds.simulators.habitat import scenes, stage
+from mteqa.worlds.simulators.habitat.annotations import Annotations, Thing
+from mteqa.worlds.simulators.habitat.hm3d_labels import (
+    corrected,
+    find_corrections,
+    read_corrections,
+)
+from mteqa.worlds.simulators.habitat.scene_names import name_scenes
 from mteqa.worlds.sources import house_names
 
 FOLDERS = [

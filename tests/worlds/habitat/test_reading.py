@@ -9,14 +9,14 @@ from attrs import evolve
 from scipy.spatial.transform import Rotation
 
 import mteqa
-from mteqa.worlds.barriers import solid_walls
-from mteqa.worlds.build import house_mesh
-from mteqa.worlds.habitat.annotations import Annotations, Box, Region, Thing
-from mteqa.worlds.habitat.navmesh import navigable, storeys
-from mteqa.worlds.habitat.reading import read_house
-from mteqa.worlds.habitat.rooms import outlines_of, type_of
-from mteqa.worlds.mesh import FIRST_OBJECT, Mesh, join
-from mteqa.worlds.render import Scene, render
+from mteqa.worlds.house.barriers import solid_walls
+from mteqa.worlds.rendering.house_mesh import house_mesh
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT, Mesh, join
+from mteqa.worlds.rendering.render import Scene, render
+from mteqa.worlds.simulators.habitat.annotations import Annotations, Box, Region, Thing
+from mteqa.worlds.simulators.habitat.navmesh import navigable, storeys
+from mteqa.worlds.simulators.habitat.reading import read_house
+from mteqa.worlds.simulators.habitat.rooms import outlines_of, type_of
 from mteqa.worlds.sources import fingerprint, write_house
 
 STOREY = 100

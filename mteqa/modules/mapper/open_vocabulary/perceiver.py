@@ -19,10 +19,10 @@ from mteqa.executor.percept import Detection, Percept
 from mteqa.modules.mapper.open_vocabulary.models import Classifier, Detector
 from mteqa.modules.mapper.perception.patches import cut, painted
 from mteqa.worlds.body import Body
-from mteqa.worlds.catalog import CATALOG, likeness
-from mteqa.worlds.colors import COLORS
-from mteqa.worlds.hues import color_shares
-from mteqa.worlds.render import Camera
+from mteqa.worlds.house.catalog import CATALOG, likeness
+from mteqa.worlds.house.colors import COLORS
+from mteqa.worlds.house.pixel_colors import color_shares
+from mteqa.worlds.rendering.render import Camera
 
 _ROOMS = (
     *("kitchen", "living room", "dining room", "bedroom", "bathroom", "office", "hallway"),

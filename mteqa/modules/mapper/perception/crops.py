@@ -13,9 +13,9 @@ import numpy as np
 
 from mteqa.modules.mapper.merging import Ints, Singles, merge
 from mteqa.modules.mapper.perception.graph import TEXTURE, Graph, soft
-from mteqa.worlds.colors import COLORS
 from mteqa.worlds.compiled import compiled
-from mteqa.worlds.floor import Floats
+from mteqa.worlds.house.colors import COLORS
+from mteqa.worlds.navigation.floor import Floats
 
 SIDE, CHANNELS = 20, 8
 _SHAPE = 40

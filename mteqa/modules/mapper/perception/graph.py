@@ -13,7 +13,7 @@ import numpy as np
 from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.modules.mapper.perception.patches import Bytes, Cut, cut, painted
 from mteqa.worlds.compiled import compiled, inlined
-from mteqa.worlds.floor import Floats
+from mteqa.worlds.navigation.floor import Floats
 
 PATCH_FEATURES, BORDER_FEATURES = 28, 24
 TEXTURE = 13, 14, 15, 17, 22, 27

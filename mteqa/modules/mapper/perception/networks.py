@@ -11,7 +11,7 @@ from torch.nn.functional import layer_norm, relu
 
 from mteqa.modules.mapper.perception.crops import CHANNELS, MEASURES, SIDE
 from mteqa.modules.mapper.perception.graph import BORDER_FEATURES, PATCH_FEATURES
-from mteqa.worlds.colors import COLORS
+from mteqa.worlds.house.colors import COLORS
 
 _PATCH, _BORDER, _ROUNDS = 48, 32, 3
 _WIDTH = 256

@@ -19,7 +19,7 @@ from mteqa.modules.mapper.perception.graph import Graph, graph_of
 from mteqa.modules.mapper.perception.networks import Eyes, Grouping, box_of
 from mteqa.modules.mapper.perception.regions import regions_of, summarise_regions
 from mteqa.worlds.body import Body
-from mteqa.worlds.render import Camera
+from mteqa.worlds.rendering.render import Camera
 
 SENSORS, RESOLUTION = ("rgb", "depth", "odometry", "collision"), 128
 """The map's too, so that the two share one rendering. The perceiver reads only the pictures."""

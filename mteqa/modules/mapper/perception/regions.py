@@ -8,7 +8,7 @@ import numpy as np
 
 from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.worlds.compiled import compiled
-from mteqa.worlds.floor import Floats
+from mteqa.worlds.navigation.floor import Floats
 
 _FEWEST_PIXELS = 120
 

@@ -13,11 +13,11 @@ from mteqa.errors import BindingError
 from mteqa.executor.calls import STOP, Call, Move, Odds
 from mteqa.tasks.chores.modules import questions
 from mteqa.tasks.chores.modules.history import SLATE, slate_for
+from mteqa.tasks.chores.modules.memory import RESOLUTION, SENSORS, Recalling, Recollection
 from mteqa.tasks.chores.modules.networks import CHOICES, Networks, batch_of
-from mteqa.tasks.chores.modules.recollection import RESOLUTION, SENSORS, Recalling, Recollection
 from mteqa.tasks.chores.modules.words import mentions, word_numbers
 from mteqa.tasks.chores.ops import ACT, EVALUATOR, GENERATOR, PLANNER
-from mteqa.worlds.things.kinds import VERBS
+from mteqa.worlds.simulators.things.kinds import VERBS
 
 MASKS = {"empty": "", "unk": "<UNK>"}
 """What stands for each question, in the ablations of the paper's Table 4."""

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mteqa.tasks.chores.modules.words import mentions, word_numbers
-from mteqa.worlds.things import kinds
+from mteqa.worlds.simulators.things import kinds
 
 CORE = (
     *("mug", "cup", "bowl", "pot", "pan", "plate", "knife", "sink", "faucet", "stove", "toaster"),

@@ -13,10 +13,10 @@ from torch.nn.functional import one_hot
 
 from mteqa.executor.calls import STOP
 from mteqa.tasks.chores.modules.history import CORE, SLATE, Column
-from mteqa.tasks.chores.modules.recollection import SENSES, SIGHTS
+from mteqa.tasks.chores.modules.memory import SENSES, SIGHTS
 from mteqa.tasks.chores.modules.words import BUCKETS
 from mteqa.worlds.body import ACTIONS
-from mteqa.worlds.things.kinds import VERBS
+from mteqa.worlds.simulators.things.kinds import VERBS
 
 CHOICES = (*VERBS, STOP, *ACTIONS)
 """A planner chooses among the first of these: the verbs, and STOP."""

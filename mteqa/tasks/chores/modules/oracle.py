@@ -14,9 +14,9 @@ from attrs import frozen
 
 from mteqa.dsl.language import NAVIGATE, PERCEIVE, SELECT, Op
 from mteqa.executor.asking import CONFUSION
+from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import STOP, Call, Move, Odds
 from mteqa.executor.dialog import GUIDE, NAVIGATOR
-from mteqa.executor.module import module
 from mteqa.executor.percept import Detection, Percept
 from mteqa.executor.values import Unknown
 from mteqa.modules.oracle import Oracle
@@ -27,12 +27,12 @@ from mteqa.tasks.chores.modules.questions import APPEARANCE, DIRECTION, LOCATION
 from mteqa.tasks.chores.modules.words import mentions
 from mteqa.tasks.chores.ops import ACT, EVALUATOR, GENERATOR, PLANNER
 from mteqa.worlds.body import ACTIONS
-from mteqa.worlds.mesh import FIRST_OBJECT
-from mteqa.worlds.things.kinds import DIRTY, HELD, OPEN, SHUT_IN
-from mteqa.worlds.things.layout import Thing
-from mteqa.worlds.things.reach import reaches
-from mteqa.worlds.things.rules import Refused, named
-from mteqa.worlds.things.simulator import HomeState
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT
+from mteqa.worlds.simulators.things.kinds import DIRTY, HELD, OPEN, SHUT_IN
+from mteqa.worlds.simulators.things.layout import Thing
+from mteqa.worlds.simulators.things.reach import reaches
+from mteqa.worlds.simulators.things.rules import Refused, named
+from mteqa.worlds.simulators.things.simulator import HomeState
 
 _YES_NO = re.compile(r"(?:is|are) .* (?:on|off|open|closed|sliced|cooked|boiled|wet)\W*$")
 _SIDES = ("ahead", "ahead and to your {}", "to your {}", "behind you and to your {}", "behind you")

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import Call
-from mteqa.executor.module import module
 from mteqa.tasks.chores.modules.words import mentions
 from mteqa.tasks.chores.ops import GENERATOR, Pair
-from mteqa.worlds.things.kinds import DISHES, OPEN, PLACE, WHOLES, lifts
+from mteqa.worlds.simulators.things.kinds import DISHES, OPEN, PLACE, WHOLES, lifts
 
 LOCATION, DIRECTION, APPEARANCE = TEMPLATES = (
     "Where is the {}?",

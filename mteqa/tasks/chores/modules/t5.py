@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
+from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import Call
-from mteqa.executor.module import module
 from mteqa.modules.pretrained import load_pretrained
 from mteqa.tasks.chores.ops import PLANNER
-from mteqa.worlds.things.kinds import VERBS
+from mteqa.worlds.simulators.things.kinds import VERBS
 
 
 def prompt_for(task: str, done: Sequence[str]) -> str:

@@ -7,8 +7,8 @@ import zlib
 from functools import lru_cache
 
 from mteqa.dsl.lexicon import canonical
-from mteqa.worlds.catalog import CATALOG
-from mteqa.worlds.things.kinds import WHOLES
+from mteqa.worlds.house.catalog import CATALOG
+from mteqa.worlds.simulators.things.kinds import WHOLES
 
 NAMES = (*CATALOG, *WHOLES)
 BUCKETS, LONGEST = 1024, 20

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import STOP, Call, Move
-from mteqa.executor.module import module
-from mteqa.modules.mapper.looking import Interest
+from mteqa.modules.mapper.view_gain import Interest
 from mteqa.modules.mapper.walking import Walk
 from mteqa.tasks.description.ops import EXPLORE
 from mteqa.worlds.body import ACTIONS, LEFT

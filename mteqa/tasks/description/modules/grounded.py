@@ -10,13 +10,13 @@ import numpy as np
 
 from mteqa.errors import BindingError
 from mteqa.executor.calls import Call
-from mteqa.modules.mapper.atlas import Map
 from mteqa.modules.mapper.beliefs import category_chances
 from mteqa.modules.mapper.instances import PAINTS, VIEWS
+from mteqa.modules.mapper.memory import Map
 from mteqa.tasks.description.ops import DESCRIBE, Description, Sentence
 from mteqa.tasks.description.references import listed
 from mteqa.worlds.body import Pose
-from mteqa.worlds.colors import COLORS
+from mteqa.worlds.house.colors import COLORS
 
 _SURE_OBJECT, _SURE_COLOR, _SURE_ROOM, _SURE_HOME = 0.85, 0.9, 0.6, 0.45
 """The last is a share of a room on the map: an open plan's two types have half each."""

@@ -11,12 +11,12 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter, uniform_filter
 
 from mteqa.errors import BindingError, ModuleError
+from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import Call
-from mteqa.executor.module import module
-from mteqa.executor.scripts import from_file
 from mteqa.files.paths import user_path
-from mteqa.modules.mapper.atlas import Map
 from mteqa.modules.mapper.instances import PAINTS, REAL
+from mteqa.modules.mapper.memory import Map
+from mteqa.plugins.scripts import from_file
 from mteqa.tasks.description.ops import SELECT_PICTURES
 from mteqa.worlds.body import Pose
 

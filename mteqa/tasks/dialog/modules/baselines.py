@@ -7,13 +7,13 @@ from typing import Any
 
 from mteqa.dsl.language import NAVIGATE
 from mteqa.errors import BindingError
+from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import STOP, Call, Move
 from mteqa.executor.dialog import QUESTION
-from mteqa.executor.module import module
 from mteqa.tasks.dialog.modules.walking import SENSORS, hopping, ways_from
 from mteqa.worlds.body import FORWARD, RIGHT
-from mteqa.worlds.graphs.bearings import HEADINGS
-from mteqa.worlds.graphs.graph import Neighbour
+from mteqa.worlds.simulators.graphs.bearings import HEADINGS
+from mteqa.worlds.simulators.graphs.graph import Neighbour
 
 _QUESTIONS = (
     *("Where should I go?", "Which way now?", "Ok, where to next?", "Where do I go from here?"),

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from mteqa.dsl.lexicon import canonical, is_known
-from mteqa.dsl.printer import quoted
+from mteqa.dsl.program import quoted
 from mteqa.dsl.vocabulary import STRUCTURE
 from mteqa.executor.dialog import NAVIGATOR, ORACLE, Dialog
 

@@ -13,16 +13,16 @@ from typing import Any, NamedTuple
 from mteqa.dsl.language import NAVIGATE, SELECT, Op
 from mteqa.dsl.lexicon import matches
 from mteqa.errors import BindingError
+from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import Call, Move, Steps
-from mteqa.executor.module import module
-from mteqa.modules.asking.telling import RISE
+from mteqa.modules.asking.giving_directions import RISE
 from mteqa.tasks.dialog.modules.directions import plan_for
 from mteqa.tasks.dialog.modules.walking import SENSORS, facing, hopping, ways_from
-from mteqa.worlds.graphs.bearings import TURN, angles, bearing, swing
-from mteqa.worlds.graphs.files import Label
-from mteqa.worlds.graphs.graph import Neighbour, Viewpoint
-from mteqa.worlds.graphs.simulator import hop
-from mteqa.worlds.signs import signs_of
+from mteqa.worlds.house.room_types import signs_of
+from mteqa.worlds.simulators.graphs.bearings import TURN, angles, bearing, swing
+from mteqa.worlds.simulators.graphs.files import Label
+from mteqa.worlds.simulators.graphs.graph import Neighbour, Viewpoint
+from mteqa.worlds.simulators.graphs.simulator import hop
 
 # The worth of a hop, beside the cosine of its angle to the way that is wished.
 _OUTWARD, _AFAR, _FRESH = 0.25, 0.2, 0.5

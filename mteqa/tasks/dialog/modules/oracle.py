@@ -12,17 +12,18 @@ from attrs import frozen
 
 from mteqa.dsl.language import NAVIGATE, SELECT, Op
 from mteqa.errors import ModuleError
+from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import Call, Move, Steps
 from mteqa.executor.dialog import GUIDE, QUESTION
-from mteqa.executor.module import module
-from mteqa.modules.asking.telling import RISE
+from mteqa.modules.asking.giving_directions import RISE
 from mteqa.modules.oracle import Oracle
+from mteqa.modules.oracle.guide import guide
 from mteqa.modules.oracle.targets import errs
 from mteqa.tasks.dialog.modules import baselines
 from mteqa.tasks.dialog.modules.walking import SENSORS, hopping
-from mteqa.worlds.graphs.bearings import SHOWN_HOPS
-from mteqa.worlds.graphs.graph import Neighbour
-from mteqa.worlds.graphs.simulator import hop
+from mteqa.worlds.simulators.graphs.bearings import SHOWN_HOPS
+from mteqa.worlds.simulators.graphs.graph import Neighbour
+from mteqa.worlds.simulators.graphs.simulator import hop
 
 
 def _astray(call: Call) -> list[str]:
@@ -95,5 +96,5 @@ class DialogOracle(Oracle):
             declared = module(sensors=SENSORS * (slot == NAVIGATE), privileged=True)
             return declared(partial(_BY_SLOT[slot], noise=self.noise))
         if slot == GUIDE:
-            return super().module_for(op, slot)
+            return module(privileged=True)(partial(guide, noise=self.noise))
         return {"interpret": baselines.whole, QUESTION: baselines.stock}.get(slot)

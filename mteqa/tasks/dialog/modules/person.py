@@ -6,13 +6,13 @@ from collections.abc import Callable
 from typing import Any
 
 from mteqa.dsl.language import NAVIGATE, Op
+from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import Call, Move
 from mteqa.executor.dialog import ORACLE
-from mteqa.executor.module import module
 from mteqa.modules.asking.terminal import Speaker, hop_in_words, show, typed_after
 from mteqa.tasks.dialog.modules.walking import SENSORS, facing, hopping
-from mteqa.worlds.graphs.bearings import swing
-from mteqa.worlds.graphs.graph import Neighbour
+from mteqa.worlds.simulators.graphs.bearings import swing
+from mteqa.worlds.simulators.graphs.graph import Neighbour
 
 
 @module(sensors=(*SENSORS, "objects"))

@@ -21,10 +21,10 @@ from mteqa.executor.calls import STOP, Call, Move
 from mteqa.executor.dialog import Dialog
 from mteqa.tasks.dialog.modules.walking import SENSORS, facing
 from mteqa.worlds.body import FORWARD, LEFT, RIGHT
-from mteqa.worlds.graphs.bearings import VIEWS, angles, bearing, swing, view_at
-from mteqa.worlds.graphs.files import Label
-from mteqa.worlds.graphs.graph import Viewpoint
-from mteqa.worlds.graphs.simulator import DOWN, UP, turns_to
+from mteqa.worlds.simulators.graphs.bearings import VIEWS, angles, bearing, swing, view_at
+from mteqa.worlds.simulators.graphs.files import Label
+from mteqa.worlds.simulators.graphs.graph import Viewpoint
+from mteqa.worlds.simulators.graphs.simulator import DOWN, UP, turns_to
 
 ACTIONS = (LEFT, RIGHT, UP, DOWN, FORWARD, STOP)
 START = len(ACTIONS)

@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from mteqa.executor.calls import STOP, Call, Move
-from mteqa.worlds.graphs.bearings import angles, bearing
-from mteqa.worlds.graphs.graph import Neighbour, Viewpoint
-from mteqa.worlds.graphs.simulator import hop
+from mteqa.worlds.simulators.graphs.bearings import angles, bearing
+from mteqa.worlds.simulators.graphs.graph import Neighbour, Viewpoint
+from mteqa.worlds.simulators.graphs.simulator import hop
 
 SENSORS = ("view", "visited")
 

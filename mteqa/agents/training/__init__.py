@@ -1,1 +1,0 @@
-"""Training: recipes, the one loop, and what its stages learn from."""

@@ -1,0 +1,1 @@
+"""Finding what fails, by swapping modules for their oracles."""

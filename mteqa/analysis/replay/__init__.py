@@ -1,0 +1,1 @@
+"""Reading a stored episode back, and running it again."""

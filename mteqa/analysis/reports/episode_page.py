@@ -1,0 +1,157 @@
+"""The page of one episode of any task, and the data from which episode.js draws it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+from PIL import Image
+
+from mteqa.analysis.reports.document import document, inline
+from mteqa.analysis.reports.memories import maps_of
+from mteqa.analysis.reports.overview import overview_of, plan_of
+from mteqa.analysis.reports.searches import Search, box, colors, searches_of, truths
+from mteqa.analysis.reports.words import conversation, module_names, truth_in_words, value_in_words
+from mteqa.analysis.scored_trace import ScoredTrace
+from mteqa.dsl.program import print_instruction
+from mteqa.evaluation.results import outcome
+from mteqa.executor.values import shown
+from mteqa.worlds.house.annotations import Item
+from mteqa.worlds.simulator import Overview
+
+
+class Detail(NamedTuple):
+    """How much of an episode a page holds."""
+
+    side: int
+    smooth: int
+    """Frames are rendered so many times too large, and shrunk."""
+    quality: int
+    frames: int
+    """At most, apart from those that are selected."""
+    maps: int = 0
+    plan: int = 680
+
+
+_FULL = Detail(side=256, smooth=2, quality=80, frames=1000, maps=120, plan=900)
+
+
+def episode_page(trace: ScoredTrace) -> str:
+    overview = overview_of(trace, _FULL.plan)
+    data = episode_data(trace, overview, _FULL)
+    return document(data["title"], {"episode": data, "plan": plan_data(overview, 85)}, ["episode"])
+
+
+def plan_data(overview: Overview, quality: int) -> dict[str, Any] | None:
+    plan = overview.plan
+    return plan and {"image": inline(plan, quality), "size": plan.size}
+
+
+def episode_data(trace: ScoredTrace, overview: Overview, detail: Detail) -> dict[str, Any]:
+    origin, look, searches = trace.origin, overview.look, searches_of(trace)
+    walked = {look(state): state for record in trace.records for state in record.states}
+    count, order = min(detail.frames, len(walked)), list(walked.values())
+    shown_states = [order[at * len(order) // count] for at in range(count)]
+    shown_states += [record.states[-1] for record in trace.records]
+    shown_states += [
+        state for search in searches for state in (search.ideal, search.selected) if state
+    ]
+    shown_states += [trace.states[step] for step in _cited_steps(trace)]
+    pictured = {look(state): state for state in shown_states}
+    frames = {key: number for number, key in enumerate(pictured)}
+    pictures = overview.frames(list(pictured.values()), detail.side * detail.smooth)
+
+    def view(state: Any, search: Search) -> dict[str, Any] | None:
+        return state and {"frame": frames[look(state)], "box": box(trace, state, search.target)}
+
+    walk = f"{origin.player} in {origin.house}: {trace.steps} steps"
+    privileged = ", ".join(trace.privileged) or "nothing"
+    return {
+        "title": trace.caption.title,
+        "about": f"{walk}. Privileged: {privileged}.",
+        **_result(trace),
+        "legend": None if searches else overview.legend,
+        "dialog": conversation(trace),
+        "findings": [f"{trace.error}.", *trace.findings] if trace.error else trace.findings,
+        "failure": trace.failure and trace.failure.instruction,
+        "poses": [
+            [*map(round, overview.marker(state)), frames.get(key, -1)]
+            for key, state in walked.items()
+        ],
+        "instructions": _instructions(trace, overview, {key: at for at, key in enumerate(walked)}),
+        "searches": [
+            {
+                "instruction": search.instruction,
+                "selected": view(search.selected, search),
+                "truth": search.target and truth_in_words(search.target, trace.episode.house),
+                "ideal": view(search.ideal, search),
+                "outline": _outline(trace, search, detail),
+                "room": not isinstance(search.target, Item),
+            }
+            for search in searches
+        ],
+        "sentences": [
+            (each["text"], each["frames"]) for each in trace.measures.get("sentences", ())
+        ],
+        "pictures": trace.measures.get("pictures", ()),
+        "maps": maps_of(trace, detail.plan, detail.maps),
+        "sheet": _sheet([picture.reduce(detail.smooth) for picture in pictures], detail),
+    }
+
+
+def _cited_steps(trace: ScoredTrace) -> list[int]:
+    """A task's `pictures`, and the `frames` of its `sentences`, are steps of the walk."""
+    sentences = trace.measures.get("sentences", ())
+    steps = {*trace.measures.get("pictures", ()), *(at for e in sentences for at in e["frames"])}
+    return sorted(step for step in steps if step <= trace.steps)
+
+
+def _result(trace: ScoredTrace) -> dict[str, Any]:
+    if not trace.is_question:
+        return {"result": f"{trace.verdict[:1].upper()}{trace.verdict[1:].removesuffix('.')}."}
+    marks = trace.measures | {"failed": trace.error is not None, "score": 1}
+    judged = marks if trace.truth is not None else marks | {"correct": None}
+    return {"answer": shown(trace.answer), "truth": shown(trace.truth), "outcome": outcome(judged)}
+
+
+def _outline(trace: ScoredTrace, search: Search, detail: Detail) -> list[int]:
+    target, pixel = search.target, plan_of(trace.episode.house, detail.plan).projection.pixel
+    points = target.footprint if isinstance(target, Item) else target.outline if target else ()
+    return [round(coordinate) for point in points for coordinate in pixel(*point)]
+
+
+def _instructions(
+    trace: ScoredTrace, overview: Overview, numbers: dict[Hashable, int]
+) -> list[dict[str, Any]]:
+    """`numbers` gives each state's place among the page's poses."""
+    rows, program, painted = [], trace.episode.program, colors(trace)
+    hidden, true_values = trace.caption.hidden_ops, truths(trace)
+    for index, instruction in enumerate(program.instructions):
+        row: dict[str, Any] = {"text": print_instruction(program, index)}
+        if instruction.op in hidden:
+            row["hidden"] = True
+        if true_values:
+            row["truth"] = truth_in_words(true_values[index], trace.episode.house)
+        if index < len(trace.records):
+            record = trace.records[index]
+            row["module"] = module_names(trace.modules[index])
+            row["value"] = value_in_words(record, trace.episode.place)
+        if index in painted:
+            scores = {step: round(100 * score) for step, score in sorted(record.scores)}
+            row |= {"color": painted[index], "actions": record.actions}
+            row["poses"] = [numbers[overview.look(state)] for state in record.states]
+            row["scores"] = [scores.get(step, -1) for step in range(len(record.states))]
+        rows.append(row)
+    return rows
+
+
+def _sheet(pictures: Sequence[Image.Image], detail: Detail) -> dict[str, Any]:
+    """All the frames in one picture, row by row."""
+    columns = math.ceil(math.sqrt(len(pictures)))
+    rows, side = math.ceil(len(pictures) / columns), detail.side
+    sheet = Image.new("RGB", (columns * side, rows * side))
+    for at, picture in enumerate(pictures):
+        sheet.paste(picture, (at % columns * side, at // columns * side))
+    image = inline(sheet, detail.quality)
+    return {"image": image, "side": side, "columns": columns, "count": len(pictures)}

@@ -1,0 +1,68 @@
+"""An episode's values, modules and dialog in words, for the terminal and for pages."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from itertools import takewhile
+from typing import Any
+
+from mteqa.analysis.scored_trace import ScoredTrace
+from mteqa.executor.asking import CONFUSION
+from mteqa.executor.episode import Record, Status
+from mteqa.executor.values import Collection, Selection, Unknown, shown
+from mteqa.worlds.body import Pose
+from mteqa.worlds.house.annotations import House, Item, Room
+from mteqa.worlds.world import house_in
+
+_LONGEST = 200
+
+
+def conversation(trace: ScoredTrace) -> list[tuple[str, str]]:
+    """Who said what: the task's own dialog, and whatever a confused module asked."""
+    turns = list(trace.caption.conversation)
+    for each in trace.questions:
+        turns.append((f"step {each.step}", each.question))
+        turns.append(("answer" if each.kept else "answer, not kept", each.answer))
+    return turns
+
+
+def module_names(modules: Mapping[str, str]) -> str:
+    """Without those of asking, which would be the same in every row."""
+    modules = dict(takewhile(lambda each: each[0] != CONFUSION, modules.items()))
+    if len(set(modules.values())) == 1:
+        return next(iter(modules.values()))
+    return " ".join(f"{slot}={name}" for slot, name in modules.items())
+
+
+def value_in_words(record: Record, place: object) -> str:
+    value = record.value
+    if isinstance(value, Collection):
+        return f"{len(value)} found"
+    if isinstance(value, Selection):
+        return _selection_in_words(value, record, house_in(place))
+    if isinstance(value, Unknown):
+        return f"unknown: {value.reason}" if record.status is Status.UNKNOWN else str(record.status)
+    text = shown(value).replace("\n", "; ")
+    return text if len(text) < _LONGEST else f"{len(text.split())} words"
+
+
+def _selection_in_words(selection: Selection, record: Record, house: House | None) -> str:
+    is_done, pose = record.status is Status.DONE, getattr(selection.states[-1], "pose", None)
+    if is_done and (record.actions or "steps" in selection.features):
+        return f"{len(selection.states)} frames"
+    ended = f"the {selection.phrase}" if is_done else str(record.status)
+    if not isinstance(pose, Pose):
+        return f"{ended} at {pose[0]!s:.8}" if isinstance(pose, tuple) else ended
+    room = house and house.room_at(pose.x, pose.z)
+    where = f" in the {room.type}" if room else ""
+    return f"{ended} at ({pose.x:.1f}, {pose.z:.1f}) facing {pose.yaw:g}{where}"
+
+
+def truth_in_words(truth: Any, house: House) -> str:
+    if isinstance(truth, Item):
+        return f"{truth.color} {truth.category} in the {house.rooms[truth.room].type}"
+    if isinstance(truth, tuple) and truth and isinstance(truth[0], Item):
+        return f"{len(truth)}: {', '.join(f'{e.color} {e.category}' for e in truth[:12])}"
+    if isinstance(truth, Room):
+        return f"{truth.type}, {truth.area:.1f} m²"
+    return "skipped" if truth is None else shown(truth)

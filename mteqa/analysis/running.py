@@ -1,0 +1,122 @@
+"""Evaluating any task, with the files that a user has asked for."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from attrs import fields_dict, frozen
+
+from mteqa.agents.loading import Use
+from mteqa.analysis.reports.episode_table import write_episodes_csv
+from mteqa.errors import InputError
+from mteqa.evaluation.evaluate import Options, Study, evaluate_setup
+from mteqa.evaluation.journal import note_written, wrote
+from mteqa.evaluation.loading import LoadedTask, load_task
+from mteqa.evaluation.results import Evaluation
+from mteqa.evaluation.setup import Setup
+from mteqa.evaluation.workers.cluster import Cluster
+from mteqa.files.atomic import write_text
+from mteqa.files.outputs import fresh
+from mteqa.files.paths import user_path
+from mteqa.files.versioned import damaged
+from mteqa.worlds.simulators.loading import SimulatorSpec
+from mteqa.worlds.sources import Lookup
+
+File = str | Path
+
+
+@frozen(kw_only=True)
+class RunFlags:
+    """The keywords that every task's run takes. They are the command line's flags."""
+
+    seed: int = 0
+    simulator: SimulatorSpec = None
+    furniture: File | None = None
+    assets: File | None = None
+    scene_dataset: File | None = None
+    limit: int | None = None
+    batch: int = 128
+    workers: int = 1
+    ray: str | None = None
+    out: File | None = None
+    """A folder that keeps each episode's result. The same call resumes there."""
+    overwrite: bool = False
+    retry_failed: bool = False
+    report: File | None = None
+    csv: File | None = None
+    predictions: File | None = None
+    """A file for the run in its benchmark's own format."""
+    progress: bool = True
+
+    @classmethod
+    def taken_from(cls, keywords: dict[str, Any]) -> RunFlags:
+        """Removes its own from some keywords, and leaves those that are a task's."""
+        return cls(**{key: keywords.pop(key) for key in fields_dict(cls) if key in keywords})
+
+    @property
+    def lookup(self) -> Lookup:
+        return Lookup.of(self.assets, self.scene_dataset)
+
+    def task(self, spec: object, options: dict[str, Any], **offered: Any) -> LoadedTask:
+        """A task may take the run's `seed`, `lookup` and `progress` too."""
+        offered |= {"seed": self.seed, "lookup": self.lookup, "progress": self.progress}
+        return load_task(spec, options, **offered)
+
+    def setup(self, loaded: LoadedTask, agent: object, use: Use) -> Setup:
+        task = loaded.task
+        walker = task.load_agent(task.default_agent if agent is None else agent, use)
+        loaded = loaded.with_task(task.prepare(walker))
+        world = loaded.task.open_world(self.simulator, self.furniture, self.lookup)
+        return Setup(loaded, walker, world, self.seed)
+
+
+def run_task(
+    loaded: LoadedTask, agent: object, use: Use, flags: RunFlags, study: Study | None = None
+) -> Evaluation:
+    """Files that may not be written are refused first, before any work is done."""
+    if flags.retry_failed and flags.out is None:
+        raise InputError("--retry-failed needs the saved run's folder: name it with --out.")
+    folder = None if flags.out is None else user_path(flags.out)
+
+    def writable(name: File | None, suffix: str) -> Path | None:
+        is_own = name is not None and wrote(folder, user_path(name))
+        also = f", which also runs all of {folder} again" if folder else ""
+        inputs = loaded.options.values()
+        return fresh(name, suffix, flags.overwrite or is_own, *inputs, also=also)
+
+    page, sheet = writable(flags.report, ".html"), writable(flags.csv, ".csv")
+    predictions = writable(flags.predictions, loaded.predictions_suffix(flags.predictions))
+    setup = flags.setup(loaded, agent, use)
+    options = Options(
+        limit=flags.limit,
+        batch=flags.batch,
+        workers=Cluster(flags.ray) if flags.ray else flags.workers,
+        out=folder,
+        overwrite=flags.overwrite,
+        retry_failed=flags.retry_failed,
+        show=flags.progress,
+    )
+    run = evaluate_setup(setup, options, study)
+    with damaged(run.summary["resumed"] and folder):
+        if sheet:
+            write_episodes_csv(run, setup.task.metrics, sheet)
+        if predictions and run.summary["failed"] < run.n:
+            setup.task.write_predictions(list(run.episodes()), predictions)
+        if page:
+            from mteqa.analysis.reports.run_page import run_page
+
+            write_text(page, run_page(run, setup, folder, flags.progress))
+    for file in sheet, predictions, page:
+        if file and file.exists():
+            note_written(folder, file)
+    return run
+
+
+def out_or_predictions(keywords: dict[str, Any], suffix: str) -> dict[str, Any]:
+    """For a task's own command, whose `out` is a file of predictions if it has an ending."""
+    out = keywords.get("out")
+    if out is None or not user_path(out).suffix[1:].isalpha() or user_path(out).is_dir():
+        return keywords
+    fresh(out, suffix, overwrite=True)
+    return keywords | {"out": None, "predictions": out}

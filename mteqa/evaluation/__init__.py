@@ -1,0 +1,1 @@
+"""`Task`, and what every task gets: batches, workers, run folders and intervals."""

@@ -1,0 +1,60 @@
+"""Reading run folders and traces of format 1, as if they were of today's format.
+
+A folder of format 1 is always a run of questions, and stores each action by its first letter.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from mteqa.evaluation.intervals import Result
+
+_QUESTIONS = "eqa"
+_ACTIONS = {"f": "forward", "l": "left", "r": "right"}
+
+
+def upgraded_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    return {"task": _QUESTIONS, **settings}
+
+
+def upgraded_config(config: dict[str, Any]) -> dict[str, Any]:
+    if "task" in config:
+        return config
+    settings = config["settings"]
+    options = {"data": config["data_path"], "split": settings["split"], "spawn": settings["spawn"]}
+    return config | {
+        "task": _QUESTIONS,
+        "task_options": options | {"houses": config.get("houses")},
+        "metric": "forced accuracy",
+        "settings": upgraded_settings(settings),
+    }
+
+
+def upgraded_result(result: Result, settings: dict[str, Any]) -> Result:
+    """A folder that was resumed holds lines of both formats, so each is told by itself."""
+    if "score" in result or "infeasible" in result:
+        return result
+    instructions = [
+        each | {"actions": [_ACTIONS[letter] for letter in each["actions"]]}
+        for each in result["instructions"]
+    ]
+    return result | {
+        "score": result["forced"],
+        "executed": (result["parse"] or result)["program"],
+        "limits": settings["limits"],
+        "expected": {"truth": result["truth"]},
+        "instructions": instructions,
+    }
+
+
+def upgraded_trace(trace: dict[str, Any]) -> dict[str, Any]:
+    if trace["version"] > 1:
+        return trace
+    if "task" not in trace:
+        return trace | {"task": _QUESTIONS, "expected": {"truth": trace["truth"]}}
+    # The other tasks stored the agent as a command line has it, and no simulator or house.
+    agent, *use = trace["agent"].split(" --use ")
+    lacking: dict[str, Any] = dict.fromkeys(["question", "simulator", "body", "expected"])
+    is_game = trace["task"] == "dialog" and "oracle_success" not in trace
+    own = {"agent": agent, "use": use, "task_options": {"games": 1} if is_game else {}}
+    return lacking | {"language": []} | trace | own | {"house_hash": None}

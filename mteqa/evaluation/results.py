@@ -1,0 +1,89 @@
+"""A finished run, in memory or read back from its folder."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from attrs import field, frozen
+
+from mteqa.errors import FileError, RunError
+from mteqa.evaluation import format1
+from mteqa.evaluation.intervals import Result
+from mteqa.evaluation.journal import read_journal
+from mteqa.evaluation.tables import Table
+from mteqa.files.versioned import damaged
+
+_NEEDED = ("house", "type", "question", "score", "correct", "failed", "instructions")
+
+
+@frozen(eq=False)
+class Evaluation:
+    """The scores of an agent on a task, and the result of each episode."""
+
+    summary: dict[str, Any] = field(repr=False)
+    """What `mteqa eval --json` prints."""
+    lines: Sequence[str] = field(repr=False)
+    config: dict[str, Any] = field(repr=False)
+    """What config.json holds."""
+    tables: Sequence[Table] = field(default=(), kw_only=True, repr=False)
+    """Its scores, as its task lays them out for people."""
+
+    @property
+    def n(self) -> int:
+        return int(self.summary["n"])
+
+    @property
+    def score(self) -> float:
+        """The mean of the task's first metric."""
+        return float(self.summary["score"])
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.summary["accuracy"])
+
+    @property
+    def forced_accuracy(self) -> float:
+        return float(self.summary["forced_accuracy"])
+
+    def episodes(self) -> Iterator[Result]:
+        """Each episode's result, in the order of the task's samples."""
+        return map(json.loads, self.lines)
+
+    def sound_summary(self) -> dict[str, Any]:
+        """The summary, unless a module failed in every episode."""
+        if self.summary["failed"] == self.n:
+            raise RunError(f"Every episode failed. The first was {self.summary['errors'][0]}")
+        return self.summary
+
+    def __repr__(self) -> str:
+        name = "accuracy" if "accuracy" in self.summary else "score"
+        return f"Evaluation(n={self.n}, {name}={self.summary[name] or 0:.4f})"
+
+
+def outcome(result: Result) -> str:
+    """In a word: right, lucky, wrong, unknown, failed, or scored if there is no right answer."""
+    if result["correct"]:
+        return "lucky" if result.get("lucky") else "right"
+    if result["failed"] or result["correct"] is None:
+        return "failed" if result["failed"] else "scored"
+    abstained = "answer" in result and result["answer"] is None and result["score"] > 0
+    return "unknown" if abstained else "wrong"
+
+
+def read_run(folder: Path) -> Evaluation:
+    """It may be unfinished, or still running. Then its summary is empty."""
+    config, stored, summary = read_journal(folder)
+    lines = []
+    with damaged(folder, "Run it again."):
+        config = format1.upgraded_config(config)
+        for line in stored:
+            result = format1.upgraded_result(json.loads(line), config["settings"])
+            if "infeasible" in result:
+                continue
+            for key in (key for key in _NEEDED if key not in result):
+                raise FileError(f'{folder} is damaged: an episode has no "{key}". Run it again.')
+            lines.append(json.dumps(result))
+    return Evaluation(summary, lines, config)

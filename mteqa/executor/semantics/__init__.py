@@ -1,0 +1,1 @@
+"""What programs mean: the base language's ops, and their reference semantics."""

@@ -1,0 +1,119 @@
+"""What attributes, distance and relations mean. The reference and the oracles share only this."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from mteqa.dsl.language import Attribute, Language
+from mteqa.dsl.lexicon import canonical
+from mteqa.dsl.types import AREA, CATEGORY, COLOR, LENGTH, OBJECT, POSITION, ROOM, VOLUME
+from mteqa.worlds.body import Pose
+from mteqa.worlds.house.annotations import House, Item, Outline, Room
+from mteqa.worlds.house.catalog import holds
+
+TIE = 1e-7
+"""Amounts that differ by less are equal, so that rounding never decides a comparison."""
+NEAR = 0.2
+"""Metres within which things are next to each other."""
+RELATIONS = ("on", "in", "above", "below", "next_to")
+TOUCHING, _OVERLAP = 0.03, 1e-4
+"""Metres, and square metres."""
+
+PAPERS_ATTRIBUTES = (
+    Attribute("color", COLOR, lambda item: item.color),
+    Attribute("size", VOLUME, lambda item: item.volume),
+    Attribute("position", POSITION, lambda item: item.footprint),
+    Attribute("size", AREA, lambda room: room.area, ROOM),
+)
+MORE_ATTRIBUTES = (
+    Attribute("height", LENGTH, lambda item: item.size[1]),
+    Attribute("width", LENGTH, lambda item: item.size[0]),
+    Attribute("category", CATEGORY, lambda item: item.category),
+    Attribute("category", CATEGORY, lambda room: room.type, ROOM),
+)
+
+
+def attribute(thing: Room | Item, name: str, spawn: Pose, language: Language) -> Any:
+    known = language.attributes[ROOM if isinstance(thing, Room) else OBJECT, name]
+    return spawn.locate(known.read(thing)) if known.type == POSITION else known.read(thing)
+
+
+def alike(a: Any, b: Any) -> bool:
+    """Equality, under which a couch is a sofa."""
+    if isinstance(a, str) and isinstance(b, str):
+        return canonical(a) == canonical(b)
+    if isinstance(a, tuple | list) and isinstance(b, tuple | list):
+        return len(a) == len(b) and all(map(alike, a, b))
+    if isinstance(a, float) or isinstance(b, float):
+        return isinstance(a, int | float) and isinstance(b, int | float) and abs(a - b) <= TIE
+    return bool(a == b)
+
+
+def _shape(points: Outline) -> Any:
+    import shapely  # not needed to parse or check, which start faster without it
+
+    return shapely.polygons(points) if len(points) > 2 else shapely.linestrings(points * 2)
+
+
+def gap(a: Outline, b: Outline) -> float:
+    """Metres between two footprints; 0 if they overlap. One or two points are a footprint too."""
+    return float(_shape(a).distance(_shape(b)))
+
+
+def related(a: Item, relation: str, b: Item, house: House, near: float = NEAR) -> bool:
+    """Whether `a` is on, in, above, below or next to `b`."""
+    if a.id == b.id or a.room != b.room:
+        return False
+    if relation == "on":
+        return a.parent == b.id and not _sunk(a, b)
+    if relation == "in":
+        return b in _containers(a, house)
+    if _containers(a, house)[:1] != _containers(b, house)[:1]:
+        return False
+    if relation != "next_to":
+        return _over(a, b) if relation == "above" else _over(b, a)
+    apart = max(a.bottom - b.top, b.bottom - a.top)
+    if apart > near + TIE or gap(a.footprint, b.footprint) > near + TIE:
+        return False
+    held = a in _holders(b, house) or b in _holders(a, house)
+    return not (held or _over(a, b) or _over(b, a))
+
+
+def _holders(item: Item, house: House) -> list[Item]:
+    """What it rests on or in, what that rests on or in, and so on."""
+    chain = [item]
+    while (parent := chain[-1].parent) is not None:
+        chain.append(house.objects[parent])
+    return chain[1:]
+
+
+def _containers(item: Item, house: House) -> list[Item]:
+    holders = _holders(item, house)
+    return [
+        outer
+        for inner, outer in zip([item, *holders], holders, strict=False)
+        if _sunk(inner, outer)
+    ]
+
+
+def is_hollow(category: str) -> bool:
+    """Whether what it holds is in it, rather than on it."""
+    return holds(category) == "hollow" and category not in ("plate", "dog bed")
+
+
+def _sunk(item: Item, parent: Item) -> bool:
+    return item.enclosed or (is_hollow(parent.category) and item.bottom < parent.top - TIE)
+
+
+def _over(a: Item, b: Item) -> bool:
+    if a.bottom < b.top - TOUCHING or a.center[1] <= b.center[1] + TIE:
+        return False
+    return bool(_shape(a.footprint).intersection(_shape(b.footprint)).area > _OVERLAP)
+
+
+def same_answer(given: Any, truth: Any) -> bool:
+    """Numbers agree within 1%, since people write them rounded. Synonyms agree."""
+    if isinstance(given, int | float) and isinstance(truth, float):
+        return math.isclose(given, truth, rel_tol=0.01)
+    return given is not None and alike(given, truth)

@@ -1,0 +1,48 @@
+"""When an empty set is no answer, because the annotations would not have shown its members."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from mteqa.dsl.kinds import is_part_of, members, possible_members, shows_things
+from mteqa.dsl.lexicon import alternatives, canonical
+from mteqa.dsl.nouns import WHY_NOT_AN_OBJECT, word_class
+from mteqa.dsl.vocabulary import ANYTHING
+from mteqa.errors import did_you_mean
+from mteqa.worlds.house.annotations import House, Item
+
+
+def doubt_about_name(name: str, house: House, searched: Iterable[Item]) -> str | None:
+    """Why finding nothing of a name among the objects that were searched proves nothing.
+
+    A house that has the name as a category does annotate it, even if it is "drawer" or "door".
+    """
+    categories = {item.category for item in house.objects}
+    if canonical(name) in ANYTHING or members(name, categories):
+        return None
+    for each in alternatives(name) or [name]:
+        found = word_class(each)
+        if found is None:
+            return (
+                f'"{each}" is not a known kind of object, and {house.name} has nothing of that '
+                f"name, so whether there is any is unknown.{did_you_mean(each, categories)}"
+            )
+        if found != "thing":
+            return f'"{each}" {WHY_NOT_AN_OBJECT[found]}.'
+    if coarser := possible_members(name, categories):
+        for item in searched:
+            if item.category in coarser:
+                return (
+                    f'The annotations do not say whether the {item.category} counts as "{name}".'
+                    f'\nAsk about "{item.category}" instead.'
+                )
+    return None
+
+
+def doubt_about_holder(name: str, relation: str, holder: Item) -> str | None:
+    """Why finding nothing of a name on or in an object proves nothing."""
+    if relation in ("on", "in") and is_part_of(name, holder.category):
+        return f'"{name}" would be a part of the {holder.category}, and parts are not annotated.'
+    if relation == "in" and shows_things(holder.category):
+        return f"What is shown in the {holder.category} is not annotated."
+    return None

@@ -1,0 +1,1 @@
+"""The grammar of .eqa programs and of the paper's chains."""

@@ -1,0 +1,255 @@
+"""The mapper's memory: a grid, its rooms and its objects, kept for the whole episode."""
+
+from __future__ import annotations
+
+import math
+from copy import copy
+from typing import Any, NamedTuple
+
+import numpy as np
+from attrs import evolve
+
+from mteqa.executor.calls import Call
+from mteqa.executor.drawing import Drawing
+from mteqa.executor.percept import Boxes, Percept
+from mteqa.modules.mapper.boxes import measured
+from mteqa.modules.mapper.drawing import draw_map
+from mteqa.modules.mapper.grid import BUMPED, WALKED, Grid
+from mteqa.modules.mapper.instances import FROM_X, FROM_Z, PAINTS, REAL, Instances, doubt
+from mteqa.modules.mapper.merging import Ints, Singles
+from mteqa.modules.mapper.perception.perceiver import RESOLUTION, SENSORS
+from mteqa.modules.mapper.priors import Priors
+from mteqa.modules.mapper.room_types import glances_of, hypotheses_of, room_types
+from mteqa.modules.mapper.rooms import Layout, layout_of, room_around, rooms_at
+from mteqa.modules.mapper.sightings import Lens, sample
+from mteqa.modules.mapper.vocabulary import Vocabulary
+from mteqa.worlds.body import Body, Pose, ahead
+from mteqa.worlds.navigation.floor import Floats
+from mteqa.worlds.rendering.render import Camera
+from mteqa.worlds.simulator import Observation
+
+_LEAST_LOG_SIZE = -3
+"""What is assumed of a category that the priors lack."""
+_CLOSE, _CLEAR = 1.8, 0.85
+_STALE, _STALER_A_FRAME = 300, 40
+"""The rooms are worked out again after so many new cells. Each frame counts as some."""
+
+
+class Frame(NamedTuple):
+    """The instances that were seen from a pose, as they were numbered then."""
+
+    instances: Ints
+    shown: Floats
+    """(instances, 2): the pixels of each, and its IoU with the middle of the frame."""
+    own: bool = True
+    """False if this one was not perceived, and the one a step behind it stands in."""
+
+
+class Survey(NamedTuple):
+    """The rooms, as they were last worked out."""
+
+    layout: Layout
+    types: Floats
+    """(rooms + 1, types): the share of each room that is of each type. The last row is for what is
+    in no room."""
+    holds: Floats
+    """Likewise, the probability that some of it is: an open plan may be two rooms in one."""
+    thoughts: dict[object, Any]
+    """What the modules have worked out from it."""
+
+
+class Map:
+    """Everything is in the frame of the spawn, as odometry gives it."""
+
+    survey: Survey
+
+    def __init__(self, priors: Priors, body: Body, producer: str) -> None:
+        """`producer` names the features that only make sense beside this map."""
+        self.priors, self.body, self.producer = priors, body, producer
+        self.focal = Camera(RESOLUTION, RESOLUTION, body.fov).lens[2]
+        self.categories = Vocabulary(priors.categories, len(priors.categories))
+        self.room_names = Vocabulary(priors.rooms, len(priors.rooms))
+        self.grid, self.instances = Grid.blank(), Instances.none(len(priors.categories))
+        self.glances = np.zeros((0, 5 + len(priors.rooms)))
+        self.frames: dict[Pose, Frame] = {}
+        self.trail, self.bumps = np.zeros((2, 0, 3))
+        """Every pose so far, and those from which a step was blocked."""
+        self.thoughts: dict[object, Any] = {}
+        """What the modules have worked out from it since the last frame."""
+        self.pose, self.collided, self.age = Pose(0, 0), False, 0
+        self._waiting: list[Floats] = []
+        self._homes: Ints | None = None
+        self._stale, self._perceived = _STALE, False
+
+    def __deepcopy__(self, _: dict[int, Any]) -> Map:
+        """Only what changes in place."""
+        twin, own = copy(self), self.instances
+        twin.grid = evolve(self.grid, cells=self.grid.cells.copy())
+        twin.instances = Instances(own.table.copy(), own.logs.copy(), own.chances.copy(), own.count)
+        twin.survey = self.survey._replace(thoughts={})
+        twin.frames, twin._waiting, twin.thoughts = dict(self.frames), list(self._waiting), {}
+        return twin
+
+    @property
+    def table(self) -> Floats:
+        return self.instances.table[: self.instances.count]
+
+    @property
+    def homes(self) -> Ints:
+        """Each instance's room, or -1."""
+        if self._homes is None:
+            places = self.table, 0, 2, FROM_X, FROM_Z
+            self._homes = rooms_at(self.survey.layout.labels, *places, self.grid.x, self.grid.z)
+        return self._homes
+
+    def rooms_at(self, places: Floats) -> Ints:
+        return rooms_at(self.survey.layout.labels, places, 0, 1, 2, 3, self.grid.x, self.grid.z)
+
+    def room_at(self, pose: Pose) -> int:
+        if pose not in (known := self.survey.thoughts):
+            place = pose.x - self.grid.x, pose.z - self.grid.z
+            known[pose] = room_around(self.grid.cells, self.survey.layout.labels, *place)
+        return int(known[pose])
+
+    def is_mapped(self, room: int) -> bool:
+        """Whether enough of its edge has been seen to know where it ends."""
+        return room >= 0 and bool(self.survey.layout.measures[room, 1] > 0.75)
+
+    def sighted(self, pose: Pose) -> dict[int, tuple[float, float]]:
+        """The pixels and IoU of each instance that was seen from a pose."""
+        frame, found = self.frames[pose], dict[int, tuple[float, float]]()
+        for instance, (pixels, iou) in zip(*(e.tolist() for e in frame[:2]), strict=True):
+            if instance >= 0:
+                own = self.instances.current(instance)
+                before = found.get(own, (0.0, 0.0))
+                found[own] = before[0] + pixels, before[1] + iou
+        return found
+
+    def drawing(self) -> Drawing:
+        layout, types = self.survey[:2]
+        objects = zip(self.table, self.instances.chances, strict=False)
+        return draw_map(
+            self.grid, layout, types, self.room_names.names, objects, self.categories.names
+        )
+
+    def is_news(self, pose: Pose) -> bool:
+        """Not if it was seen from there before, nor one step straight on from a frame in which
+        all that is near was clear."""
+        if pose in self.frames:
+            return not self.frames[pose].own
+        if (
+            not self._perceived
+            or abs((pose.yaw - self.pose.yaw + 180) % 360 - 180) > self.body.turn / 2
+        ):
+            return True
+        table, chances = self.instances.table, self.instances.chances
+        return any(
+            math.hypot(table[each, 0] - pose.x, table[each, 2] - pose.z) < _CLOSE
+            and chances[each, PAINTS:].max() < _CLEAR
+            for each in self.frames[self.pose].instances.tolist()
+            if each >= 0
+        )
+
+    def update(self, pose: Pose, collided: bool, depth: Singles, percept: Percept | None) -> None:
+        if percept is not None:
+            self._see(pose, depth, percept)
+        if collided:
+            x, z = ahead(pose.yaw, self.body.step)
+            self.grid.walk(pose, Pose(pose.x + x, pose.z + z), BUMPED)
+            self.bumps = np.concatenate([self.bumps, [pose]])
+        elif pose[:2] != self.pose[:2] or not self.age:
+            self.grid.walk(self.pose, pose, WALKED)
+        self.trail = np.concatenate([self.trail, [pose]])
+        if pose not in self.frames:
+            self.frames[pose] = self.frames[self.pose]._replace(own=False)
+        self.pose, self.collided, self.age, self.thoughts = pose, collided, self.age + 1, {}
+        self._perceived = percept is not None
+
+    def _see(self, pose: Pose, depth: Singles, percept: Percept) -> None:
+        lens = Lens(
+            float(pose.x),
+            float(pose.z),
+            math.radians(pose.yaw),
+            float(self.body.eye_height),
+            self.focal,
+        )
+        objects, rooms = (
+            _resampled(each, depth.shape) for each in (percept.objects, percept.rooms)
+        )
+        self._stale += _STALER_A_FRAME + self.grid.see(
+            pose, depth, objects, rooms, lens.focal, lens.eye
+        )
+        self._learn_names(percept)
+        self.frames[pose], self._homes = self._see_objects(percept, objects, depth, lens), None
+        types = self.room_names.spread(percept.room_names, percept.room_types)
+        self._waiting.append(glances_of(types, *sample(rooms, len(types), depth, lens), lens))
+        if self._stale >= _STALE:
+            self._survey()
+
+    def _learn_names(self, percept: Percept) -> None:
+        if (categories := self.categories.including(percept.names)) != self.categories:
+            self.categories = categories
+            self.instances.widen(len(categories.names))
+        if (names := self.room_names.including(percept.room_names)) != self.room_names:
+            more = (0, 0), (0, len(names.names) - len(self.room_names.names))
+            glances, self._waiting = np.concatenate([self.glances, *self._waiting]), []
+            self.room_names, self.glances = names, np.pad(glances, more)
+            if self.age:
+                self._survey()
+
+    def _see_objects(self, percept: Percept, objects: Ints, depth: Singles, lens: Lens) -> Frame:
+        whole, instances = np.asarray(percept.confidences, np.float32), self.instances
+        shown, points = sample(objects, len(whole), depth, lens)
+        chances = percept.colors, self.categories.spread(percept.names, percept.categories)
+        boxes: Boxes | None = percept.boxes
+        if boxes is None:
+            known = chances[1][:, : self.categories.known]
+            rest = (1 - known.sum(axis=1, keepdims=True)) * _LEAST_LOG_SIZE
+            usual = np.exp(known @ self.priors.log_sizes + rest)
+            boxes = measured(objects, usual, depth, lens.focal, lens.eye)
+        joined = np.concatenate(chances, axis=1, dtype=np.float32)
+        found = instances.see(joined, whole, boxes, shown, points, lens)
+        doubt(instances.table, instances.count, found, whole, objects, depth, lens)
+        return Frame(found, shown)
+
+    def _survey(self) -> None:
+        self.glances, self._waiting = np.concatenate([self.glances, *self._waiting]), []
+        layout = layout_of(self.grid.cells)
+        self.survey, self._homes, self._stale = (
+            Survey(layout, np.empty(0), np.empty(0), {}),
+            None,
+            0,
+        )
+        chances = self.instances.chances[: self.instances.count]
+        held = self.homes, self.table[:, REAL].copy(), chances
+        seen = self.rooms_at(self.glances), self.glances
+        kinds = hypotheses_of(self.priors, len(self.room_names.names))
+        self.survey = Survey(layout, *room_types(layout.measures, *held, *seen, kinds), {})
+
+
+def _resampled(labels: Ints, shape: tuple[int, ...]) -> Ints:
+    if labels.shape != shape:
+        rows, columns = (
+            ((np.arange(b) + 0.5) * a / b).astype(int)
+            for a, b in zip(labels.shape, shape, strict=True)
+        )
+        labels = labels[rows[:, None], columns]
+    return np.ascontiguousarray(labels, np.int32)
+
+
+class Mapping:
+    """The memory module that keeps a Map."""
+
+    sensors, resolution = SENSORS, RESOLUTION
+
+    def __init__(self, perceive: object, priors: Priors, body: Body, producer: str) -> None:
+        self.perceive, self.body, self._settings = perceive, body, (priors, body, producer)
+
+    def attends(self, own: Map, observation: Observation) -> bool:
+        return own.is_news(observation["odometry"])
+
+    def __call__(self, call: Call) -> Map:
+        seen, own = call.observation, call.state or Map(*self._settings)
+        depth = np.ascontiguousarray(seen["depth"], np.float32)
+        own.update(seen["odometry"], seen["collision"], depth, *call.args or [None])
+        return own

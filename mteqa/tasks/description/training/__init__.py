@@ -1,0 +1,1 @@
+"""Training an explorer by PPO, and fitting the score HES to ratings."""

@@ -1,0 +1,1 @@
+"""Training agents on datasets of questions."""

@@ -1,0 +1,1 @@
+"""Training the mapper's perceiver, priors and confidences."""

@@ -1,0 +1,140 @@
+"""The two stages in which the mapper's perceiver learns: grouping patches, and naming groups."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from random import Random
+from typing import Any
+
+import numpy as np
+import torch
+from attrs import frozen
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from mteqa.files.tensors import Tensors
+from mteqa.modules.mapper.perception.crops import CHANNELS, SIDE
+from mteqa.modules.mapper.perception.networks import Naming, box_of
+from mteqa.modules.mapper.perception.perceiver import Perceiver
+from mteqa.modules.mapper.perception.regions import regions_of, summarise_regions
+from mteqa.tasks.eqa.training.mapper.perceiver_frames import (
+    Sight,
+    commonest,
+    draw_sights,
+    label_borders,
+    label_groups,
+)
+from mteqa.tasks.eqa.training.slots.frames import NO_LABEL
+from mteqa.tasks.eqa.training.training_data import TrainingData
+from mteqa.training.loop import Losses
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT
+
+GROUPING_UPDATES, NAMING_UPDATES = 200, 64
+_FRAMES, _GROUPS, _REGIONS = 12, 768, 96
+"""In one update."""
+_PASSES = 2
+"""Drawing a group costs about as much as learning from it once."""
+
+
+@frozen
+class Lessons:
+    data: TrainingData
+    perceiver: Perceiver
+    variety: float
+
+    def grouping(self, _: int, rng: Random) -> Iterator[Losses]:
+        houses = draw_sights(self.data, self.perceiver, self.variety, rng)
+        sights = chain.from_iterable(houses)
+        for _ in range(GROUPING_UPDATES // 50):
+            pool = list(islice(sights, 50 * _FRAMES))
+            rng.shuffle(pool)
+            for start in range(0, len(pool), _FRAMES):
+                yield self._grouping_losses(pool[start : start + _FRAMES])
+
+    def _grouping_losses(self, sights: Sequence[Sight]) -> Losses:
+        tensor, graphs = self.perceiver.tensor, [each.graph for each in sights]
+        guess, links = self.perceiver.link(graphs), tensor([label_borders(e) for e in sights])
+        solid = tensor([each.instances >= FIRST_OBJECT for each in sights]).float()
+        lengths = tensor([each.lengths for each in graphs]).sqrt().clamp(max=4)
+        return {
+            "solid": binary_cross_entropy_with_logits(guess.solid, solid),
+            "objects": _binary(guess.links[:, 0], links[:, 0], lengths),
+            "rooms": _binary(guess.links[:, 1], links[:, 1], lengths),
+        }
+
+    def naming(self, _: int, rng: Random) -> Iterator[Losses]:
+        with torch.no_grad():
+            groups, regions = self._pool(NAMING_UPDATES * _GROUPS // _PASSES, rng)
+        namer, device = self.perceiver.eyes.namer, self.perceiver.eyes.device
+        for _ in range(_PASSES):
+            for rows in torch.split(torch.randperm(len(groups["whole"])), _GROUPS):
+                batch = {name: each[rows].to(device) for name, each in groups.items()}
+                some = torch.randint(len(regions["type"]), (_REGIONS,))
+                rooms = namer.room(regions["summary"][some].to(device))
+                room = cross_entropy(rooms, regions["type"][some].to(device))
+                naming = namer(batch["crops"], batch["measures"])
+                yield {**_naming_losses(naming, batch), "room": 0.3 * room}
+
+    def _pool(self, count: int, rng: Random) -> tuple[Tensors, Tensors]:
+        """Groups as the trained grouper makes them, so that the namer meets its mistakes."""
+        eyes, dice = self.perceiver.eyes, np.random.default_rng(rng.getrandbits(63))
+        crops = np.empty((count, SIDE, SIDE, CHANNELS), np.float32)
+        rows, regions, filled = list[dict[str, NDArray[Any]]](), list[dict[str, NDArray[Any]]](), 0
+        for sights in draw_sights(self.data, self.perceiver, self.variety, rng):
+            grouped = self.perceiver.group([each.graph for each in sights])
+            for at, (sight, (groups, features)) in enumerate(zip(sights, grouped, strict=True)):
+                labels = label_groups(sight, groups, eyes.categories)
+                # Far specks are most of what a frame holds, and teach least.
+                pixels = np.exp(1.5 * (groups.measures[:, 12] + 3))
+                kept = np.flatnonzero(dice.random(len(pixels)) < 0.2 + pixels / 150)
+                kept = kept[: count - filled]
+                crops[filled : filled + len(kept)], filled = groups.crops[kept], filled + len(kept)
+                labels |= {"measures": groups.measures, "extents": groups.extents.astype("f")}
+                rows.append({name: each[kept] for name, each in labels.items()})
+                if at % 6 == 0:
+                    regions.append(self._regions(sight, groups, features))
+            if filled == count:
+                break
+        return _stacked(rows) | {"crops": torch.from_numpy(crops)}, _stacked(regions)
+
+    def _regions(self, sight: Sight, groups: Any, features: Any) -> dict[str, NDArray[Any]]:
+        eyes, graph, tensor = self.perceiver.eyes, sight.graph, self.perceiver.tensor
+        kinds = eyes.namer(tensor([groups.crops]), tensor([groups.measures])).category.softmax(1)
+        regions, count = regions_of(graph.surfaces, groups.rooms)
+        parts = graph.surfaces, features, groups.objects, kinds.cpu().numpy()
+        rooms, _ = commonest(graph.painted(regions), count, graph.painted(sight.rooms))
+        types = [eyes.rooms.index(each.type) for each in sight.house.rooms] + [NO_LABEL]
+        return {"summary": summarise_regions(regions, count, *parts), "type": np.take(types, rooms)}
+
+
+def _stacked(rows: Sequence[dict[str, NDArray[Any]]]) -> Tensors:
+    return {name: torch.from_numpy(np.concatenate([e[name] for e in rows])) for name in rows[0]}
+
+
+def _binary(logits: Tensor, truth: Tensor, weights: Tensor) -> Tensor:
+    weights = weights * truth.isfinite()
+    losses = binary_cross_entropy_with_logits(logits, truth.nan_to_num(), reduction="none")
+    return (losses * weights).sum() / weights.sum().clamp(min=1)
+
+
+def _laplace(guess: Tensor, spread: Tensor, truth: Tensor, weights: Tensor) -> Tensor:
+    losses = (guess - truth).abs() / spread + spread.log()
+    return (losses.flatten(1).mean(dim=1) * weights).mean()
+
+
+def _naming_losses(naming: Naming, batch: Tensors) -> Losses:
+    real, whole = (batch["color"] != NO_LABEL).float(), batch["whole"]
+    sides, side_spreads, log_sizes, size_spreads = box_of(naming, batch["extents"])
+    right = (naming.category.argmax(dim=1) == batch["category"]).float()
+    return {
+        "category": cross_entropy(naming.category, batch["category"]),
+        "color": 0.3 * cross_entropy(naming.color, batch["color"]),
+        "whole": binary_cross_entropy_with_logits(naming.whole[:, 0], whole),
+        "crosswise": 0.2 * _binary(naming.crosswise[:, 0], batch["crosswise"], real),
+        "sides": 0.3 * _laplace(sides, side_spreads, batch["sides"], real),
+        "sizes": 0.3 * _laplace(log_sizes, size_spreads, batch["log_sizes"], real),
+        "right": right.mean(),
+        "right_when_whole": (right * (whole > 0.9)).sum() / (whole > 0.9).sum().clamp(min=1),
+    }

@@ -1,0 +1,1 @@
+"""Training a network for each slot, as the MT-EQA paper does."""

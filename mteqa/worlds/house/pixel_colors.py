@@ -1,0 +1,37 @@
+"""Which of the named colours a pixel has, by its hue, saturation and value."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image
+
+from mteqa.worlds.house.colors import COLORS
+
+
+def named_colors(rgb: ArrayLike) -> NDArray[np.int64]:
+    """(N, 3) levels from 0 to 255, as places in COLORS."""
+    pixels = np.asarray(rgb).astype(np.uint8).reshape(1, -1, 3)
+    hue, saturation, value = np.asarray(Image.fromarray(pixels).convert("HSV"))[0].T / 255
+    hue, plain = 360 * hue, saturation < 0.22
+    rules = [
+        ("black", value < 0.17 + 0.13 * (saturation < 0.45)),
+        ("white", plain & (value > 0.62)),
+        ("gray", plain),
+        ("pink", ((hue >= 300) | (hue < 12)) & (saturation < 0.52) & (value > 0.55)),
+        ("red", (hue >= 335) | (hue < 12)),
+        ("orange", (hue < 40) & (saturation > 0.65) & (value > 0.6)),
+        ("brown", (hue < 40) | ((hue < 70) & (value < 0.45))),
+        ("yellow", hue < 70),
+        ("green", hue < 175),
+        ("blue", hue < 255),
+    ]
+    names = list(COLORS)
+    places = [names.index(name) for name, _ in rules]
+    return np.select([met for _, met in rules], places, names.index("purple"))
+
+
+def color_shares(rgb: ArrayLike) -> NDArray[np.float64]:
+    """For each of COLORS, the share of some pixels that have it."""
+    names = named_colors(rgb)
+    return np.bincount(names, minlength=len(COLORS)) / len(names)

@@ -1,0 +1,1 @@
+"""Getting about a house: collisions, shortest routes and best views."""

@@ -1,0 +1,1 @@
+"""Drawing a house: its meshes, and the rasteriser that turns them into frames."""

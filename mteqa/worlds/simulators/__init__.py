@@ -1,0 +1,1 @@
+"""The simulators that come with the package, and how one is opened by name."""

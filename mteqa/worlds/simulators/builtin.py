@@ -1,0 +1,42 @@
+"""The default simulator: our rasteriser, and collisions on a grid."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from numpy.typing import ArrayLike
+
+from mteqa.errors import HouseError
+from mteqa.worlds.house.annotations import House
+from mteqa.worlds.navigation.floor import Floor
+from mteqa.worlds.rendering.house_mesh import house_mesh
+from mteqa.worlds.rendering.render import Camera, Frames, Scene, render
+from mteqa.worlds.simulators.house_simulator import HouseSimulator, Site
+
+
+class _Site(Site):
+    @cached_property
+    def floor(self) -> Floor:
+        return Floor.of(self.house, self.body)
+
+    @cached_property
+    def sights(self) -> Scene:
+        return Scene.of(house_mesh(self.house, self.shapes))
+
+
+class BuiltinSimulator(HouseSimulator):
+    kind = "builtin"
+
+    def draw(
+        self, houses: Sequence[House], eyes: ArrayLike, camera: Camera, pictures: Collection[str]
+    ) -> Frames:
+        return render([self._site(each).sights for each in houses], eyes, camera, pictures)
+
+    def _build(self, house: House) -> Site:
+        if house.scan is not None:
+            fix = "Use --simulator habitat."
+            raise HouseError(
+                f"{house.name} is a Habitat scene, which only habitat-sim draws. {fix}"
+            )
+        return _Site(house, self.body, self.shapes)

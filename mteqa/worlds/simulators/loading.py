@@ -1,0 +1,102 @@
+"""From what a user names to a simulator: `builtin:depth_noise=0.01`, or `mine.py:Simulator`."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import re
+from contextlib import chdir
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from mteqa.errors import InputError
+from mteqa.plugins.options import instantiate, require_options
+from mteqa.plugins.resolver import SIMULATORS, Found, resolve
+from mteqa.worlds.body import Body
+from mteqa.worlds.simulators.noise import Noise
+from mteqa.worlds.sources import Lookup
+from mteqa.worlds.world import World
+
+SimulatorSpec = Any
+"""A name with any options, a simulator itself, or its class."""
+
+_REQUIRED = ("actions", "sensors", "privileged_sensors", "reset", "step", "observe")
+_OWN_NAME = re.compile(r"(built[-_]?in|habitat)(?:[-_]?sim)?(?=$|[:,])", re.IGNORECASE)
+
+
+def _builtin(
+    body: Body | None, depth_noise: float = 0.0, odometry_noise: float = 0.0, furniture: Any = None
+) -> Any:
+    from mteqa.worlds.simulators.builtin import BuiltinSimulator
+
+    return BuiltinSimulator(body, Noise(depth_noise, odometry_noise), _whole_path(furniture))
+
+
+def _habitat(
+    body: Body | None,
+    depth_noise: float = 0.0,
+    odometry_noise: float = 0.0,
+    furniture: Any = None,
+    scenes: int | None = None,
+) -> Any:
+    from mteqa.worlds.simulators.habitat.simulator import HabitatSimulator
+
+    noise, more = Noise(depth_noise, odometry_noise), {} if scenes is None else {"scenes": scenes}
+    return HabitatSimulator(body, noise, _whole_path(furniture), **more)
+
+
+_OWN = {"builtin": _builtin, "habitat": _habitat}
+
+
+def _whole_path(folder: object) -> Path | None:
+    """A trace keeps the path, and may be replayed from another folder."""
+    return Path(os.path.abspath(os.path.expanduser(str(folder)))) if folder else None
+
+
+def default_for(scanned: bool) -> str:
+    return "habitat" if scanned else "builtin"
+
+
+def open_simulator(
+    spec: SimulatorSpec, body: Body | None = None, furniture: str | Path | None = None
+) -> Any:
+    """The simulator "builtin", "habitat", "file.py:Name" or a plugin, with any options.
+
+    >>> open_simulator("builtin:depth_noise=0.01").actions
+    ('forward', 'left', 'right')
+    """
+    return open_world(spec, body, furniture).simulator
+
+
+def open_world(
+    spec: SimulatorSpec,
+    body: Body | None = None,
+    furniture: str | Path | None = None,
+    lookup: Lookup | None = None,
+) -> World:
+    """A user's class is given `body` and `furniture` only if it has parameters of those names."""
+    lookup, remake = lookup or Lookup(), None
+    if isinstance(spec, str | Path):
+        name = _OWN_NAME.sub(lambda own: re.sub("[-_]", "", own[1].lower()), str(spec).strip(), 1)
+        found = resolve(name, SIMULATORS, _OWN)
+        remake = partial(_open_from, Path.cwd(), name, body, furniture, lookup)
+    else:
+        name, found = getattr(spec, "__name__", type(spec).__name__), Found(spec, {})
+    options = found.options | ({"furniture": furniture} if furniture else {})
+    if any(found.target is each for each in _OWN.values()):
+        require_options(found.target, options, name, skip=1)
+        simulator = found.target(body, **options)
+        return World(simulator, simulator.name, lookup, remake=remake)
+    if inspect.isclass(found.target) and "body" in inspect.signature(found.target).parameters:
+        options |= {"body": body} if body else {}
+    simulator = instantiate(found.target, options, name)
+    if lacking := [each for each in _REQUIRED if not hasattr(simulator, each)]:
+        raise InputError(f"{name} is not a simulator: it lacks {', '.join(lacking)}.")
+    is_ours = type(simulator).__module__.startswith("mteqa.")
+    return World(simulator, simulator.name if is_ours else name, lookup, found.digest, remake)
+
+
+def _open_from(folder: Path, *arguments: Any) -> World:
+    with chdir(folder):
+        return open_world(*arguments)
