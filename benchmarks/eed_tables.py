@@ -13,12 +13,12 @@ from attrs import evolve
 import mteqa
 from mteqa.evaluation.intervals import Tally
 from mteqa.executor.binding.wiring import wire
+from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.scheduler import alone
-from mteqa.tasks.description.agents import REWARDS, description_agent
-from mteqa.tasks.description.metrics import load_metrics
-from mteqa.tasks.description.ops import BODY, LANGUAGE, STEPS
-from mteqa.tasks.description.task import DescriptionTrial, Marking, program_for
-from mteqa.worlds.sources import house_names
+from mteqa.tasks.description.agents import AGENTS, REWARDS
+from mteqa.tasks.description.ops import LANGUAGE, STEPS
+from mteqa.tasks.description.task import HouseDescription, program_for
+from mteqa.worlds.sources import Lookup, house_names
 
 PICTURED = "describe=grounded:pictured=true"
 COLUMNS = ("pas", "similarity", "bleu", "rouge1", "meteor", "ed_s", "explored")
@@ -49,22 +49,18 @@ def table(houses):
 
 
 def curves(houses):
-    trial = DescriptionTrial(
-        agent=description_agent("frontier", [PICTURED]),
-        simulator=mteqa.open_simulator("builtin", BODY),
-        marking=Marking(metrics=load_metrics("pas")),
-    )
-    run, tally = trial.interpreter, Tally()
+    task = HouseDescription(text_metrics="pas")
+    world, explorer = task.open_world(None, None, Lookup()), AGENTS.load("frontier", [PICTURED])
+    run, tally = Interpreter(LANGUAGE, world.simulator), Tally()
     for name in house_names(houses):
-        episode = trial.episode(mteqa.load_house(name))
-        wiring = wire(episode.program, trial.agent, LANGUAGE)[0]
+        episode = task.episode_in(mteqa.load_house(name), world, seed=0)
+        wiring = wire(episode.program, explorer, LANGUAGE)[0]
         toured = alone(run.instruction(episode, wiring, alone(run.start(episode, wiring))))
         for point in (each for points in CURVES.values() for each in points):
-            agent = description_agent("frontier", [PICTURED, f"select_pictures={point[0]}"])
+            agent = AGENTS.load("frontier", [PICTURED, f"select_pictures={point[0]}"])
             own = evolve(episode, program=program_for(STEPS, point[1]))
-            found = trial.measure(
-                alone(run.episode(own, wire(own.program, agent, LANGUAGE)[0], toured))
-            )
+            trace = alone(run.episode(own, wire(own.program, agent, LANGUAGE)[0], toured))
+            found = task.score(trace, world)
             for each in "picture_count", "ed_s", "pas":
                 tally.add((point, each), name, found[each])
     print("\n| selection | pictures | ED-S | PAS |")

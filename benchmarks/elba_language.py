@@ -16,7 +16,7 @@ import torch
 import mteqa
 from mteqa.evaluation.intervals import Tally
 from mteqa.modules.pretrained import load_pretrained
-from mteqa.tasks.chores.agents import REGISTRY
+from mteqa.tasks.chores.agents import AGENTS
 from mteqa.tasks.chores.modules.history import History
 from mteqa.tasks.chores.modules.questions import Written
 from mteqa.tasks.chores.modules.t5 import in_words, prompt_for
@@ -74,7 +74,7 @@ def planner(model, data):
     plans = rng.sample(plans, min(300, len(plans)))
     cases = [(task, e[:at], e[at:]) for task, e in plans for at in [rng.randrange(len(e))]]
     tally, bert = Tally(), bert_scorer()
-    for at, own in enumerate(predictions(REGISTRY.load(model), cases)):
+    for at, own in enumerate(predictions(AGENTS.registry.load(model), cases)):
         for name, span in ("next", slice(1)), ("all", slice(None)):
             text, reference = ", ".join(own[span]), ", ".join(cases[at][2][span])
             tally.add(f"ROUGE-L, {name}", str(at), 100 * rouge("rougeL")(text, [reference]))

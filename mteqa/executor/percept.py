@@ -100,8 +100,14 @@ class Percept:
         colors = _table(paints, tuple(COLORS))
         colors += (1 - colors.sum(axis=1, keepdims=True)).clip(0) / len(COLORS)
         return cls(
-            *(objects, names, _table(kinds, names), colors, confidences),
-            *(np.full((1, 1), len(types) - 1, np.int32), room_names, _table(types, room_names)),
+            objects,
+            names,
+            _table(kinds, names),
+            colors,
+            confidences,
+            np.full((1, 1), len(types) - 1, np.int32),
+            room_names,
+            _table(types, room_names),
         )
 
 

@@ -14,11 +14,12 @@ may have `aliases`, which maps other keys to its own.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from types import UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 import attrs
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 from cattrs import ClassValidationError, Converter
 
 from mteqa.errors import FileError, InputError, did_you_mean
@@ -70,9 +71,8 @@ class Entry:
 
 def structure(value: object, cls: type[T], where: Where) -> T:
     """Makes an instance of `cls` from a mapping of its keys. A blank value counts as absent."""
-    where = _keyed(value, cls, evolve(where, line=getattr(value, "line", where.line)))
-    known = _fields(cls)
-    given = {known[key].name: value for key, value in where.written.items()}
+    where = _keyed(value, cls, where)
+    given = _by_field(cls, where.written)
     try:
         return _CONVERTER.structure(given | {"where": where}, cls)
     except ClassValidationError as failures:
@@ -83,7 +83,13 @@ def structure(value: object, cls: type[T], where: Where) -> T:
     raise where.error(f'"{key}" should be {_complaint(note.type, where.written[key])}', key)
 
 
-def _fields(cls: type) -> dict[str, attrs.Attribute[Any]]:
+def _by_field(cls: Any, written: Mapping[str, Any]) -> dict[str, Any]:
+    known = _fields(cls)
+    return {known[key].name: value for key, value in written.items()}
+
+
+@cache
+def _fields(cls: Any) -> dict[str, attrs.Attribute[Any]]:
     """By key. A field named "in_" has the key "in"."""
     fields = attrs.fields(attrs.resolve_types(cls))
     return {each.name.removesuffix("_"): each for each in fields if each.name != "where"}
@@ -92,17 +98,18 @@ def _fields(cls: type) -> dict[str, attrs.Attribute[Any]]:
 def _keyed(value: object, cls: type, where: Where) -> Where:
     """The place again, with the mapping's values and lines under the class's own keys."""
     known = _fields(cls)
+    lines: dict[str, int] = {}
+    written: dict[str, Any] = {}
+    line, typed_lines = getattr(value, "line", where.line), getattr(value, "lines", {})
+    where = Where(where.file, where.what, where.error_type, line, lines, written)
     if not isinstance(value, Mapping):
         raise where.error(f'expected "key: value" pairs ({", ".join(known)}), not {shown(value)}.')
     spellings = {key: key for key in known} | getattr(cls, "aliases", {})
-    lines: dict[str, int] = {}
-    written: dict[str, Any] = {}
-    where = evolve(where, lines=lines, written=written)
     for typed, entry in value.items():
         key = spellings.get(typed) or _option(typed, spellings)
         key = key and spellings[key]
-        if typed in getattr(value, "lines", ()):
-            lines[key or typed] = value.lines[typed]  # type: ignore[attr-defined]
+        if typed in typed_lines:
+            lines[key or typed] = typed_lines[typed]
         if key is None:
             lacks_space = ":" in str(typed)
             hint = " Put a space after the colon." if lacks_space else ""
@@ -169,10 +176,10 @@ def _literal(value: Any, kind: Any) -> Any:
 
 def _container(kind: Any) -> Callable[..., Any]:
     """cattrs would take any iterable for a list, and so would read "abc" as three entries."""
-    convert = _PLAIN.get_structure_hook(kind)
+    convert, written_as = _PLAIN.get_structure_hook(kind), _WRITTEN_AS[get_origin(kind)]
 
     def checked(value: Any, _: Any) -> Any:
-        if not isinstance(value, _WRITTEN_AS[get_origin(kind)]):
+        if not isinstance(value, written_as):
             raise ValueError(value)
         return convert(value, kind)
 
@@ -195,17 +202,17 @@ _HOOKS: dict[Any, Callable[..., Any]] = {
     Count: _number(lambda number: number >= 1, whole=True),
     Share: _number(lambda number: 0 <= number <= 1),
     Positive: _number(lambda number: number > 0),
-    bool: lambda value, _: _FLAGS[fold_key(value)],
+    bool: lambda value, _: value if isinstance(value, bool) else _FLAGS[fold_key(value)],
     str: _text,
     Where: lambda value, _: value,
 }
 _WRITTEN_AS: dict[Any, type] = {list: list, tuple: list, dict: dict}
 
-_PLAIN = Converter()
+_PLAIN = Converter(detailed_validation=False)
 for _class in float, int, bool, str, Where:  # cattrs looks classes up before anything else.
     _PLAIN.register_structure_hook(_class, _HOOKS[_class])
 _PLAIN.register_structure_hook_factory(_HOOKS.__contains__, lambda kind: _HOOKS[kind])
 _PLAIN.register_structure_hook_func(_is_literal, _literal)
 
-_CONVERTER = _PLAIN.copy()
+_CONVERTER = _PLAIN.copy(detailed_validation=True)
 _CONVERTER.register_structure_hook_factory(lambda kind: get_origin(kind) in _WRITTEN_AS, _container)

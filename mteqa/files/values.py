@@ -24,6 +24,8 @@ def shown(value: object) -> str:
 
 def as_number(value: object) -> float | None:
     """A finite number, written bare or in quotes; None for anything else."""
+    if type(value) is float:  # The usual case, of which a stored house has thousands.
+        return value if math.isfinite(value) else None
     if isinstance(value, bool) or not isinstance(value, int | float | str):
         return None
     try:

@@ -38,11 +38,9 @@ class Navigator:
         resolution: int = 64,
         recurrent: bool = False,
     ) -> None:
-        self._policy, self._senses, self._recurrent = (
-            policy,
-            Senses.of(sensors, resolution),
-            recurrent,
-        )
+        self._policy = policy
+        self._senses = Senses.of(sensors, resolution)
+        self._recurrent = recurrent
         self.sensors, self.resolution = sorted(self._senses.sensors.names), resolution
 
     def __call__(self, call: Call) -> Move:

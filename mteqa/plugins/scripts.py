@@ -61,10 +61,8 @@ def sources_of(file: Path) -> list[Path]:
 def digest_of(paths: list[Path]) -> str:
     """Of those that are files, and of the files directly in those that are folders."""
     listed = (sorted(each.glob("[!.]*")) if os.path.isdir(each) else [each] for each in paths)
-    digest, files = (
-        hashlib.sha256(),
-        [each for part in listed for each in part if os.path.isfile(each)],
-    )
+    digest = hashlib.sha256()
+    files = [each for part in listed for each in part if os.path.isfile(each)]
     for path in files:
         with suppress(OSError), path.open("rb") as stream:
             digest.update(hashlib.file_digest(stream, "sha256").digest())

@@ -123,10 +123,8 @@ class _Drawing(ProgramBuilder):
         if self._situation is not None:
             signature = signature or self.language.ops[op].signatures[0]
             value = next_value(self._situation, instruction, signature, self._values)
-        self._types[-1], self._values[-1] = (
-            result_type(instruction, self.language, self._types),
-            value,
-        )
+        self._types[-1] = result_type(instruction, self.language, self._types)
+        self._values[-1] = value
         return ref
 
     def value(self, kind: Type, depth: int) -> Ref:

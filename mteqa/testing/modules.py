@@ -133,10 +133,8 @@ class _Subject:
         return _compared(case, first, second, "on a second run. Draw only from call.rng")
 
     def forgets(self, case: Case) -> Flaw | None:
-        [first], later = (
-            self.traces([case], self.fresh()),
-            self.traces([_other(case), case], self.fresh()),
-        )
+        [first] = self.traces([case], self.fresh())
+        later = self.traces([_other(case), case], self.fresh())
         return _compared(case, first, later[1], "after another episode. Keep state in call.state")
 
     def separates(self, case: Case) -> Flaw | None:

@@ -88,7 +88,7 @@ def test_features_are_regained_for_a_later_comparator(cli, here):
 
 def test_a_trace_runs_no_python_unless_it_is_trusted(cli, here):
     ask(cli, "--use", "query=mine.py:featured")
-    (here / "mine.py").write_text(f"open('ran', 'w')\n{MODULES}")
+    (here / "mine.py").write_text(f"open({str(here / 'ran')!r}, 'w')\n{MODULES}")
     mteqa.load_trace("t.json").report("t.html")
     refused = cli("replay", "t.json")
     assert (refused.status, "mine.py" in refused.err, "--trust" in refused.err) == (2, True, True)

@@ -26,6 +26,7 @@ QUESTION = "Is the bed bigger than the toilet?"
 @pytest.fixture(autouse=True)
 def stored(tmp_path, monkeypatch):
     shutil.copytree(FORMATS / "v1", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(FORMATS / "v2", tmp_path / "v2")
     monkeypatch.chdir(tmp_path)
     for each in tmp_path.glob("weights/*.gz"):
         Path(each.stem).write_bytes(gzip.decompress(each.read_bytes()))
@@ -63,6 +64,21 @@ def test_a_trace():
     written, trace = json.loads(Path("trace.json").read_text()), mteqa.load_trace("trace.json")
     assert trace.to_json()["instructions"] == written["instructions"]
     assert mteqa.replay(trace, start=3).answer == written["answer"]
+
+
+def test_a_run_and_a_trace_of_version_2(cli):
+    [episode] = [
+        json.loads(each) for each in Path("v2/run/episodes.jsonl").read_text().splitlines()
+    ]
+    assert cli("replay", "v2/run", "--episode", episode["id"], "--json").json["same"]
+    assert cli("replay", "v2/coffee.json", "--json").json["same"]
+
+
+def test_the_weights_of_a_users_own_kind():
+    trace = mteqa.run(
+        "What color is the bed?", "house.json", "oracle", ["query=v2/kind:trust=true"]
+    )
+    assert trace.answer == "red"
 
 
 @pytest.mark.parametrize("name", ["agent", "mapper"])

@@ -48,11 +48,9 @@ class _Retracing:
 
     def __init__(self, interpreter: Interpreter, stored: Trace, start: int) -> None:
         self._interpreter, self._stored, self._start = interpreter, stored, start
-        self.language, self.allow, self.start = (
-            interpreter.language,
-            interpreter.allow,
-            interpreter.start,
-        )
+        self.language = interpreter.language
+        self.allow = interpreter.allow
+        self.start = interpreter.start
 
     def instruction(
         self, episode: Episode, wiring: Wiring, state: EpisodeState

@@ -99,11 +99,9 @@ def _episodes(results: Sequence[Result], setup: Setup, room: int, show: bool) ->
             drawn = plan_data(overview, 50)
             if len(as_json(drawn)) > room:
                 break
-            plans[len(plans)], last_plan, room = (
-                drawn,
-                overview.plan,
-                room - len(as_json(drawn)) - 9,
-            )
+            plans[len(plans)] = drawn
+            last_plan = overview.plan
+            room = room - len(as_json(drawn)) - 9
         claim, spare = _LUCKY if result["correct"] else 1, room - left * least - len(houses) * _PLAN
         frames = max(0, int(spare * claim / weight / frame))
         has_maps = not result["correct"] and frames * frame > _MAPS * _MAP and mapped < _MAPPED

@@ -58,10 +58,8 @@ class _Film:
     def shots(self) -> Iterator[tuple[Image.Image, int]]:
         trace, draw = self.trace, ImageDraw.Draw(self.plan)
         for index, record in enumerate(trace.records):
-            poses, scores = (
-                list(map(self.overview.marker, record.states)),
-                dict(sorted(record.scores)),
-            )
+            poses = list(map(self.overview.marker, record.states))
+            scores = dict(sorted(record.scores))
             for step, view in enumerate(self.overview.frames(record.states, 2 * _VIEW)):
                 if step:
                     line = [(x, y) for x, y, _ in poses[step - 1 : step + 1]]

@@ -129,11 +129,9 @@ def _repairs(
             for keyword in get_close_matches(text, grammar.keywords, n=4, cutoff=0.75):
                 yield question[: word.start] + keyword + question[word.end :], word
     start = span.column - 1
-    before, fault, after = (
-        question[:start],
-        question[start:][: span.length],
-        question[start + span.length :],
-    )
+    before = question[:start]
+    fault = question[start:][: span.length]
+    after = question[start + span.length :]
     if (stray := stray_word(fault.lower())) and f"{stray} of " not in fault.lower():
         yield (
             before + " ".join(word for word in fault.split() if word.lower() != stray) + after,

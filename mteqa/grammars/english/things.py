@@ -112,7 +112,10 @@ def _placed(noun: Noun, links: Sequence[Link]) -> Thing:
     name = noun.text if noun.quoted else _whole(noun.text)
     several = singular(noun.text).split() != noun.text.lower().replace("-", " ").split()
     thing = Thing(
-        *(Name(name, noun.span), "room" if is_room(name) else None, room, in_house),
+        Name(name, noun.span),
+        "room" if is_room(name) else None,
+        room,
+        in_house,
         color=noun.color,
         superlative=noun.superlative,
         article=noun.article,

@@ -56,10 +56,8 @@ def _guide(call: Call) -> str | Unknown:
         step = "here" if spot is before else hop_in_words(heading, before.position, spot.position)
         near = ", ".join(dict.fromkeys(filter(None, (spot.room, *spot.things[:6]))))
         show(f"  {step}{': ' * bool(near)}{near}")
-        heading, before = (
-            heading if spot is before else bearing(before.position, spot.position),
-            spot,
-        )
+        heading = heading if spot is before else bearing(before.position, spot.position)
+        before = spot
     show("  That is the goal." if way.arrives else "  You see no farther.")
     show(f"Navigator: {dialog.last(NAVIGATOR)}")
     return typed_after("Your answer:")

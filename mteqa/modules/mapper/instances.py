@@ -167,10 +167,8 @@ def _associate(
             for column in range(table.shape[1]):
                 table[count, column] = table[own, column]
             for column in range(logs.shape[1]):
-                logs[count, column], chances[count, column] = (
-                    logs[own, column],
-                    chances[own, column],
-                )
+                logs[count, column] = logs[own, column]
+                chances[count, column] = chances[own, column]
             found[at] = count
             count += 1
             continue
@@ -222,10 +220,8 @@ def _join_boxes(row: Floats, other: Floats) -> None:
         theirs, low, high = facing[2 * axis] // 2, 0.0, 0.0
         for end in range(2):
             share = _weigh(row, 2 * axis + end, other, facing[2 * axis + end])
-            own, seen = (
-                (2 * end - 1) * row[3 + axis],
-                (2 * end - 1) * other[3 + theirs] + offsets[axis],
-            )
+            own = (2 * end - 1) * row[3 + axis]
+            seen = (2 * end - 1) * other[3 + theirs] + offsets[axis]
             low, high = high, own + share * (seen - own)
         middle[axis], row[3 + axis] = (low + high) / 2, max(0.002, (high - low) / 2)
         share = _weigh(row, 6 + axis, other, 6 + theirs)

@@ -215,11 +215,9 @@ class Map:
     def _survey(self) -> None:
         self.glances, self._waiting = np.concatenate([self.glances, *self._waiting]), []
         layout = layout_of(self.grid.cells)
-        self.survey, self._homes, self._stale = (
-            Survey(layout, np.empty(0), np.empty(0), {}),
-            None,
-            0,
-        )
+        self.survey = Survey(layout, np.empty(0), np.empty(0), {})
+        self._homes = None
+        self._stale = 0
         chances = self.instances.chances[: self.instances.count]
         held = self.homes, self.table[:, REAL].copy(), chances
         seen = self.rooms_at(self.glances), self.glances

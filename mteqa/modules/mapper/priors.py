@@ -68,8 +68,12 @@ def count_priors(
                 np.add.at(ways, ([types[a.id], types[b.id]], [types[b.id], types[a.id]]), 1)
     usual = np.array([np.median(each or [(0.3, 0.3, 0.3)], axis=0) for each in shapes])
     return Priors(
-        *(tuple(categories), tuple(rooms), counts / counts.sum(), log_areas / counts),
-        *(ways / ways.sum(axis=1, keepdims=True), held / counts[:, None] + _UNSEEN),
+        tuple(categories),
+        tuple(rooms),
+        counts / counts.sum(),
+        log_areas / counts,
+        ways / ways.sum(axis=1, keepdims=True),
+        held / counts[:, None] + _UNSEEN,
         np.log(usual),
     )
 

@@ -99,11 +99,9 @@ def room_types(
     for glance, room in enumerate(glanced):
         for at in range(names + 1 if room >= 0 else 0):
             looks[room, at] += glances[glance, 4] * (glances[glance, 5 + at] if at < names else 1)
-    shares, holds, scores = (
-        np.zeros((count, names)),
-        np.zeros((count, names)),
-        np.empty(len(kinds.types)),
-    )
+    shares = np.zeros((count, names))
+    holds = np.zeros((count, names))
+    scores = np.empty(len(kinds.types))
     for room in range(count):
         area, known = (measures[room, 0], measures[room, 1]) if room < count - 1 else (1.0, 0.0)
         most, total = -np.inf, 0.0

@@ -173,10 +173,8 @@ def _measured(
             # A room reaches to the middle of its walls, whose squares are not counted in it.
             measures[kept, 0] = (own[0] + 0.62 * own[3]) * SQUARE**2
             measures[kept, 1] = own[3] / (own[3] + own[4] + 1e-9)
-            measures[kept, 2], measures[kept, 3] = (
-                own[1] / own[0] * SQUARE,
-                own[2] / own[0] * SQUARE,
-            )
+            measures[kept, 2] = own[1] / own[0] * SQUARE
+            measures[kept, 3] = own[2] / own[0] * SQUARE
             numbers[room] = kept
             kept += 1
     for row in range(rows):

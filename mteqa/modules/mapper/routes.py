@@ -42,12 +42,10 @@ def tolls_of(cells: Cells, table: Floats, x: float, z: float, eye: float) -> Cel
     rows, columns = cells.shape[1:]
     tolls = np.full((rows, columns), BLOCKED, np.uint8)
     for row in range(3, rows - 3):
-        own, known, floor, bumped = (
-            tolls[row],
-            cells[OPEN, row],
-            cells[FLOOR, row],
-            cells[BUMPED, row],
-        )
+        own = tolls[row]
+        known = cells[OPEN, row]
+        floor = cells[FLOOR, row]
+        bumped = cells[BUMPED, row]
         for at in range(columns):
             own[at] = _UNSEEN * (floor[at] == 0) + _BUMP * bumped[at] if known[at] else BLOCKED
     for instance in range(len(table)):
@@ -142,10 +140,8 @@ def reach_of(
             done += 1
             barred = _barred(bumps, x, z)
             for heading in range(headings):
-                turns, (dx, dz) = (
-                    abs(heading - links[own, 0]),
-                    (strides[heading, 0], strides[heading, 1]),
-                )
+                turns = abs(heading - links[own, 0])
+                dx, dz = (strides[heading, 0], strides[heading, 1])
                 total = cost + UNIT * (1 + min(turns, headings - turns))
                 row, at = int((z + dz) / CELL), int((x + dx) / CELL)
                 if not (0 < row < tolls.shape[0] and 0 < at < columns) or barred >> heading & 1:

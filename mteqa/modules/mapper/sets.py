@@ -108,11 +108,9 @@ def test(call: Call) -> Reading | Steps:
 
 
 def superlative(call: Call) -> Reading | Steps | Unknown:
-    own, (members, sure), by = (
-        call.memory,
-        _weighed(call.memory, call.args[0]),
-        (*call.args, "size")[1],
-    )
+    own = call.memory
+    members, sure = _weighed(call.memory, call.args[0])
+    by = (*call.args, "size")[1]
     anchor = identify(own, by).which if isinstance(by, Selection) else None
     members = [each for each in members if each.instance not in (-1, anchor)]
     if not members or anchor == -1:

@@ -44,12 +44,10 @@ def sample(labels: Ints, count: int, depth: Singles, lens: Lens) -> tuple[Floats
                 shown[label, 1] += (top <= row < bottom) * max(
                     0, min(end, right) - max(start, left)
                 )
-                runs[found, 0], runs[found, 1], runs[found, 2], runs[found, 3] = (
-                    label,
-                    row,
-                    start,
-                    end,
-                )
+                runs[found, 0] = label
+                runs[found, 1] = row
+                runs[found, 2] = start
+                runs[found, 3] = end
                 found += 1
     points, passed = np.zeros((count, SAMPLES, 3)), np.zeros(count)
     sin, cos = math.sin(lens.yaw), math.cos(lens.yaw)

@@ -118,11 +118,9 @@ def gains_at(
             if spend:
                 squares[row, at, 1] *= away >= within
                 squares[row, at, 2] *= away <= 1.7
-            beyond, last_row, last_at = (
-                squares[row, at, 3] if squares[row, at, 3] >= 0 else beyond,
-                row,
-                at,
-            )
+            beyond = squares[row, at, 3] if squares[row, at, 3] >= 0 else beyond
+            last_row = row
+            last_at = at
             if squares[row, at, 0] == _HIDES:
                 break
         gains[ray] = total * wedge
@@ -225,12 +223,10 @@ def framing(box: Floats, x: float, z: float, yaw: float, eye: float, focal: floa
 def is_in_sight(cells: Cells, box: Floats, x: float, z: float) -> bool:
     """Whether nothing tall stands between a place and a box, both from the grid's corner."""
     length = math.hypot(box[0] - x, box[2] - z) + 1e-9
-    dx, dz, sin, cos = (
-        (box[0] - x) / length,
-        (box[2] - z) / length,
-        math.sin(box[6]),
-        math.cos(box[6]),
-    )
+    dx = (box[0] - x) / length
+    dz = (box[2] - z) / length
+    sin = math.sin(box[6])
+    cos = math.cos(box[6])
     for step in range(2, int(length / 0.07)):
         u, v = x + dx * step * 0.07 - box[0], z + dz * step * 0.07 - box[2]
         row, at = int((v + box[2]) / CELL), int((u + box[0]) / CELL)

@@ -53,10 +53,8 @@ class WholeQuestionVqa(nn.Module):
         )
 
     def forward(self, inputs: Tensors) -> Tensor:
-        phrases, frames = (
-            inputs["features"][..., : words.WIDTH],
-            inputs["features"][..., words.WIDTH :],
-        )
+        phrases = inputs["features"][..., : words.WIDTH]
+        frames = inputs["features"][..., words.WIDTH :]
         tokens = torch.cat([phrases, self.operator(inputs["kind"])[:, None]], dim=1)
         question = self.question(tokens)[0][:, -1]
         frames = self.frame(frames.reshape(len(frames), -1, WIDTH))

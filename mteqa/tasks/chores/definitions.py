@@ -168,10 +168,8 @@ class Definitions:
         failures = {"": str(told.written.get(key, f"A {name} is needed."))}
         for theirs, ours in (pair for pair in _CONDITIONS.items() if pair[0] in given.written):
             usual = f"The {name} needs {theirs} to be {given.written[theirs]}."
-            conditions[ours], failures[ours] = (
-                _truth(given, theirs),
-                str(told.written.get(theirs, usual)),
-            )
+            conditions[ours] = _truth(given, theirs)
+            failures[ours] = str(told.written.get(theirs, usual))
         members = self.classes.get(name, ()) if key == _KINDS[1] and kind not in self.types else ()
         return Need(
             tuple(members) or (name,),

@@ -9,9 +9,9 @@ from mteqa.worlds.house.annotations import House
 from mteqa.worlds.simulators.things import kinds
 
 FAMILIES = (
-    *("Coffee", "Toast", "Clean All X", "Put All X On Y", "Water Plant"),
-    *("Simple Salad", "Sliced X", "Boil X", "Serve Toast", "Switch On All X"),
-)
+    "Coffee", "Toast", "Clean All X", "Put All X On Y", "Water Plant", "Simple Salad", "Sliced X",
+    "Boil X", "Serve Toast", "Switch On All X",
+)  # fmt: skip
 _PARAMETERS = {
     "Clean All X": ("mug", "plate", "bowl", "cup", "pot", "pan"),
     "Sliced X": ("apple", "bread", "lettuce", "potato", "tomato"),

@@ -39,10 +39,8 @@ class _Tour:
         rng: Random,
     ) -> None:
         self.spawn, self._simulator = simulator.planner(house).spawn(rng), simulator
-        self._fog, self._reward = (
-            Coverage(house, BODY),
-            REWARDS[reward](Setting(house, simulator, rng, shared)),
-        )
+        self._fog = Coverage(house, BODY)
+        self._reward = REWARDS[reward](Setting(house, simulator, rng, shared))
         self._trail: Any = None
         self.info: dict[str, Any] = {"house": house.name}
         self._see(simulator.reset([house], [self.spawn])[0], None)

@@ -23,8 +23,14 @@ class Hes:
         self.embedder, self._model = embedder, load_sentence_model(embedder)
         given = len(self.inputs("a", ["a"]))
         self.network = nn.Sequential(
-            *(nn.Linear(given, 512), nn.ReLU(), nn.Linear(512, 256), nn.ReLU()),
-            *(nn.Linear(256, 128), nn.ReLU(), nn.Linear(128, 1), nn.Flatten(0)),
+            nn.Linear(given, 512),
+            nn.ReLU(),
+            nn.Linear(512, 256),
+            nn.ReLU(),
+            nn.Linear(256, 128),
+            nn.ReLU(),
+            nn.Linear(128, 1),
+            nn.Flatten(0),
         )
 
     def inputs(self, text: str, references: Sequence[str]) -> Tensor:

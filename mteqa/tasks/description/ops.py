@@ -60,11 +60,9 @@ def _explore(context: Context) -> Coroutine[Value]:
 
 
 def _select(context: Context) -> Coroutine[Value]:
-    tour, most, reply = (
-        context.args[0],
-        context.args[1].value,
-        (yield from context.ask(SELECT_PICTURES)),
-    )
+    tour = context.args[0]
+    most = context.args[1].value
+    reply = yield from context.ask(SELECT_PICTURES)
     if isinstance(reply, Unknown):
         return reply
     steps = reply.tolist() if hasattr(reply, "tolist") else reply

@@ -99,10 +99,8 @@ def reconstruction(setting: Setting) -> Reward:
     each by the frame so far that was taken nearest to it."""
     house, simulator = setting.house, setting.simulator
     poses = [simulator.planner(house).spawn(setting.rng) for _ in range(_QUERIES)]
-    states, sensors = (
-        simulator.reset([house] * _QUERIES, poses),
-        Sensors(frozenset({"instances"}), 16, 16),
-    )
+    states = simulator.reset([house] * _QUERIES, poses)
+    sensors = Sensors(frozenset({"instances"}), 16, 16)
     truths = [_categories(house, each) for each in simulator.observe(states, sensors)]
     queries, nearest, overlaps = np.array(poses), np.full(_QUERIES, 2.0), np.zeros(_QUERIES)
 
@@ -111,10 +109,8 @@ def reconstruction(setting: Setting) -> Reward:
         away, before = np.hypot(x, z) + 2 * (1 - np.cos(np.radians(yaw))), overlaps.mean()
         own = _categories(house, moment.seen)
         for at in np.flatnonzero(away < nearest):
-            nearest[at], overlaps[at] = (
-                away[at],
-                len(own & truths[at]) / max(1, len(own | truths[at])),
-            )
+            nearest[at] = away[at]
+            overlaps[at] = len(own & truths[at]) / max(1, len(own | truths[at]))
         return float(overlaps.mean() - before)
 
     return reward
@@ -124,10 +120,8 @@ def envdescriber(setting: Setting) -> Reward:
     """Area, the references' objects, slack, and at the end a stand-in for HES, whose ratings are
     not available: the share of the objects named in the references that have been seen."""
     house, area, times = setting.house, coverage(setting), Counter[str]()
-    categories, text = (
-        {each.category for each in house.objects},
-        " ".join(generated_references(house)),
-    )
+    categories = {each.category for each in house.objects}
+    text = " ".join(generated_references(house))
     listed = {each for name in objects_named(text) for each in matches(name, categories)}
 
     def reward(moment: Moment) -> float:

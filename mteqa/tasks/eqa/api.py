@@ -143,10 +143,8 @@ def _programs(
 
 def _warn_about_answer(program: Program, values: list[Any], language: Language) -> None:
     _warn_of_namesakes(program, values)
-    kind, last = (
-        check(program, language)[program.result].result,
-        program.instructions[program.result],
-    )
+    kind = check(program, language)[program.result].result
+    last = program.instructions[program.result]
     if kind in THINGS and last.op not in ("nav_room", "nav_object"):
         fix = "categories(...)" if kind == OBJECTS else "query(..., category)"
         warnings.warn(

@@ -33,12 +33,10 @@ class _Search:
     def __init__(
         self, house: House, phrase: str, spawn: Pose, guide: ActionField, left: int
     ) -> None:
-        self.spawn, self.extras, self._guide, self._left = (
-            spawn,
-            phrase_observation(phrase),
-            guide,
-            left,
-        )
+        self.spawn = spawn
+        self.extras = phrase_observation(phrase)
+        self._guide = guide
+        self._left = left
         self.info: dict[str, Any] = {"house": house.name, "phrase": phrase}
         self.info |= {"actions_left": left, "is_success": False}
 

@@ -14,6 +14,7 @@ from attrs import asdict, evolve, field, frozen
 
 from mteqa.agents.loading import Use
 from mteqa.analysis.diagnosis.failures import first_failure
+from mteqa.dsl.checker import check
 from mteqa.dsl.language import ANSWER, PARSE, Language
 from mteqa.dsl.program import Program
 from mteqa.errors import FileError, InputError
@@ -125,13 +126,15 @@ class QuestionAnswering(Task):
     def programs(self) -> Iterator[Program]:
         """One program of each shape."""
         shapes, symbols = set[tuple[str, ...]](), self.language.symbols
-        with made_with(self.opened.extensions, self.language):
-            for question in self.opened.in_split(self.split or "all"):
-                words = re.findall(r"\w+\(?", question.program)
-                shape = tuple(word for word in words if word.endswith("(") or word in symbols)
-                if question.program and shape not in shapes:
-                    shapes.add(shape)
-                    yield program_of(question, self.language)
+        for question in self.opened.in_split(self.split or "all"):
+            words = re.findall(r"\w+\(?", question.program)
+            shape = tuple(word for word in words if word.endswith("(") or word in symbols)
+            if question.program and shape not in shapes:
+                shapes.add(shape)
+                with made_with(self.opened.extensions, self.language):
+                    program = program_of(question, self.language)
+                    check(program, self.language)
+                yield program
 
     @property
     def variables(self) -> set[str]:

@@ -212,12 +212,10 @@ def _line(array: Floats, at: int) -> Row:
 
 @inlined
 def _fill(canvas: _Canvas, lane: int, lens: Lens, color: Any, instance: Any) -> None:
-    set_up, nearness, colors, ids = (
-        canvas.triangles,
-        canvas.nearness,
-        canvas.colors,
-        canvas.instances,
-    )
+    set_up = canvas.triangles
+    nearness = canvas.nearness
+    colors = canvas.colors
+    ids = canvas.instances
     a, b = _line(set_up, lane), _line(set_up, 3 * LANES + lane)
     c, plane = _line(set_up, 6 * LANES + lane), _line(set_up, 9 * LANES + lane)
     left, right, top, bottom = _kept_window(set_up, 12 * LANES + lane)

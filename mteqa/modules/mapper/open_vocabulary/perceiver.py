@@ -25,9 +25,9 @@ from mteqa.worlds.house.pixel_colors import color_shares
 from mteqa.worlds.rendering.render import Camera
 
 _ROOMS = (
-    *("kitchen", "living room", "dining room", "bedroom", "bathroom", "office", "hallway"),
-    *("laundry room", "garage", "gym"),
-)
+    "kitchen", "living room", "dining room", "bedroom", "bathroom", "office", "hallway",
+    "laundry room", "garage", "gym",
+)  # fmt: skip
 _BUILDING = ("wall", "floor", "ceiling", "door", "window")
 """Asked for too, so that they are not taken for the object that they are most like."""
 _AT_ONCE, _MOST_BOXES, _ROOM_SIDE = 4, 16, 224

@@ -251,10 +251,8 @@ def _looks(objects: Ints, surfaces: Floats, colors: Floats) -> tuple[Singles, In
         own, main = surfaces[patch], colors[group]
         light, usual = own[3] + own[4] + own[5] + 24, main[0] + main[1] + main[2] + 24
         hue = abs(own[3] / light - main[0] / usual) + abs(own[5] / light - main[2] / usual)
-        looks[patch, 0], looks[patch, 1] = (
-            soft(25 * (light - usual) / (light + usual)),
-            soft(20 * hue),
-        )
+        looks[patch, 0] = soft(25 * (light - usual) / (light + usual))
+        looks[patch, 1] = soft(20 * hue)
         best = np.inf
         for paint in range(len(_PAINTS)):
             apart = 0.0

@@ -77,11 +77,9 @@ def _sums(
         if runs[run, 4]:
             continue
         row, start, end, own = runs[run, 0], runs[run, 1], runs[run, 2], sums[runs[run, 3]]
-        n, u, v = (
-            float(end - start),
-            ((start + end) / 2 - width / 2) * pixel,
-            (height / 2 - row - 0.5) * pixel,
-        )
+        n = float(end - start)
+        u = ((start + end) / 2 - width / 2) * pixel
+        v = (height / 2 - row - 0.5) * pixel
         first, last = float(np.float64(near[row, start])), float(np.float64(near[row, end - 1]))
         w, tilt = n * (first + last) / 2, float((last - first) * n * (n + 1) / 12)
         if noise:
@@ -192,12 +190,10 @@ def _borders(
     pairs, totals, found = np.empty((most, 2), np.int32), np.zeros((most, 9)), 0
     around = np.zeros(count)
     for contact in range(len(contacts)):
-        one, other, start, end = (
-            contacts[contact, 0],
-            contacts[contact, 1],
-            contacts[contact, 2],
-            contacts[contact, 3],
-        )
+        one = contacts[contact, 0]
+        other = contacts[contact, 1]
+        start = contacts[contact, 2]
+        end = contacts[contact, 3]
         a, b, row, down = runs[one, 3], runs[other, 3], runs[one, 0], runs[other, 0] - runs[one, 0]
         if a == b:
             continue

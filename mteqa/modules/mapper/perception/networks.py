@@ -45,10 +45,8 @@ class Grouper(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.patch, self.border = (
-            nn.Linear(PATCH_FEATURES, _PATCH),
-            nn.Linear(BORDER_FEATURES, _BORDER),
-        )
+        self.patch = nn.Linear(PATCH_FEATURES, _PATCH)
+        self.border = nn.Linear(BORDER_FEATURES, _BORDER)
         self.ends = nn.ModuleList(nn.Linear(_PATCH, 2 * _BORDER, False) for _ in range(_ROUNDS + 1))
         self.along = nn.ModuleList(nn.Linear(_BORDER, _BORDER) for _ in range(_ROUNDS + 1))
         self.gather = nn.ModuleList(nn.Linear(2 * _BORDER + _PATCH, _PATCH) for _ in range(_ROUNDS))

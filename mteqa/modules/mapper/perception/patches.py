@@ -90,13 +90,11 @@ def _joins(planes: Bytes, near: Singles, stride: int, tolerance: int, slack: flo
     with that one. It is written on slices so that it is vectorised."""
     count, joins = len(near) - stride, np.zeros(len(near), np.uint8)
     steps, apart = np.zeros(len(near) + stride, np.float32), np.zeros(count, np.int16)
-    before, own, after, later, out = (
-        steps,
-        steps[stride:],
-        steps[2 * stride :],
-        near[stride:],
-        joins[stride:],
-    )
+    before = steps
+    own = steps[stride:]
+    after = steps[2 * stride :]
+    later = near[stride:]
+    out = joins[stride:]
     for channel in range(3):
         first, second = planes[channel], planes[channel, stride:]
         for at in range(count):

@@ -91,8 +91,14 @@ class Perceiver:
         types = eyes.namer.room(self.tensor(summaries)).softmax(1).cpu().numpy()
         return [
             Percept(
-                *(graph.painted(own.objects), eyes.categories, solid[at], colors[at], real[at]),
-                *(graph.painted(rooms), eyes.rooms, types[room_rows]),
+                graph.painted(own.objects),
+                eyes.categories,
+                solid[at],
+                colors[at],
+                real[at],
+                graph.painted(rooms),
+                eyes.rooms,
+                types[room_rows],
                 Boxes(own.yaws.copy(), *(each[at] for each in boxes)),
             )
             for graph, own, at, (rooms, _), room_rows in zip(

@@ -13,19 +13,10 @@ from mteqa.tasks.chores.modules.words import mentions, word_numbers
 from mteqa.worlds.simulators.things import kinds
 
 CORE = (
-    *("mug", "cup", "bowl", "pot", "pan", "plate", "knife", "sink", "faucet", "stove", "toaster"),
-    *(
-        "coffee machine",
-        "fridge",
-        "cabinet",
-        "counter",
-        "house plant",
-        "bread",
-        "lettuce",
-        "tomato",
-    ),
-    *("bread slice", "lettuce slice", "tomato slice", "potato", "egg"),
-)
+    "mug", "cup", "bowl", "pot", "pan", "plate", "knife", "sink", "faucet", "stove", "toaster",
+    "coffee machine", "fridge", "cabinet", "counter", "house plant", "bread", "lettuce", "tomato",
+    "bread slice", "lettuce slice", "tomato slice", "potato", "egg",
+)  # fmt: skip
 SLATE = len(CORE) + 4
 """The objects that a network chooses among: these, and the first others that are mentioned."""
 Table = NDArray[np.float32]

@@ -49,10 +49,8 @@ class Recollection:
         """Each action, and whether it failed."""
         self.last_success = 0
         self.perceived: set[Pose] = set()
-        self._places, self._chances = (
-            np.zeros((1, 2), np.float32),
-            np.zeros((1, len(NAMES)), np.float32),
-        )
+        self._places = np.zeros((1, 2), np.float32)
+        self._chances = np.zeros((1, len(NAMES)), np.float32)
         self._used_from: dict[str, Pose] = {}
         self._dropped: list[tuple[str, Any]] = []
         self._moved: dict[str, int] = {}

@@ -157,13 +157,11 @@ class _Trainer:
         return lessons
 
     def _walk(self, number: int) -> list[dict[str, Any]]:
-        rng, taught = (
-            Random(
-                f"{self._recipe.seed}/walks/{number}"
-                + f"/{distributed.rank()}" * bool(distributed.rank())
-            ),
-            _Taught(self._networks, self._family.memory),
+        rng = Random(
+            f"{self._recipe.seed}/walks/{number}"
+            + f"/{distributed.rank()}" * bool(distributed.rank())
         )
+        taught = _Taught(self._networks, self._family.memory)
         taught.expert, taught.lessons = max(0.25, 0.9 - 0.2 * number), []
         houses = rng.choices(self._run.data.names, k=math.ceil(self._recipe.episodes / 5))
         errands = [(house, each) for house in houses for each in rng.sample(FAMILIES, 5)]

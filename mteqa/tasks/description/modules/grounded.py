@@ -62,11 +62,9 @@ def _best_frames(own: Map, steps: Sequence[int]) -> dict[int, int]:
 def _objects(own: Map, frames: Mapping[int, int]) -> Iterator[_Seen]:
     types, paints = own.survey.types, list(COLORS)
     for instance, step in frames.items():
-        chances, row, home = (
-            own.instances.chances[instance],
-            own.table[instance],
-            own.homes[instance],
-        )
+        chances = own.instances.chances[instance]
+        row = own.table[instance]
+        home = own.homes[instance]
         kind, paint = int(chances[PAINTS:].argmax()), int(chances[:PAINTS].argmax())
         if row[VIEWS] > 1 and category_chances(own, np.array([kind]))[instance] > _SURE_OBJECT:
             placed = home >= 0 and types[home].max() > 2 * _SURE_HOME

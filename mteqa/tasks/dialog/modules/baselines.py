@@ -16,9 +16,9 @@ from mteqa.worlds.simulators.graphs.bearings import HEADINGS
 from mteqa.worlds.simulators.graphs.graph import Neighbour
 
 _QUESTIONS = (
-    *("Where should I go?", "Which way now?", "Ok, where to next?", "Where do I go from here?"),
-    *("Left or right?", "Should I keep going straight?", "Am I close?", "Is it this room?"),
-)
+    "Where should I go?", "Which way now?", "Ok, where to next?", "Where do I go from here?",
+    "Left or right?", "Should I keep going straight?", "Am I close?", "Is it this room?",
+)  # fmt: skip
 
 
 @module(slots=["interpret"])

@@ -48,8 +48,23 @@ from mteqa.worlds.sources.validation import HEIGHTS, MIN_SIZE, validate
 
 _NO_OBJECT = {
     *STRUCTURE,
-    *("", "unknown", "unlabeled", "undefined", "void", "misc", "remove", "delete", "other"),
-    *("door frame", "window frame", "beam", "column", "pillar", "railing", "handrail", "baseboard"),
+    "",
+    "unknown",
+    "unlabeled",
+    "undefined",
+    "void",
+    "misc",
+    "remove",
+    "delete",
+    "other",
+    "door frame",
+    "window frame",
+    "beam",
+    "column",
+    "pillar",
+    "railing",
+    "handrail",
+    "baseboard",
 }
 _NO_ROOM = ("junk", "outdoor")
 _FEWEST_PIXELS = 12

@@ -98,10 +98,8 @@ def _slice(layout: Layout, thing: Thing, near: Point) -> Layout:
     pieces = []
     for at in range(count):
         dx, dz = ahead(item.yaw, depth * ((at + 0.5) / count - 0.5))
-        id_, center = (
-            len(layout.things) + at - 1 if at else item.id,
-            (x + dx, item.bottom + size[1] / 2, z + dz),
-        )
+        id_ = len(layout.things) + at - 1 if at else item.id
+        center = (x + dx, item.bottom + size[1] / 2, z + dz)
         pieces.append(
             evolve(thing.but([SLICED]), item=evolve(item, id=id_, size=size, center=center))
         )

@@ -52,10 +52,8 @@ class SlotNetworks(ModelKind):
         built = (weights.build_model(spec, senses) for spec in recipe.models)
         models = nn.ModuleList(built).to(run.device)
         networks = weights.networks_of(recipe.models, models)
-        trainer, described = (
-            SlotTrainer(recipe, models, networks, others, run.data),
-            recipe.to_json(),
-        )
+        trainer = SlotTrainer(recipe, models, networks, others, run.data)
+        described = recipe.to_json()
         shared = {
             key: described[key]
             for key in ("models", "others", "use", "vision", "replay", "validation")

@@ -54,10 +54,8 @@ class SlotTrainer:
         fresh = self._walk(plan, number, rng)
         self._replay += fresh
         self._models.train()
-        slot_losses, kept = (
-            SlotLosses(self._networks, self._data.simulator, plan.losses),
-            list(self._replay),
-        )
+        slot_losses = SlotLosses(self._networks, self._data.simulator, plan.losses)
+        kept = list(self._replay)
         rng.shuffle(fresh)
         for update in range(plan.updates):
             losses = slot_losses.imitation(rng.sample(kept, min(plan.batch, len(kept))), rng)

@@ -33,10 +33,8 @@ def draw_model(category: str, rng: Random) -> Model:
     size, scale = draw_size(category, rng), 1.0 if second else rng.uniform(0.5, 1.2)
     small = size[0] * scale, size[1] * scale, size[2] * scale
     looks = draw_color(category, rng), rng.getrandbits(31)
-    item, sketch = (
-        Item(0, category, 0, (0, small[1] / 2 + 0.1, 0), small, 0, *looks),
-        RandomisedSketch(rng),
-    )
+    item = Item(0, category, 0, (0, small[1] / 2 + 0.1, 0), small, 0, *looks)
+    sketch = RandomisedSketch(rng)
     sketch.begin(item, [item])
     (DESIGNS[category] if second else SHAPES[category])(sketch)
     mesh = sketch.mesh((0, 0, 0), [(1 / 0.85,) * 3])
