@@ -18,6 +18,10 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 ROOT = Path(__file__).parents[1]
 QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
+# Playwright drives Firefox by WebDriver BiDi, of which Debian's Firefox 140 has too little.
+FIREFOX = os.environ.get("MTEQA_TEST_FIREFOX")
+# Firefox looks up no name, so its updates and its telemetry reach nobody.
+NO_NETWORK = {"network.dns.disabled": True, "network.trr.mode": 5, "network.proxy.type": 0}
 
 settings.register_profile(
     "seeded",
@@ -74,14 +78,19 @@ def dataset(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="module", params=["chromium", "firefox"] if FIREFOX else ["chromium"])
+def browser(request):
     program = os.environ.get("MTEQA_TEST_CHROMIUM") or shutil.which("chromium")
     if program is None:
         reason = "no chromium on PATH; set MTEQA_TEST_CHROMIUM"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET.split())
+        if request.param == "chromium":
+            yield playwright.chromium.launch(executable_path=program, args=QUIET.split())
+        else:
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=FIREFOX, firefox_user_prefs=NO_NETWORK
+            )
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""Two runs on the same episodes: the paired difference, and the episodes that flipped."""
+"""Runs compared. Two are paired on their episodes, with the difference and what flipped."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from mteqa.analysis.groups import Named, group_chart, group_table, groups_of
+from mteqa.analysis.reports import exports
 from mteqa.errors import InputError
 from mteqa.evaluation.intervals import DIFFERENCE, SHARE, Result, Tally
 from mteqa.evaluation.results import Evaluation, outcome, read_run
@@ -17,34 +19,67 @@ from mteqa.files.spreadsheet import write_csv
 from mteqa.files.versioned import damaged
 
 Pair = tuple[Result, Result]
+Run = str | Path | Evaluation
 
 
 def compare(
-    a: str | Path | Evaluation,
-    b: str | Path | Evaluation,
-    *,
+    a: Run,
+    b: Run,
+    *more: Run,
     csv: str | Path | None = None,
+    latex: str | Path | None = None,
+    figure: str | Path | None = None,
     overwrite: bool = False,
 ) -> dict[str, Any]:
-    """Two runs' folders, or Evaluations, on the episodes that both have. Differences are b - a."""
-    sheet = fresh(csv, ".csv", overwrite)
-    runs = [each if isinstance(each, Evaluation) else read_run(user_path(each)) for each in (a, b)]
-    names = "a" if a is runs[0] else str(a), "b" if b is runs[1] else str(b)
-    folders = {str(each) for each in (a, b) if not isinstance(each, Evaluation)}
+    """Compares runs' folders, or Evaluations. "LABEL=folder" puts a run into a group by hand.
+
+    `groups` has a mean for each agent, over its seeds. Two runs are also paired on the episodes
+    that both have, and their differences are b - a.
+    """
+    if more and csv:
+        raise InputError("--csv lists the episodes that flipped, so it is for two runs only.")
+    sheet, table = fresh(csv, ".csv", overwrite), fresh(latex, ".tex", overwrite)
+    drawing = fresh(figure, exports.figure_suffix(figure), overwrite)
+    runs = [_named(each, place) for place, each in enumerate((a, b, *more))]
+    folders = {str(each) for each in (a, b, *more) if not isinstance(each, Evaluation)}
     with damaged(" or ".join(sorted(folders))):
-        comparison = compare_runs(runs[0], runs[1], names)
+        metric = _shared_metric(runs)
+        scores = (result["score"] or 0 for each in runs for result in each.run.episodes())
+        comparison = {"metric": metric, "is_share": all(0 <= score <= 1 for score in scores)}
+        if not more:
+            comparison |= compare_runs(runs[0].run, runs[1].run, (runs[0].name, runs[1].name))
+        comparison["groups"] = groups_of(runs)
         if sheet:
             write_flips_csv(comparison, sheet)
+    if table:
+        exports.write_latex(group_table(comparison), table)
+    if drawing:
+        exports.write_figure(group_chart(comparison), drawing)
     return comparison
+
+
+def _named(run: Run, place: int) -> Named:
+    if isinstance(run, Evaluation):
+        return Named("ab"[place] if place < 2 else f"run {place + 1}", run)
+    label, equals, folder = str(run).partition("=")
+    if not equals or user_path(run).exists():
+        return Named(str(run), read_run(user_path(run)))
+    return Named(folder, read_run(user_path(folder)), label)
+
+
+def _shared_metric(runs: Sequence[Named]) -> str:
+    first, metric = runs[0], str(runs[0].run.config["metric"])
+    for other in runs:
+        if other.run.config["metric"] != metric:
+            raise InputError(
+                f"{first.name} and {other.name} are runs of different tasks, scored by {metric} "
+                f"and {other.run.config['metric']}."
+            )
+    return metric
 
 
 def compare_runs(a: Evaluation, b: Evaluation, names: tuple[str, str]) -> dict[str, Any]:
     """Every difference is `b` less `a`."""
-    if a.config["metric"] != b.config["metric"]:
-        metrics = " and ".join(run.config["metric"] for run in (a, b))
-        raise InputError(
-            f"{names[0]} and {names[1]} are runs of different tasks, scored by {metrics}."
-        )
     first, second = _by_question(a), _by_question(b)
     pairs = sorted(((first[k], second[k]) for k in first.keys() & second.keys()), key=_order)
     if not pairs:
@@ -60,8 +95,6 @@ def compare_runs(a: Evaluation, b: Evaluation, names: tuple[str, str]) -> dict[s
     kinds = sorted({x["type"] for x, _ in pairs})
     return {
         "runs": {"a": _described(a, names[0]), "b": _described(b, names[1])},
-        "metric": a.config["metric"],
-        "is_share": _are_shares(pairs),
         **_difference(pairs),
         "only_in_a": len(first) - len(pairs),
         "only_in_b": len(second) - len(pairs),

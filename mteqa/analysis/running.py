@@ -8,9 +8,11 @@ from typing import Any
 from attrs import fields_dict, frozen
 
 from mteqa.agents.loading import Use
-from mteqa.analysis.reports.episode_table import write_episodes_csv
+from mteqa.analysis.diagnosis.tables import blame_tables
+from mteqa.analysis.reports import exports
 from mteqa.errors import InputError
 from mteqa.evaluation.evaluate import Options, Study, evaluate_setup
+from mteqa.evaluation.intervals import means_by_type
 from mteqa.evaluation.journal import note_written, wrote
 from mteqa.evaluation.loading import LoadedTask, load_task
 from mteqa.evaluation.results import Evaluation
@@ -19,6 +21,7 @@ from mteqa.evaluation.workers.cluster import Cluster
 from mteqa.files.atomic import write_text
 from mteqa.files.outputs import fresh
 from mteqa.files.paths import user_path
+from mteqa.files.spreadsheet import write_rows
 from mteqa.files.versioned import damaged
 from mteqa.worlds.simulators.loading import SimulatorSpec
 from mteqa.worlds.sources import Lookup
@@ -45,6 +48,8 @@ class RunFlags:
     retry_failed: bool = False
     report: File | None = None
     csv: File | None = None
+    latex: File | None = None
+    figure: File | None = None
     predictions: File | None = None
     """A file for the run in its benchmark's own format."""
     progress: bool = True
@@ -86,6 +91,8 @@ def run_task(
         return fresh(name, suffix, flags.overwrite or is_own, *inputs, also=also)
 
     page, sheet = writable(flags.report, ".html"), writable(flags.csv, ".csv")
+    latex = writable(flags.latex, ".tex")
+    figure = writable(flags.figure, exports.figure_suffix(flags.figure))
     predictions = writable(flags.predictions, loaded.predictions_suffix(flags.predictions))
     setup = flags.setup(loaded, agent, use)
     options = Options(
@@ -100,17 +107,29 @@ def run_task(
     run = evaluate_setup(setup, options, study)
     with damaged(run.summary["resumed"] and folder):
         if sheet:
-            write_episodes_csv(run, setup.task.metrics, sheet)
+            write_rows(sheet, run.rows())
+        if latex:
+            exports.write_latex((blame_tables(run.summary) if study else run.tables)[0], latex)
+        if figure:
+            chart = exports.blame_chart(run.summary) if study else _score_chart(run)
+            exports.write_figure(chart, figure)
         if predictions and run.summary["failed"] < run.n:
             setup.task.write_predictions(list(run.episodes()), predictions)
         if page:
             from mteqa.analysis.reports.run_page import run_page
 
             write_text(page, run_page(run, setup, folder, flags.progress))
-    for file in sheet, predictions, page:
+    for file in sheet, latex, figure, predictions, page:
         if file and file.exists():
             note_written(folder, file)
     return run
+
+
+def _score_chart(run: Evaluation) -> exports.Chart:
+    results = list(run.episodes())
+    is_share = all(0 <= (each["score"] or 0) <= 1 for each in results)
+    scores = means_by_type(results, ["score"])
+    return exports.score_chart(scores, run.config["metric"], is_share)
 
 
 def out_or_predictions(keywords: dict[str, Any], suffix: str) -> dict[str, Any]:

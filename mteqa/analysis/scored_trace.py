@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+from pathlib import Path
 from typing import Any, Self
 
 from attrs import asdict, evolve, field, frozen
@@ -10,12 +12,15 @@ from mteqa.analysis.diagnosis.failures import Failure
 from mteqa.analysis.diagnosis.repair import Repair
 from mteqa.dsl.language import Language
 from mteqa.dsl.program import Program
+from mteqa.evaluation.evaluate import as_json
 from mteqa.evaluation.loading import LoadedTask
 from mteqa.evaluation.setup import Setup
 from mteqa.evaluation.task import Caption
 from mteqa.executor import trace as bare
 from mteqa.executor.binding.wiring import Wirer
 from mteqa.executor.episode import Episode
+from mteqa.files.atomic import write_text
+from mteqa.files.outputs import output
 from mteqa.worlds.simulator import Simulator
 from mteqa.worlds.world import World
 
@@ -119,6 +124,12 @@ class ScoredTrace(bare.Trace):
             return self.episode
         program = Program(self.episode.program.instructions[: self.opening])
         return evolve(self.episode, program=program)
+
+    def save(self, path: str | Path) -> None:
+        """Writes it as JSON, with its house, so that `mteqa replay` needs no other file."""
+        content = {"house_content": self.origin.world.place_to_json(self.episode.place)}
+        text = json.dumps(self.to_json() | content, default=as_json)
+        write_text(output(path, ".json"), f"{text}\n")
 
     def to_json(self) -> dict[str, Any]:
         origin, episode = self.origin, self.episode

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import warnings
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from mteqa.analysis.diagnosis.repeatability import caution, unrepeatable
 from mteqa.analysis.diagnosis.swaps import Swaps, require_oracles
 from mteqa.analysis.scored_trace import Origin, ScoredTrace
 from mteqa.errors import InputError
-from mteqa.evaluation.evaluate import as_json
 from mteqa.evaluation.setup import Setup
 from mteqa.executor import trace as bare
 from mteqa.executor.binding.wiring import Agent
@@ -57,12 +55,6 @@ class Trace(ScoredTrace):
         if erratic := alone(unrepeatable(swaps, self, _RERUNS)):
             warnings.warn(caution(erratic), stacklevel=2)
         return evolve(self, repair=alone(find_repair(swaps, self, right, flawless)))
-
-    def save(self, path: str | Path) -> None:
-        """Writes it as JSON, with its house, so that `mteqa replay` needs no other file."""
-        content = {"house_content": self.origin.world.place_to_json(self.episode.place)}
-        text = json.dumps(self.to_json() | content, default=as_json)
-        write_text(output(path, ".json"), f"{text}\n")
 
     def report(self, path: str | Path) -> None:
         """Writes one self-contained HTML page."""

@@ -6,12 +6,13 @@ from typing import Any
 import click
 
 from mteqa.cli import options
-from mteqa.cli.output import Output, command, table
+from mteqa.cli.output import Output, command, say, table
 
 
 @command
 @click.argument("run_a", type=options.PATH)
 @click.argument("run_b", type=options.PATH)
+@click.argument("more", nargs=-1, type=options.PATH)
 @click.option(
     "--show",
     metavar="N",
@@ -20,15 +21,23 @@ from mteqa.cli.output import Output, command, table
     help="List so many flips each way. --json and --csv have them all.",
 )
 @click.option("--csv", metavar="F.csv", type=options.PATH, help="Write the flipped episodes.")
+@options.exports("each agent's mean")
 @options.overwrite
-def compare(run_a: Path, run_b: Path, show: int, csv: Path | None, overwrite: bool) -> Output:
-    """Give the paired difference between two runs, and the episodes that flipped.
+def compare(run_a: Path, run_b: Path, more: tuple[Path, ...], show: int, **flags: Any) -> Output:
+    """Give the paired difference between two runs, or the means of many.
 
-    Each is a folder from eval --out or diagnose --out. Differences are B less A.
+    Each is a folder from eval --out or diagnose --out. With two, differences are B less A. With
+    more, runs that differ only in --seed are one group, and so are those written LABEL=FOLDER.
     """
     from mteqa.analysis import comparison
+    from mteqa.analysis.groups import group_table
 
-    found = comparison.compare(run_a, run_b, csv=csv, overwrite=overwrite)
+    found = comparison.compare(run_a, run_b, *more, **flags)
+    for path in filter(None, (flags[name] for name in ("csv", "latex", "figure"))):
+        say(f"Wrote {path}")
+    if more:
+        groups = group_table(found)
+        return Output(found, "\n\n".join([table(groups.rows, groups.align), *groups.notes]))
     header = (found["metric"], "n", "A", "B", "B - A", "95% interval", "gained", "lost")
     rows: list[tuple[object, ...]] = [header]
     types = {name: each for name, each in found["by_type"].items() if name != "all"}
@@ -53,8 +62,11 @@ def _scores(means: dict[str, Any], is_share: bool) -> tuple[str, ...]:
 
 def _run(found: dict[str, Any], side: str) -> str:
     run, alone = found["runs"][side], found[f"only_in_{side}"]
-    notes = [" --use ".join([run["agent"], *run["use"]]), *["unfinished"] * (not run["finished"])]
-    notes += [f"{alone:,} episodes that the other lacks are left out"] * bool(alone)
+    notes = [" --use ".join([run["agent"], *run["use"]])]
+    if not run["finished"]:
+        notes.append("unfinished")
+    if alone:
+        notes.append(f"{alone:,} episodes that the other lacks are left out")
     return f"{run['name']} ({'; '.join(notes)})"
 
 

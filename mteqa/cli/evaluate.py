@@ -50,10 +50,16 @@ def evaluate(data: str | None, **flags: Any) -> Output:
 @command
 @_flags
 @click.option(
+    "--method",
+    metavar="repair|shapley",
+    help="repair, the default, mends only the episodes that failed. shapley tries every set of "
+    "slots on every episode.",
+)
+@click.option(
     "--by-instruction", is_flag=True, help="Also split each slot's blame among its instructions."
 )
 def diagnose(data: str | None, **flags: Any) -> Output:
-    """Say which slots cost an agent its score, by swapping each for its oracle.
+    """Say what costs an agent its score, by swapping each suspect for its oracle.
 
     DATA is as for eval. For one episode, add --diagnose to ask, run or replay.
     """

@@ -85,6 +85,13 @@ def file(name: str, metavar: str, help_: str, **more: Any) -> Decorator:
     return click.option(f"--{name}", metavar=metavar, type=PATH, help=help_, **more)
 
 
+def exports(what: str) -> Decorator:
+    return together(
+        file("latex", "F.tex", f"Write {what} as a LaTeX table."),
+        file("figure", "F.pdf", f"Draw {what} as a vector figure, in PDF or SVG."),
+    )
+
+
 def player(default: str, known: str) -> Decorator:
     """--agent for a task with agents of its own, with --use and --seed."""
     return together(click.option("--agent", metavar="A", default=default, help=known), use, seed)

@@ -10,6 +10,8 @@ from mteqa.cli.output import Output, say, table
 if TYPE_CHECKING:
     from mteqa.evaluation.tables import Table
 
+_FILES = ("report", "csv", "latex", "figure", "predictions")
+
 
 def run_options(out_help: str = "", batch: int = 128) -> options.Decorator:
     """`out_help` says what else --out may name."""
@@ -27,12 +29,18 @@ def run_options(out_help: str = "", batch: int = 128) -> options.Decorator:
         ),
         options.report,
         options.file("csv", "F.csv", "Write a row for each episode."),
+        options.exports("the result"),
         options.file("predictions", "F", "Write the run in its benchmark's own format."),
     )
 
 
 def drawn(tables: list["Table"]) -> list[str]:
     return ["\n".join([table(each.rows, each.align), *each.notes]) for each in tables]
+
+
+def _opening(diagnosis: dict[str, Any]) -> str:
+    command = (diagnosis["typical_failure"] or {}).get("command")
+    return f"{diagnosis['verdict']}" + (f"\nA typical failure: {command}" if command else "")
 
 
 def present_run(
@@ -52,12 +60,12 @@ def present_run(
     errors = summary["errors"]
     for error in errors:
         say(f"{errors[error]} of the episodes: {error}" if isinstance(errors, dict) else error)
-    for path in filter(None, (flags[name] for name in ("report", "csv", "predictions"))):
+    for path in filter(None, (flags[name] for name in _FILES)):
         say(f"Wrote {path}")
     parts = [", ".join(heading(summary)), *(table(each.rows, each.align) for each in tables)]
     parts.append(
         "\n".join([*(note for each in noted or tables for note in each.notes), *notes(summary)])
     )
-    text = "\n\n".join([*parts, summary["verdict"]] if "verdict" in summary else parts)
+    text = "\n\n".join([_opening(summary), *parts] if "verdict" in summary else parts)
     hopeless = summary["failed"] == summary["n"]
     return Output(summary, text, "error: every episode failed." if hopeless else None)

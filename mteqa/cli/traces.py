@@ -48,7 +48,7 @@ def present(trace: "Trace", files: dict[str, Path], remarks: tuple[str, ...] = (
     for kind, path in files.items():
         getattr(trace, kind)(path)
         say(f"Wrote {path}")
-    talk = [f"{who}: {words}" for who, words in conversation(trace)]
+    talk = [f"{who}, at step {step}: {words}" for who, words, step in conversation(trace)]
     privileged = f"privileged: {', '.join(trace.privileged) or 'nothing'}"
     if trace.is_question:
         listing = typed_listing(trace.episode.program, trace.origin.language)

@@ -59,6 +59,9 @@ class Study(Protocol):
         self, setup: Setup, sample: Sample, episode: Episode
     ) -> Coroutine[tuple[Trace, dict[str, Any]]]: ...
 
+    def revise(self, results: Sequence[Result]) -> Sequence[Result]:
+        """The results, with whatever can be said of each only when all are known."""
+
     def conclude(self, setup: Setup, summary: Summary, results: Sequence[Result]) -> Summary: ...
 
 
@@ -84,7 +87,11 @@ def evaluate_setup(setup: Setup, options: Options, study: Study | None = None) -
                 _require_used(setup, stored)
             summary = _summary(setup, stored) | task.summarise(stored)
             summary |= {"resumed": resumed, "seconds": time.perf_counter() - began}
-            summary = study.conclude(setup, summary, list(stored)) if study else summary
+            if study:
+                results = study.revise(list(stored))
+                stored.lines = [json.dumps(result, default=as_json) for result in results]
+                journal.revise(dict(zip((e["id"] for e in results), stored.lines, strict=True)))
+                summary = study.conclude(setup, summary, results)
         journal.conclude(summary)
     return Evaluation(
         summary, stored.lines, {"settings": settings, **notes}, tables=task.tables(summary)
@@ -225,7 +232,8 @@ def _notes(setup: Setup, options: Options) -> dict[str, Any]:
     return {
         "task": loaded.name,
         "task_options": loaded.options,
-        "metric": getattr(setup.task, "headline_name", setup.task.metrics[0]),
+        "metric": setup.metric,
+        "metrics": list(setup.task.metrics),
         "data": loaded.data,
         "use": [str(binding) for binding in setup.agent.used],
         **{name: path and str(path.absolute()) for name, path in lookup.items()},
@@ -240,10 +248,7 @@ def _has_failed(result: Result) -> bool:
 
 
 def _warn_of_objects(setup: Setup, folder: Path | None) -> None:
-    live = [each.source.name for each in setup.agent.bindings if each.source.live]
-    live += [setup.loaded.name] if setup.loaded.live else []
-    live += [setup.world.name] if setup.world.live else []
-    if live:
+    if live := setup.live_parts:
         warnings.warn(
             f"{folder} is resumed, and nothing shows whether {live[0]}, which was given as an "
             "object, is as it was. If it has changed, pass overwrite=True.",

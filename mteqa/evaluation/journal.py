@@ -36,6 +36,12 @@ class Journal:
         self.record(line)
         self.done[episode] = line
 
+    def revise(self, lines: dict[str, str]) -> None:
+        """Replaces some lines, by their ids, once every episode has finished."""
+        self.done.update(lines)
+        if self.folder is not None:
+            write_text(self.folder / EPISODES, "".join(f"{line}\n" for line in self.done.values()))
+
     def conclude(self, summary: dict[str, Any]) -> None:
         if self.folder is not None:
             write_text(self.folder / SUMMARY, json.dumps(summary, indent=2, default=repr) + "\n")
@@ -112,6 +118,14 @@ def _claim(folder: Path, settings: dict[str, Any], notes: dict[str, Any]) -> Non
         raise FileError(f"{folder} holds a run with other settings: {'; '.join(changes)}.\n{fix}")
     if stored["version"] < VERSION:  # The lines to come are of today's format.
         write_text(folder / CONFIG, config)
+
+
+def stored_settings(folder: Path | None) -> dict[str, Any]:
+    """Those of the run in a folder. There are none if it holds no run."""
+    if folder is None or not (folder / CONFIG).is_file():
+        return {}
+    with damaged(folder / CONFIG, "Choose another folder, or add --overwrite to replace it."):
+        return dict(read_versioned(folder / CONFIG, FORMAT, VERSION)["settings"])
 
 
 def read_journal(folder: Path) -> tuple[dict[str, Any], list[str], dict[str, Any]]:

@@ -5,16 +5,19 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from attrs import field, frozen
 
-from mteqa.errors import FileError, RunError
+from mteqa.errors import FileError, RunError, lacking
 from mteqa.evaluation import format1
 from mteqa.evaluation.intervals import Result
 from mteqa.evaluation.journal import read_journal
 from mteqa.evaluation.tables import Table
 from mteqa.files.versioned import damaged
+
+if TYPE_CHECKING:
+    import pandas
 
 _NEEDED = ("house", "type", "question", "score", "correct", "failed", "instructions")
 
@@ -52,6 +55,22 @@ class Evaluation:
         """Each episode's result, in the order of the task's samples."""
         return map(json.loads, self.lines)
 
+    def rows(self) -> list[dict[str, Any]]:
+        """Each episode as a flat row. In a diagnosis, each suspect's share is a column too."""
+        metrics, suspects = self.config.get("metrics", ()), self.summary.get("blame", ())
+        return [_row(result, metrics, suspects) for result in self.episodes()]
+
+    def to_dataframe(self) -> pandas.DataFrame:
+        """The `rows` as a pandas DataFrame, with each episode's `score`.
+
+        run.to_dataframe().groupby("type")["score"].mean()
+        """
+        try:
+            import pandas
+        except ImportError:
+            raise lacking("pandas", "exports") from None
+        return pandas.DataFrame(self.rows()).assign(score=[e["score"] for e in self.episodes()])
+
     def sound_summary(self) -> dict[str, Any]:
         """The summary, unless a module failed in every episode."""
         if self.summary["failed"] == self.n:
@@ -71,6 +90,24 @@ def outcome(result: Result) -> str:
         return "failed" if result["failed"] else "scored"
     abstained = "answer" in result and result["answer"] is None and result["score"] > 0
     return "unknown" if abstained else "wrong"
+
+
+def _row(result: Result, metrics: Sequence[str], suspects: Sequence[str]) -> dict[str, Any]:
+    row = {key: result[key] for key in ("id", "house", "type", "question")}
+    if "truth" in result:
+        row |= {"truth": result["truth"], "given": result["answer"]}
+    else:
+        row |= {metric: result[metric] for metric in metrics}
+    shares = result.get("diagnosis", {}).get("slots", {})
+    failure = result.get("failure") or {}
+    return row | {
+        "outcome": outcome(result),
+        "steps": result["steps"],
+        "failed_instruction": failure.get("instruction"),
+        "cause": failure.get("cause"),
+        "detail": failure.get("detail"),
+        **{name: shares.get(name, {}).get("share", 0) for name in suspects},
+    }
 
 
 def read_run(folder: Path) -> Evaluation:

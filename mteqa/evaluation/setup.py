@@ -39,6 +39,18 @@ class Setup:
     def task(self) -> Task:
         return self.loaded.task
 
+    @property
+    def metric(self) -> str:
+        """The task's first metric, in words."""
+        return str(getattr(self.task, "headline_name", self.task.metrics[0]))
+
+    @property
+    def live_parts(self) -> list[str]:
+        """The names of those that were given as objects, and so cannot be found again."""
+        live = [each.source.name for each in self.agent.bindings if each.source.live]
+        live += [self.loaded.name] if self.loaded.live else []
+        return [*live, self.world.name] if self.world.live else live
+
     @cached_property
     def interpreter(self) -> Interpreter:
         return Interpreter(self.task.language, self.world.simulator)

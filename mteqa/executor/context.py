@@ -136,6 +136,7 @@ class Context:
         self.found: list[Selection] = []
         """The members so far, in a search for a set."""
         self.completeness = 1.0
+        self.note = ""
         self.status = Status.DONE
         self.speaker: tuple[str, Bound] | None = None
         """The slot and module last asked, to which an error is put down."""

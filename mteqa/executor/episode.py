@@ -82,6 +82,7 @@ class Record:
     scores: tuple[tuple[int, float], ...] = field(default=(), repr=False)
     """Each SELECT score, with the index of the state at which it was given."""
     questions: tuple[Question, ...] = ()
+    note: str = ""
 
 
 @frozen(eq=False)

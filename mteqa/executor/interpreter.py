@@ -97,6 +97,7 @@ class Interpreter:
                 value = yield from search(context)
             else:
                 reply = yield from context.ask(op.slots[0])
+                context.note = str(reply.note) if isinstance(reply, Reading) else ""
                 annotated = context.modules[op.slots[0]].privileged
                 value = as_value(reply, signature.result, context.args, annotated)
         except FAULTS as error:
@@ -186,6 +187,13 @@ def _is_true(value: Value) -> bool:
 
 
 def _after(state: EpisodeState, context: Context, value: Value) -> EpisodeState:
-    steps = tuple(context.actions), tuple(context.states), tuple(context.scores)
-    record = Record(value, context.status, *steps, tuple(context.own_questions))
+    record = Record(
+        value=value,
+        status=context.status,
+        actions=tuple(context.actions),
+        states=tuple(context.states),
+        scores=tuple(context.scores),
+        questions=tuple(context.own_questions),
+        note=context.note,
+    )
     return EpisodeState(context.states[-1], (*state.records, record), context.memories)

@@ -141,13 +141,14 @@ class Trace:
         """An instruction's part of the JSON, without its steps."""
         record = self.records[index]
         value, asked = record.value, [each._asdict() for each in record.questions]
+        optional = {"questions": asked, "note": record.note}
         return {
             "modules": dict(self.modules[index]),
             "status": record.status.value,
             "value": _value(value),
             "confidence": None if isinstance(value, Unknown) else value.confidence,
             "reason": value.reason if isinstance(value, Unknown) else None,
-        } | ({"questions": asked} if asked else {})
+        } | {key: content for key, content in optional.items() if content}
 
 
 def _value(value: Any) -> Any:

@@ -27,6 +27,8 @@ class Reading:
     confidence: float = 1.0
     features: Mapping[str, Any] = field(factory=dict, eq=False, repr=False)
     """By the name of their producer. A comparator uses those that it knows, or else the value."""
+    note: str = field(default="", kw_only=True, eq=False, repr=False)
+    """What a reader of the trace needs in order to understand the value."""
 
 
 @frozen(eq=False)

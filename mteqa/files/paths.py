@@ -1,4 +1,4 @@
-"""A path as a user wrote it."""
+"""A path as a user wrote it, and the folder of the cache."""
 
 from __future__ import annotations
 
@@ -9,6 +9,12 @@ from mteqa.errors import FileError
 
 _NAME, _WHOLE = 255, 3800
 """Bytes. The second leaves room for the names of files in a folder."""
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("MTEQA_CACHE") or user_cache_path("mteqa"))
 
 
 def user_path(name: str | os.PathLike[str]) -> Path:

@@ -12,6 +12,7 @@ from mteqa.errors import InputError
 from mteqa.evaluation.evaluate import Study
 from mteqa.evaluation.results import Evaluation
 from mteqa.executor.semantics.extensions import load_language
+from mteqa.files.paths import user_path
 
 DEFAULT_TASK = "eqa"
 
@@ -42,11 +43,19 @@ def diagnose(
     agent: object = DEFAULT_AGENT,
     use: Use = (),
     *,
+    method: str | None = None,
     by_instruction: bool = False,
     **flags: Any,
 ) -> Diagnosis:
-    """An evaluation, with each slot's share of the gap to the oracle."""
-    run = _run(data, agent, use, Blame(by_instruction), flags)
+    """An evaluation, with each suspect's share of the gap to the oracles, and the `culprit`.
+
+    `method` is "repair", the default, or "shapley". The other keywords are those of `evaluate`.
+
+        diagnose("standard", simulator="builtin:odometry_noise=0.2", limit=200).culprit
+    """
+    folder = None if flags.get("out") is None else user_path(flags["out"])
+    study = Blame.of(method, by_instruction, folder, bool(flags.get("overwrite")))
+    run = _run(data, agent, use, study, flags)
     return Diagnosis(run.summary, run.lines, run.config, tables=run.tables)
 
 

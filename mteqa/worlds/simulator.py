@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from random import Random
 from typing import Any, NamedTuple, Protocol
 
@@ -113,6 +113,16 @@ class Plans(Protocol):
     """The optional ability to plan, which oracles, diagnoses and navigation metrics need."""
 
     def planner(self, place: Any) -> Planner: ...
+
+
+class HasNoise(Protocol):
+    """The optional ability to read truly, by which a diagnosis can blame a sensor."""
+
+    @property
+    def noisy_sensors(self) -> Sequence[str]: ...
+
+    def without_noise(self, sensors: Collection[str]) -> Simulator:
+        """The same simulator, but for the noise of those sensors."""
 
 
 class HasOwnPlaces(Protocol):

@@ -1,31 +1,29 @@
-"""Each slot's share of the gap between an agent and the oracle.
-
-In each episode the players are the slots that its program uses. A coalition is worth the forced
-accuracy of the episode with those slots swapped for oracles.
-"""
+"""A diagnosis: each suspect's share of the gap between an agent and the oracles."""
 
 from __future__ import annotations
 
 import math
 import warnings
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from random import Random
-from statistics import variance
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from attrs import evolve, field, frozen
 
+from mteqa.analysis.diagnosis.attribution import Repairing
+from mteqa.analysis.diagnosis.concentration import concentration
 from mteqa.analysis.diagnosis.repeatability import caution, unrepeatable
-from mteqa.analysis.diagnosis.shapley import DRAWS, joinings
-from mteqa.analysis.diagnosis.swaps import Swaps, keys_of, require_oracles, slot_of
-from mteqa.analysis.diagnosis.verdict import verdict
-from mteqa.dsl.language import PARSE, PERCEIVE, Language
-from mteqa.errors import BindingError
+from mteqa.analysis.diagnosis.shapley import Shapley
+from mteqa.analysis.diagnosis.swaps import Swaps, require_oracles, slot_of
+from mteqa.analysis.diagnosis.typical import typical_failure
+from mteqa.analysis.diagnosis.verdict import culprit_of, ranked, shares_of, verdict
+from mteqa.errors import BindingError, InputError, did_you_mean
 from mteqa.evaluation.intervals import DIFFERENCE, SHARE, Result, Tally
+from mteqa.evaluation.journal import stored_settings
 from mteqa.evaluation.results import Evaluation
 from mteqa.evaluation.sampling import sample_evenly
 from mteqa.evaluation.setup import Setup
+from mteqa.evaluation.tables import Summary
 from mteqa.evaluation.task import Sample
 from mteqa.executor.binding.wiring import Agent
 from mteqa.executor.context import perceiver_of
@@ -33,12 +31,13 @@ from mteqa.executor.episode import Episode
 from mteqa.executor.scheduler import Coroutine
 from mteqa.executor.trace import Trace
 
+METHODS: dict[str, type[Repairing | Shapley]] = {"repair": Repairing, "shapley": Shapley}
 _RERUNS = 32
-
-Worth = Callable[[Iterable[str]], Coroutine[float]]
 
 
 class Diagnosis(Evaluation):
+    """An evaluation, with each suspect's share of what the agent loses against the oracles."""
+
     @property
     def gap(self) -> float:
         return float(self.summary["gap"])
@@ -47,21 +46,45 @@ class Diagnosis(Evaluation):
     def blame(self) -> dict[str, float]:
         return dict(self.summary["blame"])
 
+    @property
+    def culprit(self) -> str | None:
+        """The key in `blame` that the evidence singles out, if it singles out one."""
+        culprit: str | None = self.summary["culprit"]
+        return culprit
+
     def __repr__(self) -> str:
         return f"Diagnosis(n={self.n}, gap={self.gap:.4f}: {self.summary['verdict']})"
 
 
 @frozen
 class Blame:
-    """A Study."""
+    """The Study that a diagnosis makes of each episode."""
 
-    by_instruction: bool
+    method: Repairing | Shapley
+    folder: Path | None = None
     reruns: Mapping[str, int] = field(factory=dict)
     """How often an episode is run again, to see that it repeats; by its id."""
 
+    @classmethod
+    def of(
+        cls, method: str | None, by_instruction: bool, folder: Path | None, fresh: bool
+    ) -> Blame:
+        """If no method is named, a folder that is resumed goes on with its own."""
+        stored = {} if fresh else stored_settings(folder)
+        if method is None:
+            method = (stored.get("method") or "shapley") if stored.get("diagnosis") else "repair"
+        if method not in METHODS:
+            hint = did_you_mean(str(method), METHODS)
+            raise InputError(f'A method is {" or ".join(METHODS)}, not "{method}".{hint}')
+        return cls(METHODS[method](by_instruction), folder)
+
     @property
     def settings(self) -> dict[str, Any]:
-        return {"diagnosis": "by instruction" if self.by_instruction else "by slot"}
+        """A folder that names no method is one of `shapley`, which came first."""
+        return {
+            "diagnosis": "by instruction" if self.method.by_instruction else "by slot",
+            "method": None if isinstance(self.method, Shapley) else self.method.name,
+        }
 
     def prepare(self, setup: Setup, samples: Sequence[Sample]) -> Blame:
         require_oracles(setup)
@@ -70,101 +93,79 @@ class Blame:
             raise BindingError(f"{name} is blind: it runs no program, so no slot is to blame.")
         getattr(setup.task, "require_diagnosable", lambda _: None)(samples)
         evolve(setup, agent=setup.oracle).check_beforehand()
-        chosen = sample_evenly(samples, _RERUNS, setup.seed)
-        return evolve(self, reruns={each.id: math.ceil(_RERUNS / len(chosen)) for each in chosen})
+        # An agent with a map is slow, and its long walks soon show whether they repeat.
+        reruns = min(_RERUNS, math.ceil(len(samples) / 4)) if _has_map(setup) else _RERUNS
+        chosen = sample_evenly(samples, reruns, setup.seed)
+        return evolve(self, reruns={each.id: math.ceil(reruns / len(chosen)) for each in chosen})
 
     def most_at_once(self, setup: Setup) -> int | None:
-        """A diagnosis holds every version of each episode's map."""
-        programs = setup.task.programs()
-        return 16 if any(perceiver_of(setup.wirer(each)[0]) for each in programs) else None
+        return self.method.most_at_once if _has_map(setup) else None
 
     def examine(
         self, setup: Setup, sample: Sample, episode: Episode
     ) -> Coroutine[tuple[Trace, dict[str, Any]]]:
         parsed = yield from setup.parse(episode)
         swaps = Swaps(setup, setup.as_given(episode), parsed)
-        trace = yield from swaps.trace()
-        traces = [trace] if parsed is None else [(yield from swaps.trace([PARSE])), trace]
-
-        def worth(keys: Iterable[str]) -> Coroutine[float]:
-            return setup.task.headline((yield from swaps.trace(keys)), setup.world)
-
-        # A slot that holds the oracle already adds nothing to any coalition, so it need not play.
-        parse = [] if parsed is None else [PARSE]
-        playing = [*parse, *dict.fromkeys(key for each in traces for key in swaps.keys(each))]
-        every = [*parse, *(key for each in traces for key in _all_keys(each, swaps.language))]
-        players: dict[str, list[str]] = defaultdict(list)
-        for key in playing:
-            players[slot_of(key)].append(key)
-        shares, errors, split = yield from self._shares(players, worth, Random(episode.key))
-        slots = {}
-        for slot in dict.fromkeys(map(slot_of, every)):
-            slots[slot] = {
-                "share": shares.get(slot, 0.0),
-                "repaired": (yield from worth(players.get(slot, []))),
-                "alone": (yield from worth(key for key in playing if slot_of(key) != slot)),
-            }
-        found: dict[str, Any] = {"oracle": (yield from worth(playing)), "slots": slots}
-        found["swapped"] = [slot for slot, keys in players.items() if keys]
-        if errors:
-            found["variances"] = errors
-        if self.by_instruction:
-            found["instructions"] = {key: split.get(key, 0.0) for key in every}
-        if trace.records and playing:
+        trace, found = yield from self.method.examine(swaps)
+        if trace.records and found["swapped"]:
             times = self.reruns.get(sample.id, 0)
             found["unrepeatable"] = yield from unrepeatable(swaps, trace, times)
+        if hasattr(setup.task, "facets"):
+            found["facets"] = setup.task.facets(episode, setup.world)
         return trace, {"diagnosis": found}
 
-    def _shares(
-        self, players: dict[str, list[str]], worth: Worth, rng: Random
-    ) -> Coroutine[tuple[dict[str, float], dict[str, float], dict[str, float]]]:
-        """With the variance of those that are sampled, and each slot's share split among its
-        instructions by the same rule (Owen's value)."""
-        parts: dict[str, dict[int | None, float]] = {slot: defaultdict(float) for slot in players}
-        split: dict[str, float] = defaultdict(float)
-        for slot, coalition, weight, draw in list(joinings(list(players), rng)):
-            before = [place for each in coalition for place in players[each]]
-            gain = (yield from worth([*before, *players[slot]])) - (yield from worth(before))
-            parts[slot][draw] += weight * gain
-            for place, inner, part, _ in joinings(players[slot] * self.by_instruction, rng):
-                without = yield from worth([*before, *inner])
-                gain = (yield from worth([*before, *inner, place])) - without
-                split[place] += weight * part * gain
-        shares = {slot: math.fsum(each.values()) for slot, each in parts.items()}
-        sampled = {slot: each for slot, each in parts.items() if None not in each}
-        return shares, {s: DRAWS * variance(each.values()) for s, each in sampled.items()}, split
+    def revise(self, results: Sequence[Result]) -> Sequence[Result]:
+        return self.method.revise(results)
 
-    def conclude(
-        self, setup: Setup, summary: dict[str, Any], results: Sequence[Result]
-    ) -> dict[str, Any]:
-        language = setup.task.language
-        order = [op.slot_name(slot) for op in language.ops.values() for slot in op.slots]
-        used = {slot for each in results for slot in each["diagnosis"]["slots"]}
-        slots = [slot for slot in (PARSE, PERCEIVE, *order) if slot in used]
-        whole = _totals(results, slots)
+    def conclude(self, setup: Setup, summary: Summary, results: Sequence[Result]) -> Summary:
+        suspects = _suspects(setup, results)
+        scores = [v for each in results for v in (each["score"] or 0, each["diagnosis"]["oracle"])]
+        is_share = all(0 <= score <= 1 for score in scores)
         for kind, group in summary.get("by_type", {}).items():
-            group |= _totals([each for each in results if each["type"] == kind], slots)
+            group |= _totals([each for each in results if each["type"] == kind], suspects, is_share)
+        summary = summary | _totals(results, suspects, is_share)
+        summary |= {"method": self.method.name, "metric": setup.metric, "is_share": is_share}
         sampled = [each["diagnosis"]["variances"] for each in results if _is_sampled(each)]
-        whole["sampled"] = len(sampled)
-        for slot, row in whole["slots"].items():
+        summary["sampled"] = len(sampled)
+        for slot, row in summary["slots"].items():
             spread = math.fsum(each.get(slot, 0) for each in sampled)
             row["sampling_error"] = math.sqrt(spread) / len(results)
-        if self.by_instruction:
-            whole["by_instruction"] = _by_instruction(results, slots)
+        if self.method.by_instruction:
+            summary["by_instruction"] = _by_instruction(results, suspects, is_share)
         erratic = (name for each in results for name in each["diagnosis"].get("unrepeatable", ()))
-        whole["unrepeatable"] = sorted(set(erratic))
-        if whole["unrepeatable"]:
-            warnings.warn(caution(whole["unrepeatable"]), stacklevel=2)
-        return summary | whole | {"verdict": verdict(summary | whole)}
+        summary["unrepeatable"] = sorted(set(erratic))
+        if summary["unrepeatable"]:
+            warnings.warn(caution(summary["unrepeatable"]), stacklevel=2)
+        summary |= self._findings(setup, summary, results)
+        return summary | {"verdict": verdict(summary)}
+
+    def _findings(self, setup: Setup, summary: Summary, results: Sequence[Result]) -> Summary:
+        """The culprit, where its loss lies (or else the whole loss), and a typical failure."""
+        culprit = culprit_of(summary, results)
+        losses = [each["diagnosis"]["oracle"] - (each["score"] or 0) for each in results]
+        where = concentration(results, shares_of(results, culprit) if culprit else losses)
+        leader = next(iter(ranked(summary)), None)
+        typical = leader and typical_failure(setup, results, leader, self.folder)
+        return {"culprit": culprit, **where, "typical_failure": typical}
+
+
+def _has_map(setup: Setup) -> bool:
+    return any(perceiver_of(setup.wirer(each)[0]) for each in setup.task.programs())
+
+
+def _suspects(setup: Setup, results: Sequence[Result]) -> list[str]:
+    """Those that are no op's slot first, and then the slots in the order of the language."""
+    ops = setup.task.language.ops.values()
+    slots = [op.slot_name(slot) for op in ops for slot in op.slots]
+    used = dict.fromkeys(slot for each in results for slot in each["diagnosis"]["slots"])
+    return [
+        *(each for each in used if each not in slots),
+        *(each for each in slots if each in used),
+    ]
 
 
 def _is_sampled(result: Result) -> bool:
     return "variances" in result["diagnosis"]
-
-
-def _all_keys(trace: Trace, language: Language) -> list[str]:
-    keys = [key for *_, key in keys_of(trace.episode.program, language)] if trace.records else []
-    return [PERCEIVE, *keys] if perceiver_of(trace.wiring) else keys
 
 
 def _swapped(results: Sequence[Result]) -> set[str]:
@@ -173,22 +174,23 @@ def _swapped(results: Sequence[Result]) -> set[str]:
     return {slot for each in diagnoses for slot in each.get("swapped", each["slots"])}
 
 
-def _totals(results: Sequence[Result], slots: Sequence[str]) -> dict[str, Any]:
+def _totals(results: Sequence[Result], slots: Sequence[str], is_share: bool) -> dict[str, Any]:
     """Every mean is over all the results, so that the shares add up."""
     tally, swapped = Tally(), _swapped(results)
+    share, difference = (SHARE, DIFFERENCE) if is_share else (None, None)
     for result in results:
-        house, own, best = result["house"], result["score"], result["diagnosis"]["oracle"]
-        tally.add("oracle", house, best, within=SHARE)
-        tally.add("gap", house, best - own, within=DIFFERENCE if swapped else None)
+        house, own, best = result["house"], result["score"] or 0, result["diagnosis"]["oracle"]
+        tally.add("oracle", house, best, within=share)
+        tally.add("gap", house, best - own, within=difference if swapped else None)
         unused = {"share": 0.0, "repaired": own, "alone": best}
         for slot in slots:
             row = result["diagnosis"]["slots"].get(slot, unused)
             paired = {"gain": row["repaired"] - own, "loss": best - row["alone"]}
             for name, value in (row | paired).items():
                 if name in ("repaired", "alone"):
-                    tally.add((slot, name), house, value, within=SHARE)
+                    tally.add((slot, name), house, value, within=share)
                 else:
-                    within = DIFFERENCE if slot in swapped else None
+                    within = difference if slot in swapped else None
                     tally.add((slot, name), house, value, within=within)
     columns = ("share", "repaired", "gain", "alone", "loss")
     rows = {slot: tally.table({name: (slot, name) for name in columns}) for slot in slots}
@@ -202,7 +204,9 @@ def _totals(results: Sequence[Result], slots: Sequence[str]) -> dict[str, Any]:
     }
 
 
-def _by_instruction(results: Sequence[Result], slots: Sequence[str]) -> dict[str, Any]:
+def _by_instruction(
+    results: Sequence[Result], slots: Sequence[str], is_share: bool
+) -> dict[str, Any]:
     def order(key: str) -> tuple[int, int]:
         return slots.index(slot_of(key)), int(key.partition("#")[2].partition(".")[0] or 0)
 
@@ -211,6 +215,6 @@ def _by_instruction(results: Sequence[Result], slots: Sequence[str]) -> dict[str
     for result in results:
         for key in keys:
             share = result["diagnosis"]["instructions"].get(key, 0.0)
-            within = DIFFERENCE if slot_of(key) in swapped else None
+            within = DIFFERENCE if is_share and slot_of(key) in swapped else None
             tally.add(key, result["house"], share, within=within)
     return {key: tally.table({"share": key}) for key in keys}

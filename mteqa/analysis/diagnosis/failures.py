@@ -187,7 +187,8 @@ class _Inspector:
         poses, name = [state.pose for state in value.states], value.phrase
         here = self.house.room_at(*poses[-1][:2])
         ended = "SELECT fired" if value.fired else f"the search {self.trace.records[index].status}"
-        ended += f" at step {len(value.actions)}"
+        before = sum(len(record.actions) for record in self.trace.records[:index])
+        ended += f" at step {before + len(value.actions)}"
         home = target if isinstance(target, Room) else self.house.rooms[target.room]
         inside = [self.house.room_at(*pose[:2]) == home for pose in poses]
         if isinstance(target, Room):
@@ -196,7 +197,8 @@ class _Inspector:
             ratios = {pose: self.planner.iou_ratio(pose, target) for pose in set(poses)}
             there, was = [ratios[pose] > HIT for pose in poses], f"the {name} was well in view"
         if any(there):
-            return Failure(index, Cause.WALKED_PAST, f"{was} at step {there.index(True)}; {ended}")
+            detail = f"{was} at step {before + there.index(True)}; {ended}"
+            return Failure(index, Cause.WALKED_PAST, detail)
         place = f" in the {here.type}" if here and here != home else ""
         if value.fired:
             on_its_way = not value.actions or self.trace.modules[index]["navigate"] == "oracle"

@@ -54,7 +54,8 @@ class _Restorer:
         pairs = (each.values() if isinstance(each, dict) else each for each in entry["scores"])
         scores = tuple((int(step), float(score)) for step, score in pairs)
         questions = tuple(Question(**each) for each in entry.get("questions", ()))
-        self.records.append(Record(value, status, actions, tuple(states), scores, questions))
+        note = str(entry.get("note", ""))
+        self.records.append(Record(value, status, actions, tuple(states), scores, questions, note))
 
     def _things(
         self, entry: Mapping[str, Any], states: list[Any], kind: Type

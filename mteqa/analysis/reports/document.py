@@ -13,15 +13,17 @@ from typing import Any
 
 from PIL import Image
 
+from mteqa.analysis.reports.glossary import EPISODE_TERMS
+
 
 def document(title: str, data: dict[str, Any], scripts: list[str]) -> str:
     """The scripts put users' text into the page only as text, and no other script may run."""
-    script = "\n".join(_part(f"{name}.js") for name in ("elements", *scripts))
+    script = "\n".join(_part(f"{name}.js") for name in ("elements", "walk", *scripts))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return Template(_part("page.html")).substitute(
         title=html.escape(title.encode(errors="replace").decode()),
         style=_part("page.css"),
-        data=as_json(data),
+        data=as_json(data | {"episode_terms": EPISODE_TERMS}),
         script=script,
         digest=digest,
     )
@@ -46,4 +48,4 @@ def inline(picture: Image.Image, quality: int | None) -> str:
 
 
 def _part(name: str) -> str:
-    return (files(__package__) / name).read_text("utf-8")
+    return (files(__package__) / "page" / name).read_text("utf-8")

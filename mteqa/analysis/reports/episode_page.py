@@ -16,6 +16,7 @@ from mteqa.analysis.reports.words import conversation, module_names, truth_in_wo
 from mteqa.analysis.scored_trace import ScoredTrace
 from mteqa.dsl.program import print_instruction
 from mteqa.evaluation.results import outcome
+from mteqa.evaluation.tables import counted
 from mteqa.executor.values import shown
 from mteqa.worlds.house.annotations import Item
 from mteqa.worlds.simulator import Overview
@@ -35,6 +36,10 @@ class Detail(NamedTuple):
 
 
 _FULL = Detail(side=256, smooth=2, quality=80, frames=1000, maps=120, plan=900)
+_LEGEND = (
+    "The true floor plan. Each path has its instruction's colour, and so has the outline of its "
+    "true target, which is dashed for a room. The ring is the spawn."
+)
 
 
 def episode_page(trace: ScoredTrace) -> str:
@@ -65,14 +70,15 @@ def episode_data(trace: ScoredTrace, overview: Overview, detail: Detail) -> dict
     def view(state: Any, search: Search) -> dict[str, Any] | None:
         return state and {"frame": frames[look(state)], "box": box(trace, state, search.target)}
 
-    walk = f"{origin.player} in {origin.house}: {trace.steps} steps"
+    steps = {id(state): step for step, state in enumerate(trace.states)}
+    walk = f"{origin.player} in {origin.house}: {counted(trace.steps, 'step')}"
     privileged = ", ".join(trace.privileged) or "nothing"
     return {
         "title": trace.caption.title,
         "about": f"{walk}. Privileged: {privileged}.",
         **_result(trace),
-        "legend": None if searches else overview.legend,
-        "dialog": conversation(trace),
+        "legend": _LEGEND if searches else overview.legend,
+        "dialog": [each._asdict() for each in conversation(trace)],
         "findings": [f"{trace.error}.", *trace.findings] if trace.error else trace.findings,
         "failure": trace.failure and trace.failure.instruction,
         "poses": [
@@ -84,26 +90,36 @@ def episode_data(trace: ScoredTrace, overview: Overview, detail: Detail) -> dict
             {
                 "instruction": search.instruction,
                 "selected": view(search.selected, search),
-                "truth": search.target and truth_in_words(search.target, trace.episode.house),
+                "step": steps.get(id(search.selected)),
+                "truth": _truth_of(search, trace),
                 "ideal": view(search.ideal, search),
                 "outline": _outline(trace, search, detail),
                 "room": not isinstance(search.target, Item),
             }
             for search in searches
         ],
-        "sentences": [
-            (each["text"], each["frames"]) for each in trace.measures.get("sentences", ())
-        ],
+        "sentences": trace.measures.get("sentences", ()),
         "pictures": trace.measures.get("pictures", ()),
         "maps": maps_of(trace, detail.plan, detail.maps),
         "sheet": _sheet([picture.reduce(detail.smooth) for picture in pictures], detail),
     }
 
 
+def _truth_of(search: Search, trace: ScoredTrace) -> str:
+    if search.target is None:
+        return "No true member of the set is in that view"
+    thing = truth_in_words(search.target, trace.episode.house)
+    if search.is_repeat:
+        return f"Counted twice: the {thing} was selected already"
+    return f"The truth: {thing}" + ("" if search.ideal else ", which cannot be seen")
+
+
 def _cited_steps(trace: ScoredTrace) -> list[int]:
-    """A task's `pictures`, and the `frames` of its `sentences`, are steps of the walk."""
+    """A task's `pictures`, and the `frames` of its `sentences`, are steps of the walk. So is
+    the moment of each thing that was said."""
     sentences = trace.measures.get("sentences", ())
     steps = {*trace.measures.get("pictures", ()), *(at for e in sentences for at in e["frames"])}
+    steps |= {each.step for each in conversation(trace)}
     return sorted(step for step in steps if step <= trace.steps)
 
 
@@ -126,7 +142,7 @@ def _instructions(
 ) -> list[dict[str, Any]]:
     """`numbers` gives each state's place among the page's poses."""
     rows, program, painted = [], trace.episode.program, colors(trace)
-    hidden, true_values = trace.caption.hidden_ops, truths(trace)
+    hidden, true_values, taken = trace.caption.hidden_ops, truths(trace), 0
     for index, instruction in enumerate(program.instructions):
         row: dict[str, Any] = {"text": print_instruction(program, index)}
         if instruction.op in hidden:
@@ -137,6 +153,9 @@ def _instructions(
             record = trace.records[index]
             row["module"] = module_names(trace.modules[index])
             row["value"] = value_in_words(record, trace.episode.place)
+            if record.actions:
+                row["steps"] = f"steps {taken} to {taken + len(record.actions)}"
+                taken += len(record.actions)
         if index in painted:
             scores = {step: round(100 * score) for step, score in sorted(record.scores)}
             row |= {"color": painted[index], "actions": record.actions}

@@ -11,16 +11,19 @@ from typing import Any
 from attrs import evolve
 
 from mteqa.analysis.diagnosis.tables import blame_tables, cause_tables
+from mteqa.analysis.diagnosis.typical import replay_flags
 from mteqa.analysis.replay.loading import restored
 from mteqa.analysis.reports.document import as_json, document
 from mteqa.analysis.reports.episode_page import Detail, episode_data, plan_data
+from mteqa.analysis.reports.exports import blame_chart
+from mteqa.analysis.reports.glossary import terms_in
 from mteqa.analysis.reports.overview import overview_of
 from mteqa.analysis.scored_trace import Origin, ScoredTrace
 from mteqa.evaluation.intervals import Result
 from mteqa.evaluation.progress import tracked
 from mteqa.evaluation.results import Evaluation, outcome
 from mteqa.evaluation.setup import Setup
-from mteqa.evaluation.tables import heading, notes
+from mteqa.evaluation.tables import Summary, heading, notes, points
 from mteqa.executor.values import shown
 
 BUDGET = 14_000_000
@@ -36,44 +39,65 @@ _LUCKY = 0.1
 
 
 def run_page(run: Evaluation, setup: Setup, folder: Path | None, show: bool) -> str:
-    summary = run.summary
+    summary, is_diagnosis = run.summary, "blame" in run.summary
     listed = [each for each in run.episodes() if outcome(each) != "right"]
-    first, *others = [*(blame_tables(summary) if "blame" in summary else []), *run.tables]
-    tables, (title, extent) = [first, *cause_tables(summary), *others], heading(summary)
+    first, *others = [*(blame_tables(summary) if is_diagnosis else []), *run.tables]
+    tables, (title, extent) = [first, *others, *cause_tables(summary)], heading(summary)
+    replay = ["mteqa", "replay", str(folder or "RUN"), *replay_flags(setup), "--episode"]
+    is_judged = any(outcome(each) != "scored" for each in listed)
     data: dict[str, Any] = {
         "title": title,
-        "about": extent.capitalize(),
+        "about": f"{extent[:1].upper()}{extent[1:]}",
         "verdict": summary.get("verdict"),
+        "typical": summary.get("typical_failure"),
         "notes": [*(note for table in tables for note in table.notes), *notes(summary)],
         "tables": [table._asdict() for table in tables],
-        "blame": [
-            {"slot": slot, "share": row["share"], "interval": row["intervals"]["share"]}
-            for slot, row in summary.get("slots", {}).items()
-        ],
-        "failures": [_row(each, run.config["metric"]) for each in listed],
-        "folder": folder and shlex.quote(str(folder)),
+        "blame": _blame(summary) if is_diagnosis else None,
+        "list_title": "Failures, and answers that are right by luck" if is_judged else "Episodes",
+        "failures": [_row(each, run.config["metric"], replay) for each in listed],
+        "is_kept": folder is not None,
     }
+    data["terms"] = terms_in(str([data["notes"], *(table.rows for table in tables)]))
     room = max(BUDGET - len(as_json(data)), BUDGET // 2)
-    walked = _affordable([each for each in listed if each["instructions"]], room)
-    return document(title, data | _episodes(walked, setup, room, show), ["episode", "run"])
+    typical = (data["typical"] or {}).get("id")
+    walked = _affordable([each for each in listed if each["instructions"]], room, typical)
+    scripts = ["episode", "address", "failures", "run"]
+    return document(title, data | _episodes(walked, setup, room, show), scripts)
 
 
-def _row(result: Result, metric: str) -> dict[str, Any]:
-    given = f"{metric.replace('_', ' ')} {shown(result['score'])}"
+def _blame(summary: Summary) -> dict[str, Any]:
+    chart, figure = blame_chart(summary), points if summary["is_share"] else "{:.2f}".format
+    rows = [
+        {"suspect": name, "share": share, "interval": interval, "figure": figure(share)}
+        for name, share, interval in chart.bars
+    ]
+    return {"title": chart.axis.capitalize(), "rows": rows}
+
+
+def _row(result: Result, metric: str, replay: Sequence[str]) -> dict[str, Any]:
+    given = f"{metric.replace('_', ' ')}: {shown(result['score'])}"
     if "truth" in result:
         given = f"{shown(result['answer'])} (truth: {shown(result['truth'])})"
+    slots = result.get("diagnosis", {}).get("slots", {})
+    most = max((row["share"] for row in slots.values()), default=0)
     own = {
         "result": given,
         "outcome": outcome(result),
         "cause": (result.get("failure") or {}).get("cause", ""),
+        "suspect": [name for name, row in slots.items() if row["share"] > max(most / 3, 0)],
+        "command": shlex.join([*replay, result["id"]]) if result["instructions"] else None,
     }
     return {key: result[key] for key in ("id", "house", "type", "question")} | own
 
 
-def _affordable(results: Sequence[Result], room: int) -> list[Result]:
-    """All, if they fit. Otherwise a seeded sample, of wrong answers before lucky ones."""
+def _affordable(results: Sequence[Result], room: int, first: str | None) -> list[Result]:
+    """All, if they fit. Otherwise a seeded sample, of wrong answers before lucky ones.
+
+    The episode `first` goes before any other.
+    """
     rng, chosen, houses = Random(0), set[str](), set[str]()
-    for each in sorted(results, key=lambda each: (bool(each["correct"]), rng.random())):
+    ranks = {e["id"]: (e["id"] != first, bool(e["correct"]), rng.random()) for e in results}
+    for each in sorted(results, key=lambda each: ranks[each["id"]]):
         cost = _LEAST + 12 * each["steps"] + _PLAN * (each["house"] not in houses)
         if cost <= room:
             room -= cost

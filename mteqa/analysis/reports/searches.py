@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,8 @@ class Search(NamedTuple):
     """None for one that is no member."""
     ideal: Any
     """A state in which the target shows well, if there is one."""
+    is_repeat: bool = False
+    """Whether the target is a true member of a set, which was selected once already."""
 
 
 def truths(trace: ScoredTrace) -> list[Any]:
@@ -56,10 +59,19 @@ def searches_of(trace: ScoredTrace) -> list[Search]:
     for index, (record, truth) in enumerate(zip(trace.records, truths(trace), strict=False)):
         if truth is None or NAVIGATE not in trace.modules[index]:
             continue
-        for selection, target in _pairs(trace, record.value, truth):
+        for selection, own in _pairs(trace, record.value, truth):
+            repeated = selection and own is None and _best_shown(trace, selection, truth)
+            target = own or repeated or None
             ideal = _ideal(trace, record.states[0].pose, target)
-            found.append(Search(index, selection and selection.states[-1], target, ideal))
+            state = selection and selection.states[-1]
+            found.append(Search(index, state, target, ideal, bool(repeated)))
     return found
+
+
+def _best_shown(trace: ScoredTrace, selection: Selection, members: Sequence[Item]) -> Item | None:
+    planner, pose = trace.origin.world.planner(trace.episode.house), selection.pose
+    shown = [item for item in members if planner.view(pose, item).visible]
+    return max(shown, key=lambda item: planner.iou_ratio(pose, item), default=None)
 
 
 def _pairs(trace: ScoredTrace, value: Any, truth: Any) -> list[tuple[Selection | None, Any]]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from mteqa.analysis.scored_trace import ScoredTrace
 from mteqa.executor.asking import CONFUSION
+from mteqa.executor.dialog import Dialog
 from mteqa.executor.episode import Record, Status
 from mteqa.executor.values import Collection, Selection, Unknown, shown
 from mteqa.worlds.body import Pose
@@ -17,12 +18,29 @@ from mteqa.worlds.world import house_in
 _LONGEST = 200
 
 
-def conversation(trace: ScoredTrace) -> list[tuple[str, str]]:
+class Utterance(NamedTuple):
+    who: str
+    words: str
+    step: int
+    """How many actions the episode had taken."""
+
+
+def conversation(trace: ScoredTrace) -> list[Utterance]:
     """Who said what: the task's own dialog, and whatever a confused module asked."""
-    turns = list(trace.caption.conversation)
+    steps, taken = list[int](), 0
+    for record in trace.records:
+        taken += len(record.actions)
+        if isinstance(dialog := getattr(record.value, "value", None), Dialog):
+            steps += [taken] * (len(dialog.turns) - len(steps))
+    turns = [
+        Utterance(who, words, steps[number] if number < len(steps) else taken)
+        for number, (who, words) in enumerate(trace.caption.conversation)
+    ]
     for each in trace.questions:
-        turns.append((f"step {each.step}", each.question))
-        turns.append(("answer" if each.kept else "answer, not kept", each.answer))
+        turns.append(Utterance("question", each.question, each.step))
+        turns.append(
+            Utterance("answer" if each.kept else "answer, not kept", each.answer, each.step)
+        )
     return turns
 
 
@@ -35,6 +53,11 @@ def module_names(modules: Mapping[str, str]) -> str:
 
 
 def value_in_words(record: Record, place: object) -> str:
+    words = _bare_value_in_words(record, place)
+    return f"{words} ({record.note})" if record.note else words
+
+
+def _bare_value_in_words(record: Record, place: object) -> str:
     value = record.value
     if isinstance(value, Collection):
         return f"{len(value)} found"

@@ -15,6 +15,9 @@ A module is a function of one Call, or an object with a `batch` method. Either m
 A memory may declare `perceive`: the module in that slot, unless another is bound there. It is
 called first, and its reply is the memory's `call.args[0]`. If the memory has a method
 `attends(content, observation)`, only the frames for which that is true are perceived.
+
+A memory may also name `parts` of its own for a diagnosis to suspect. It then has a method
+`with_oracles(parts)`, which gives a memory in which those parts are perfect.
 """
 
 from __future__ import annotations

@@ -11,7 +11,7 @@ from attrs import evolve
 from mteqa.dsl.language import PERCEIVE, Op
 from mteqa.executor.calls import Call
 from mteqa.executor.semantics.base_language import LANGUAGE
-from mteqa.executor.values import Reading
+from mteqa.executor.values import Collection, Reading
 from mteqa.modules.mapper import memory, readings, searching, sets
 from mteqa.modules.mapper.perception.networks import Eyes
 from mteqa.modules.mapper.perception.perceiver import Perceiver
@@ -66,9 +66,11 @@ class _Module:
 
     def __call__(self, call: Call) -> Any:
         reply = self._function(call)
-        if isinstance(reply, Reading) and (
-            line := self._calibration.get(kind_of(call.op, call.signature))
-        ):
+        if not isinstance(reply, Reading):
+            return reply
+        if isinstance(call.args[0], Collection):
+            reply = evolve(reply, note=sets.second_thoughts(call.memory, call.args[0]))
+        if line := self._calibration.get(kind_of(call.op, call.signature)):
             sure = 1 / (1 + math.exp(-line[0] * logit(reply.confidence) - line[1]))
             return evolve(reply, confidence=sure)
         return reply

@@ -26,6 +26,7 @@ CROSSWISE, _EVIDENCE, _PAINT, SUPPORT, DOUBT, VIEWS, JOINED, REAL = range(BOX + 
 _BEST, WHOLE, PIXELS, FROM_X, FROM_Z, _POINTS = range(REAL + 1, REAL + 7)
 _COLUMNS = _POINTS + 3 * SAMPLES
 PAINTS = len(COLORS)
+_LEAST_WHOLE = 0.05
 _FLOOR = 1e-4
 """No view rules anything out by more than this."""
 
@@ -54,7 +55,7 @@ class Instances:
             instance = int(self.table[instance, JOINED])
         return instance
 
-    def see(
+    def enter(
         self,
         chances: Singles,
         whole: Singles,
@@ -62,8 +63,8 @@ class Instances:
         shown: Floats,
         points: Floats,
         lens: Lens,
-    ) -> Ints:
-        """Which instance each detection is, or -1 for one that is too poor to keep."""
+    ) -> None:
+        """Puts each detection in a spare row, as an instance of one view, ready to be matched."""
         if (lack := self.count + len(whole) - len(self.table)) > 0:
             more = (0, lack + 48), (0, 0)
             self.table = np.pad(self.table, more)
@@ -72,8 +73,25 @@ class Instances:
         if len(whole):
             box = placed(boxes.yaws, boxes.sides, lens)
             _enter(*own, self.count, chances, whole, box, *boxes[2:], shown, points, lens)
-        found, self.count = _associate(*own, self.count, len(whole), lens)
+
+    def match(self, new: int, lens: Lens) -> Ints:
+        """Which instance each new detection is, or -1 for one that is too poor to keep."""
+        found: Ints
+        found, self.count = _associate(self.table, self.logs, self.chances, self.count, new, lens)
         return found
+
+    def is_too_poor(self, row: int) -> bool:
+        return bool(self.table[row, WHOLE] < _LEAST_WHOLE)
+
+    def adopt(self, row: int, instance: int) -> int:
+        """Joins a detection's row to an instance, or with -1 makes it a new one."""
+        if instance >= 0:
+            _join(self.table, self.logs, self.chances, instance, row)
+            return instance
+        for values in self.table, self.logs, self.chances:
+            values[self.count] = values[row]
+        self.count += 1
+        return self.count - 1
 
 
 @compiled
@@ -159,7 +177,7 @@ def _associate(
     found, first = np.full(new, -1, np.int32), count
     for at in range(new):
         own = first + at
-        if not table[own, PIXELS] or table[own, WHOLE] < 0.05:
+        if not table[own, PIXELS] or table[own, WHOLE] < _LEAST_WHOLE:
             continue
         away = math.hypot(table[own, 0] - lens.x, table[own, 2] - lens.z)
         same, _ = _match(table, chances, count, own, 0.02 + 0.008 * away)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection
 from copy import copy
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from mteqa.modules.mapper.boxes import measured
 from mteqa.modules.mapper.drawing import draw_map
 from mteqa.modules.mapper.grid import BUMPED, WALKED, Grid
 from mteqa.modules.mapper.instances import FROM_X, FROM_Z, PAINTS, REAL, Instances, doubt
+from mteqa.modules.mapper.matching import match_truly
 from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.modules.mapper.perception.perceiver import RESOLUTION, SENSORS
 from mteqa.modules.mapper.priors import Priors
@@ -77,6 +79,9 @@ class Map:
         self.thoughts: dict[object, Any] = {}
         """What the modules have worked out from it since the last frame."""
         self.pose, self.collided, self.age = Pose(0, 0), False, 0
+        self.true_ids: Ints | None = None
+        """The true object at each pixel, which only the oracle for matching is given."""
+        self.identities: dict[int, int] = {}
         self._waiting: list[Floats] = []
         self._homes: Ints | None = None
         self._stale, self._perceived = _STALE, False
@@ -88,6 +93,7 @@ class Map:
         twin.instances = Instances(own.table.copy(), own.logs.copy(), own.chances.copy(), own.count)
         twin.survey = self.survey._replace(thoughts={})
         twin.frames, twin._waiting, twin.thoughts = dict(self.frames), list(self._waiting), {}
+        twin.identities = dict(self.identities)
         return twin
 
     @property
@@ -208,9 +214,16 @@ class Map:
             usual = np.exp(known @ self.priors.log_sizes + rest)
             boxes = measured(objects, usual, depth, lens.focal, lens.eye)
         joined = np.concatenate(chances, axis=1, dtype=np.float32)
-        found = instances.see(joined, whole, boxes, shown, points, lens)
+        instances.enter(joined, whole, boxes, shown, points, lens)
+        found = self.match(len(whole), objects, lens)
         doubt(instances.table, instances.count, found, whole, objects, depth, lens)
         return Frame(found, shown)
+
+    def match(self, new: int, objects: Ints, lens: Lens) -> Ints:
+        """Which instance each of a frame's new detections is."""
+        if self.true_ids is None:
+            return self.instances.match(new, lens)
+        return match_truly(self.instances, new, objects, self.true_ids, self.identities)
 
     def _survey(self) -> None:
         self.glances, self._waiting = np.concatenate([self.glances, *self._waiting]), []
@@ -238,16 +251,26 @@ def _resampled(labels: Ints, shape: tuple[int, ...]) -> Ints:
 class Mapping:
     """The memory module that keeps a Map."""
 
-    sensors, resolution = SENSORS, RESOLUTION
+    sensors: tuple[str, ...] = SENSORS
+    resolution = RESOLUTION
+    privileged = False
+    parts = ("matching",)
+    new_map = Map
 
     def __init__(self, perceive: object, priors: Priors, body: Body, producer: str) -> None:
         self.perceive, self.body, self._settings = perceive, body, (priors, body, producer)
+
+    def with_oracles(self, parts: Collection[str]) -> Mapping:
+        twin = copy(self)
+        twin.sensors, twin.privileged = (*SENSORS, "instances"), True
+        return twin
 
     def attends(self, own: Map, observation: Observation) -> bool:
         return own.is_news(observation["odometry"])
 
     def __call__(self, call: Call) -> Map:
-        seen, own = call.observation, call.state or Map(*self._settings)
+        seen, own = call.observation, call.state or self.new_map(*self._settings)
+        own.true_ids = seen["instances"] if self.privileged else None
         depth = np.ascontiguousarray(seen["depth"], np.float32)
         own.update(seen["odometry"], seen["collision"], depth, *call.args or [None])
         return own

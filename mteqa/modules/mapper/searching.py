@@ -1,7 +1,8 @@
 """The mapper's `navigate` and `select`: for a room, an object, or every member of a set.
 
 SELECT fires on a confirmed view. If a search can confirm nothing, the navigator goes to its best
-guess and stops there.
+guess and stops there. Another's navigator will not fetch the closer look that confirms a thing, so
+beside one `select` takes those steps itself.
 """
 
 from __future__ import annotations
@@ -10,8 +11,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from attrs import evolve
 
-from mteqa.executor.calls import STOP, Call, Decision, Move
+from mteqa.executor.calls import STOP, Call, Decision, Move, Steps
 from mteqa.executor.values import Unknown
 from mteqa.modules.mapper.beliefs import anchors, fits, home_of, identified, share_of, type_chances
 from mteqa.modules.mapper.instances import PIXELS, VIEWS
@@ -24,6 +26,7 @@ from mteqa.worlds.navigation.floor import Floats
 CONFIRMED, LIKELY, POSSIBLE = 0.8, 0.5, 0.12
 _CLEAR_PIXELS, _FILLING = 50, 0.25
 _MOST_LOOKS = 2
+_WORTH_A_DETOUR = 0.25
 _GOOD_ENOUGH = 0.2, 0.05, 0.0
 """After each phase of a search for an object, the chance at which it settles for its best."""
 
@@ -46,6 +49,7 @@ def _confirmed_rooms(own: Map, phrase: str) -> Floats:
 
 def navigate_to_room(call: Call) -> Move:
     walk, own = Walk.of(call), call.memory
+    own.thoughts[_steering(call)] = True
     confirmed = _confirmed_rooms(own, call.phrase)
     if confirmed.any():
         if confirmed[own.room_at(own.pose)] and walk.is_inside(own.room_at(own.pose)):
@@ -61,13 +65,19 @@ def navigate_to_room(call: Call) -> Move:
     return _move(walk, walk.enter(int(chances.argmax())) if len(chances) else None)
 
 
-def select_room(call: Call) -> Decision:
+def select_room(call: Call) -> Decision | Steps:
     own = call.memory
     room = own.room_at(own.pose)
     if room < 0:
         return Decision(0.0, features={own.producer: 0})
     chance = float(type_chances(own, call.phrase)[room])
     fires = _confirmed_rooms(own, call.phrase)[room] and Walk.of(call).is_inside(room)
+    if not fires and chance > LIKELY and _steering(call) not in own.thoughts and call.steps_left:
+        walk = Walk.of(call)
+        action = None if own.is_mapped(room) else walk.explore(lambda: for_room(own, room))
+        if action := action or walk.enter(room):
+            return Steps(action, walk)
+        fires = True
     return Decision(min(1.0, chance if fires else chance / 2), features={own.producer: 0})
 
 
@@ -115,8 +125,31 @@ def _inspect(walk: Walk, chances: Floats, doubtful: Sequence[int]) -> str | None
     return None
 
 
+def _steering(call: Call) -> tuple[object, ...]:
+    """What the mapper's own navigator notes on the map, for `select` to see in the same step."""
+    return "steering", call.op, call.phrase, call.step
+
+
+def _closer_look(call: Call, chances: Floats, decision: Decision) -> Decision | Steps:
+    """Beside another's navigator, goes to see what may be the thing before it is left behind."""
+    own = call.memory
+    if decision.fires or _steering(call) in own.thoughts or not len(chances):
+        return decision
+    walk, best = Walk.of(call), int(chances.argmax())
+    action = None
+    if call.steps_left:
+        action = _inspect(walk, chances, np.flatnonzero(chances > _WORTH_A_DETOUR).tolist())
+    if action is None and chances[best] > LIKELY:
+        if own.sighted(own.pose).get(best, (0, 0))[0] > _CLEAR_PIXELS / 2:
+            return Decision(float(chances[best]), walk, {own.producer: best})
+        if call.steps_left and len(walk.looks.get(best, ())) <= _MOST_LOOKS + 1:
+            action = walk.view(best)
+    return Steps(action, walk) if action else evolve(decision, state=walk)
+
+
 def navigate_to_object(call: Call) -> Move:
     walk, own = Walk.of(call), call.memory
+    own.thoughts[_steering(call)] = True
     chances, best, confirmed = _the_one(own, call.args)
     patience = walk.patience(0.35 if call.args[1:] else 0.8)
     while not (confirmed or walk.settled):
@@ -135,7 +168,11 @@ def navigate_to_object(call: Call) -> Move:
     return _move(walk, None)
 
 
-def select_object(call: Call) -> Decision:
+def select_object(call: Call) -> Decision | Steps:
+    return _closer_look(call, fits(call.memory, call.args), _judge_object(call))
+
+
+def _judge_object(call: Call) -> Decision:
     own = call.memory
     chances, best, confirmed = _the_one(own, call.args)
     if best < 0 or chances[best] < 0.02 or best not in (seen := own.sighted(own.pose)):
@@ -157,6 +194,7 @@ def _left(call: Call) -> Floats:
 
 def navigate_to_members(call: Call) -> Move | Unknown:
     walk, own, chances = Walk.of(call), call.memory, _left(call)
+    own.thoughts[_steering(call)] = True
     if call.args[1:2] == ("in",) and any(is_shut(own, e) for e in anchors(own, call.args[2])):
         return Unknown(f"the {call.args[2].phrase} is shut, and the body opens nothing")
     likely = np.flatnonzero(chances > LIKELY).tolist()
@@ -177,8 +215,13 @@ def navigate_to_members(call: Call) -> Move | Unknown:
     return _move(walk, None, thorough * float(np.prod(1 - chances[chances > 0.02].clip(0, 0.6))))
 
 
-def select_member(call: Call) -> Decision:
-    own, chances = call.memory, _left(call)
+def select_member(call: Call) -> Decision | Steps:
+    chances = _left(call)
+    return _closer_look(call, chances, _judge_member(call, chances))
+
+
+def _judge_member(call: Call, chances: Floats) -> Decision:
+    own = call.memory
     seen = own.sighted(own.pose)
     shown = (each for each, (pixels, _) in seen.items() if pixels > _CLEAR_PIXELS / 2)
     best = max(shown, key=lambda each: chances[each], default=None)

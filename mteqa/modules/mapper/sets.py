@@ -48,6 +48,18 @@ def _weighed(own: Map, collection: Collection) -> tuple[list[Member], float]:
     return [each for each in members.values() if each.chance > 0.5], sure
 
 
+def second_thoughts(own: Map, collection: Collection) -> str:
+    """Why an op on a set goes by fewer members than were selected. It is empty if it does not."""
+    instances = [each.which for each in identified(own, collection) if each.which >= 0]
+    merged = len(instances) - len(set(instances))
+    dropped = len(collection) - merged - len(_weighed(own, collection)[0])
+    changes = [f"merged {merged} into others"] if merged else []
+    changes += [f"dropped {dropped} as mistaken"] if dropped else []
+    if not changes:
+        return ""
+    return f"of the {len(collection)} found, the map later {' and '.join(changes)}"
+
+
 def count(call: Call) -> Reading:
     members, sure = _weighed(call.memory, call.args[0])
     return Reading(len(members), sure)

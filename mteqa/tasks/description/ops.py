@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -78,9 +79,9 @@ def _select(context: Context) -> Coroutine[Value]:
 def _describe(context: Context) -> Coroutine[Value]:
     reply: Any = yield from context.ask(DESCRIBE)
     if isinstance(reply, str):
-        return Reading(
-            Description((Sentence(" ".join(reply.split()), context.args[0].features["steps"]),))
-        )
+        texts = re.split(r"(?<=[.!?]) ", " ".join(reply.split()))
+        frames = context.args[0].features["steps"]
+        return Reading(Description(tuple(Sentence(text, frames) for text in texts)))
     if not isinstance(reply, Description | Unknown):
         raise ModuleError(f"it replied {reply!r:.60}, where text is expected")
     return reply if isinstance(reply, Unknown) else Reading(reply)

@@ -125,7 +125,10 @@ class HouseDescription(Task):
         share = explored(house, world.body, (state.pose for state in trace.states))
         pictures = getattr(values[1], "features", {}).get("steps", ()) if values[1:] else ()
         return self.mark(text, house) | {
-            "sentences": [sentence._asdict() for sentence in sentences],
+            "sentences": [
+                each._asdict() | {"false_claims": check_claims(each.text, house)["false_claims"]}
+                for each in sentences
+            ],
             "pictures": list(pictures),
             "picture_count": len(pictures),
             "explored": share,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ from typing import NamedTuple
 from mteqa.errors import FileError, Unwritable
 from mteqa.evaluation.sampling import identity_of
 from mteqa.files.locks import locked
+from mteqa.files.paths import cache_folder
 from mteqa.tasks.eqa.dataset import HOUSES, SPLITS, Dataset, read_dataset
 from mteqa.worlds.sources import house_names
 
@@ -37,12 +37,6 @@ BENCHMARKS = {
         18,
     ),
 }
-
-
-def cache_folder() -> Path:
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("MTEQA_CACHE") or user_cache_path("mteqa"))
 
 
 def benchmark(name: str, splits: Sequence[str], workers: int = 1, show: bool = False) -> Dataset:

@@ -13,7 +13,7 @@ from typing import Any
 from attrs import asdict, evolve, field, frozen
 
 from mteqa.agents.loading import Use
-from mteqa.analysis.diagnosis.failures import first_failure
+from mteqa.analysis.diagnosis.failures import Failure, first_failure
 from mteqa.dsl.checker import check
 from mteqa.dsl.language import ANSWER, PARSE, Language
 from mteqa.dsl.program import Program
@@ -28,6 +28,7 @@ from mteqa.executor.scheduler import alone
 from mteqa.executor.semantics.attributes import same_answer
 from mteqa.executor.semantics.base_language import LANGUAGE
 from mteqa.executor.semantics.extensions import made_with
+from mteqa.executor.semantics.reference import answer_of, reference_values
 from mteqa.executor.trace import Trace
 from mteqa.executor.values import shown
 from mteqa.files.paths import user_path
@@ -37,6 +38,7 @@ from mteqa.modules.builtin import ORACLE
 from mteqa.tasks.eqa.agents import BlindAgent, load_agent
 from mteqa.tasks.eqa.blind import answers_by_type
 from mteqa.tasks.eqa.dataset import Dataset, Question
+from mteqa.tasks.eqa.facets import facets_of
 from mteqa.tasks.eqa.loading import open_dataset
 from mteqa.tasks.eqa.metrics import difficulty, forced, measure_legs, summarise
 from mteqa.tasks.eqa.spawns import limits_of, spawn_for, spawn_in
@@ -187,7 +189,7 @@ class QuestionAnswering(Task):
     def score(self, trace: Trace, world: World) -> dict[str, Any]:
         """The walk is measured too, if the question is one of a dataset's."""
         expected = trace.episode.expected
-        failure = first_failure(trace, expected["truth"], world, self.language)
+        failure = self.first_failure(trace, world)
         correct = same_answer(trace.answer, expected["truth"])
         marks = {
             "answer": trace.answer,
@@ -215,6 +217,22 @@ class QuestionAnswering(Task):
         if "program" in expected:
             measures |= {"program": expected["program"], "executed": str(episode.program)}
         return measures if can_judge else measures | {"planned": False}
+
+    def first_failure(self, trace: Trace, world: World) -> Failure | None:
+        return first_failure(trace, trace.episode.expected["truth"], world, self.language)
+
+    def relabelled(self, episode: Episode, world: World) -> Episode | None:
+        """With the answer that the annotations give, if its label is another."""
+        answer = answer_of(episode.program, self._true_values(episode))
+        if answer is None or same_answer(answer, episode.expected["truth"]):
+            return None
+        return evolve(episode, expected=episode.expected | {"truth": answer})
+
+    def facets(self, episode: Episode, world: World) -> dict[str, list[str]]:
+        return facets_of(self._true_values(episode), episode)
+
+    def _true_values(self, episode: Episode) -> list[Any]:
+        return reference_values(episode.program, episode.house, episode.spawn, self.language)
 
     def require_diagnosable(self, samples: Sequence[Sample]) -> None:
         if bare := [sample.id for sample in samples if not sample.data.program]:

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from attrs import asdict, evolve
 from numpy.typing import ArrayLike
@@ -96,6 +96,17 @@ class HouseSimulator(ABC):
         """As --simulator takes it."""
         options = ",".join(f"{key}={value}" for key, value in self.options.items() if value)
         return f"{self.kind}:{options}" if options else self.kind
+
+    @property
+    def noisy_sensors(self) -> list[str]:
+        return [name.removesuffix("_noise") for name, level in asdict(self.noise).items() if level]
+
+    def without_noise(self, sensors: Collection[str]) -> Self:
+        """A twin whose sensors of those names read truly. It shares what this one has built."""
+        twin = object.__new__(type(self))
+        quiet = evolve(self.noise, **{f"{name}_noise": 0.0 for name in sensors})
+        vars(twin).update(vars(self), noise=quiet)
+        return twin
 
     def reset(self, places: Sequence[House], spawns: Sequence[Pose]) -> list[State]:
         states = []

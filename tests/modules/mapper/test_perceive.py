@@ -102,6 +102,6 @@ def test_a_planted_fault_in_perception_is_blamed_on_it(tmp_path, examples):
     found = mteqa.diagnose(
         tmp_path / "q.csv", use={"perceive": colour_blind}, spawn="random", progress=False
     )
-    # Either the oracle perceiver or the oracle query mends it.
+    # The oracle query mends it too, but only by hiding what is wrong upstream.
     assert found.gap == 1
-    assert (found.blame["perceive"], found.blame["query"]) == pytest.approx((0.5, 0.5), abs=0.1)
+    assert found.blame["perceive"] > 3 * found.blame["query"] > 0

@@ -28,3 +28,18 @@ function badge(outcome) {
 function header(names) {
   return el("thead", {}, el("tr", {}, names.map((name) => el("th", {}, name))));
 }
+
+function faint(...children) {
+  return el("p", { class: "faint" }, ...children);
+}
+
+function dot(color) {
+  return el("span", { class: "dot", style: `background:${color || "transparent"}` });
+}
+
+// `terms` is a list of [term, meaning].
+function glossary(terms) {
+  const entries = terms.flatMap(([term, meaning]) => [el("dt", {}, term), el("dd", {}, meaning)]);
+  return terms.length > 0 && el("details", { class: "glossary", open: true },
+    el("summary", {}, el("h2", {}, "What the terms mean")), el("dl", {}, entries));
+}
