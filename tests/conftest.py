@@ -19,6 +19,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 ROOT = Path(__file__).parents[1]
 QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
 # Playwright drives Firefox by WebDriver BiDi, of which Debian's Firefox 140 has too little.
+# Firefox 157 works with Playwright 1.58, but not with 1.66.
 FIREFOX = os.environ.get("MTEQA_TEST_FIREFOX")
 # Firefox looks up no name, so its updates and its telemetry reach nobody.
 NO_NETWORK = {"network.dns.disabled": True, "network.trr.mode": 5, "network.proxy.type": 0}

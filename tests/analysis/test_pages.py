@@ -24,7 +24,7 @@ def visit(browser):
     def visit(path, width=1280, address=""):
         page = context.new_page()
         page.set_viewport_size({"width": width, "height": 800})
-        page.on("pageerror", complaints.append)
+        page.on("pageerror", lambda error: complaints.append(error))
         page.on("console", lambda message: complaints.append(message.text))
         page.on(
             "request", lambda r: r.url.startswith(("data:", path.as_uri())) or complaints.append(r)
@@ -116,7 +116,7 @@ def test_a_runs_failures_are_filtered_and_opened(visit, run):
 @pytest.mark.parametrize("which", ["episode", "run"])
 def test_nothing_runs_off_a_phones_screen(visit, which, request):
     page = visit(request.getfixturevalue(which)[1], 360)
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
 def test_users_text_stays_text(visit, cli, tmp_path, examples):
@@ -153,7 +153,7 @@ def test_a_report_keeps_to_its_budget_and_says_what_it_left_out(
     page = visit(path)
     page.locator(".failures tbody tr").first.click()
     page.locator("article").wait_for()
-    page.go_back()
+    page.evaluate("history.back()")
     page.locator(".failures tbody tr").last.click()
     page.get_by_text("had no room").wait_for()
     assert "mteqa replay RUN --episode test-" in page.locator(".origin").inner_text()
