@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 import mteqa
-from mteqa.grammars.english.paper_forms import QUESTION_TYPES
+from mteqa.grammars.english.question_types import QUESTION_TYPES
 
 PATHS = {"navigate": "oracle"}
 BEST_VIEW = {"navigate": "oracle", "select": "oracle"}

@@ -16,7 +16,7 @@ def parse(question: tuple[str, ...], language: tuple[str, ...]) -> Output:
     from mteqa.dsl.outline import instruction_data
     from mteqa.executor import parsing
     from mteqa.executor.semantics.extensions import load_language
-    from mteqa.grammars.english.paper_forms import question_type
+    from mteqa.grammars.english.question_types import question_type
 
     known = load_language(language)
     program = parsing.parse(" ".join(question), known)

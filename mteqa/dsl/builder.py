@@ -23,6 +23,9 @@ from mteqa.dsl.program import (
 )
 from mteqa.errors import Span
 
+_FINDING_SETS = ("find_all", "find_rooms")
+_STEMS = {"here": "start", "room_of": "room", "me": "view", "viewpoint": "view", "turn": "view"}
+
 
 class ProgramBuilder:
     """The Refs that it hands out stay good when an instruction is put in before theirs."""
@@ -106,11 +109,11 @@ def _argument(given: Argument | str | float) -> Argument:
 
 
 def _stem(instruction: Instruction) -> str | None:
-    if instruction.op in ("here", "room_of"):
-        return "start" if instruction.op == "here" else "room"
+    if instruction.op in _STEMS:
+        return _STEMS[instruction.op]
     for argument in instruction.args[:1]:
         if isinstance(argument, Name):
-            name = plural(argument.text) if instruction.op == "find_all" else argument.text
+            name = plural(argument.text) if instruction.op in _FINDING_SETS else argument.text
             stem = re.sub(r"\W+", "_", name.lower())[:40].strip("_")
             return stem if is_variable(stem) else f"the_{stem or 'thing'}"
     return None

@@ -10,8 +10,15 @@ from attrs import frozen
 from mteqa.dsl.program import Name, Ref
 
 STARTING_ROOM = "this room"
+HOUSE_NAMES = frozenset({"house", "home", "apartment", "flat", "building", "whole house"})
+SPEAKER = "me"
+"""The name of the Thing that stands for whoever asks."""
 HOLDING = ("contained_by", "held_by")
 """The relations of "contains" and "has", which mean "on" or "in" according to what holds."""
+DIRECTIONS = (
+    "left", "right", "front", "back", "front_left", "front_right", "back_left", "back_right", "oclock",
+)  # fmt: skip
+RANKINGS = ("nearest", "farthest")
 SUPERLATIVES = {
     "biggest": ("biggest",),
     "smallest": ("smallest",),
@@ -19,8 +26,25 @@ SUPERLATIVES = {
     "shortest": ("smallest", "height"),
     "widest": ("biggest", "width"),
     "narrowest": ("smallest", "width"),
+    "longest": ("biggest", "longest_side"),
 }
 """The op of each, and its attribute."""
+
+
+@frozen
+class Restriction:
+    """One more thing that is said of a Thing, such as "on my left" or "near the door"."""
+
+    relation: str
+    """One that `filter` takes, "nearest", "farthest", or "support" as in "on the wall"."""
+    anchors: tuple[Thing, ...]
+    hour: int | None = None
+    direct: bool = False
+
+    @property
+    def needs_viewpoint(self) -> bool:
+        is_of_speaker = any(each.kind == "speaker" for each in self.anchors)
+        return is_of_speaker or self.relation in DIRECTIONS
 
 
 @frozen
@@ -28,7 +52,7 @@ class Thing:
     """A room or an object that a question mentions."""
 
     name: Name
-    kind: Literal["room", "object"] | None
+    kind: Literal["room", "object", "speaker"] | None
     """None for a name that could be either, since the lexicon has never met it."""
     room: Name | None = None
     in_house: bool = False
@@ -43,6 +67,7 @@ class Thing:
     quoted: bool = False
     placed: bool = False
     """Whether a place or a relation follows its name."""
+    restrictions: tuple[Restriction, ...] = ()
 
     @property
     def indefinite(self) -> bool:
@@ -53,7 +78,7 @@ class Thing:
 class QuestionForm:
     """For example, with a `build` that visits `draft.things` and compares them:
 
-    QuestionForm("taller", 'taller: "is" thing "taller" "than" thing', build, ("Is the ...?",))
+    QuestionForm("heavier", 'heavier: "is" thing "heavier" "than" thing', build, ("Is ...?",))
     """
 
     name: str

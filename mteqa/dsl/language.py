@@ -88,6 +88,8 @@ class Attribute:
     read: Callable[[Any], Any]
     """From an object, or a room, of the house's annotations."""
     of: Type = field(default=OBJECT, converter=_as_type)
+    replaceable: bool = field(default=False, kw_only=True)
+    """Whether a user's attribute may take its name, as for an Op."""
 
 
 Addition = Op | Attribute | QuestionForm

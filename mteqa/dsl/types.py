@@ -50,6 +50,8 @@ ROOM = Type("Room")
 OBJECT = Type("Object")
 OBJECTS = Type("Objects")
 """A set, which may be empty."""
+ROOMS = Type("Rooms")
+"""A set of rooms."""
 BOOL = Type("Bool", (bool,), {"yes": True, "no": False})
 COLOR = Type("Color", (str,), {each: each for each in COLOR_WORDS} | {"grey": "gray"})
 CATEGORY = Type("Category", (str,))
@@ -65,7 +67,27 @@ AREA = Type("Area", (float, int))
 """Of a room's floor, in square metres."""
 POSITION = Type("Position", (tuple,))
 """A footprint: the (x, z) corners of the floor that an object covers, in the spawn's frame."""
+NUMBER = Type("Number", (float, int))
+"""Without a unit, as a ratio is."""
+VIEWPOINT = Type("Viewpoint", (tuple,))
+"""Where someone stands and which way they face: (x, z, yaw) in the spawn's frame."""
+DIRECTION_WORDS = (
+    "left right front back forward backward front-left front-right back-left back-right".split()  # noqa: SIM905
+)
+DIRECTION = Type(
+    "Direction",
+    (str,),
+    {word.replace("-", "_"): word for word in DIRECTION_WORDS}
+    | {word: word for word in (*DIRECTION_WORDS, *(f"{hour} o'clock" for hour in range(1, 13)))},
+)
 
-THINGS = (ROOM, OBJECT, OBJECTS)
+SETS = (OBJECTS, ROOMS)
+THINGS = (ROOM, OBJECT, *SETS)
 """A run holds what was selected for these, and a reading for any other type."""
-TYPES = (NAME, BOOL, COLOR, CATEGORY, CATEGORIES, COUNT, LENGTH, VOLUME, AREA, POSITION, *THINGS)
+NOT_ANSWERS = (*THINGS, POSITION, VIEWPOINT)
+"""A value of one of these cannot be marked right or wrong."""
+TYPES = (
+    NAME, BOOL, COLOR, CATEGORY, CATEGORIES, COUNT, LENGTH, VOLUME, AREA, POSITION, *THINGS,
+    NUMBER, VIEWPOINT, DIRECTION,
+)  # fmt: skip
+"""Where constants alone leave a signature open, that of the earlier type holds."""

@@ -88,7 +88,8 @@ def outcome(result: Result) -> str:
         return "lucky" if result.get("lucky") else "right"
     if result["failed"] or result["correct"] is None:
         return "failed" if result["failed"] else "scored"
-    abstained = "answer" in result and result["answer"] is None and result["score"] > 0
+    has_no_answer = "answer" in result and result["answer"] is None
+    abstained = has_no_answer and (result["score"] > 0 or "covered" in result)
     return "unknown" if abstained else "wrong"
 
 

@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from mteqa.dsl.checker import check
 from mteqa.dsl.language import PERCEIVE, Language
-from mteqa.dsl.types import OBJECTS, ROOM
+from mteqa.dsl.types import ROOM, ROOMS, SETS
 from mteqa.errors import ModuleError
 from mteqa.executor.binding.declaration import Bound
 from mteqa.executor.calls import Call, Question, Steps, Truth
@@ -180,16 +180,17 @@ class Context:
     ) -> Selection:
         """What is in view now, at the end of the leg that began after `start` actions."""
         kind = self.signature.result
+        is_room = kind in (ROOM, ROOMS)
         return Selection(
             op=self.op,
-            phrase=phrase_for(self.op, self.args, kind == ROOM),
+            phrase=phrase_for(self.op, self.args, is_room),
             fired=fired,
             actions=tuple(self.actions[start:]),
             operands=self.args,
-            is_room=kind == ROOM,
+            is_room=is_room,
             origin=(self._index, len(self.found)),
             states=tuple(self.states[start:]),
-            earlier=tuple(each.states[-1] for each in self.found) if kind == OBJECTS else None,
+            earlier=tuple(each.states[-1] for each in self.found) if kind in SETS else None,
             features=features or {},
         )
 

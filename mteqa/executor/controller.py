@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mteqa.dsl.language import NAVIGATE, SELECT
-from mteqa.dsl.types import OBJECTS
+from mteqa.dsl.types import SETS
 from mteqa.executor.asking import deliberate
 from mteqa.executor.calls import STOP, Decision
 from mteqa.executor.context import Context
@@ -27,7 +27,7 @@ def transition(fires: bool, action: str, steps_left: int) -> Status:
 
 def search(context: Context) -> Coroutine[Selection | Collection | Unknown]:
     """The procedure of an op with the slots navigate and select."""
-    return _gather(context) if context.signature.result == OBJECTS else _leg(context)
+    return _gather(context) if context.signature.result in SETS else _leg(context)
 
 
 def _leg(context: Context) -> Coroutine[Selection | Unknown]:

@@ -20,6 +20,7 @@ from mteqa.errors import FAULTS, BindingError, ModuleError, SourceError, describ
 from mteqa.executor.binding.wiring import Agent, Binding
 from mteqa.executor.replies import one_reply_each
 from mteqa.executor.scheduler import Coroutine, Fault
+from mteqa.executor.values import Unknown
 from mteqa.files.text import unfenced
 from mteqa.grammars.program.parser import parse_program
 from mteqa.grammars.program.prompt import prompt_for
@@ -105,11 +106,13 @@ class Parser:
             asked.rng = Random(repr((key, PARSE, len(attempts))))
             try:
                 reply = yield self, asked
-                if not isinstance(reply, str | Program | None):
+                if not isinstance(reply, str | Program | Unknown | None):
                     raise ModuleError(f"it replied {reply!r:.60}, not a program's text")
             except FAULTS as error:
                 cause = f"parse, bound to {self.binding.source.name}, failed: {describe(error)}"
                 return Parsed(None, "", len(attempts) + 1, cause, raised=True, gold=gold)
+            if isinstance(reply, Unknown):
+                return Parsed(None, "", len(attempts) + 1, reply.reason, gold=gold)
             if not (written := unfenced(str(reply or "")).strip()):
                 attempts.append(Attempt("", "It gave no program."))
                 continue

@@ -17,9 +17,11 @@ from mteqa.dsl.types import (
     COLOR,
     COUNT,
     LENGTH,
-    OBJECTS,
     POSITION,
     ROOM,
+    ROOMS,
+    SETS,
+    VIEWPOINT,
     THINGS,
     VOLUME,
     Type,
@@ -125,17 +127,18 @@ def as_value(reply: Any, kind: Type, operands: Sequence[Any], annotated: bool = 
 def _among(reply: Any, kind: Type, operands: Sequence[Any]) -> Selection | Collection:
     """An op that does not search can give only what was selected before it."""
     listed = [each for arg in operands for each in (arg if isinstance(arg, Collection) else [arg])]
-    own = {e.origin: e for e in listed if isinstance(e, Selection) and e.is_room == (kind == ROOM)}
-    several = kind == OBJECTS and isinstance(reply, Iterable)
+    of_rooms = kind in (ROOM, ROOMS)
+    own = {e.origin: e for e in listed if isinstance(e, Selection) and e.is_room == of_rooms}
+    several = kind in SETS and isinstance(reply, Iterable)
     chosen = list(islice(reply, _MOST_LISTED)) if several else [reply]
     if not all(isinstance(each, Selection) and each.origin in own for each in chosen):
-        wanted = "a list of some" if kind == OBJECTS else "one"
+        wanted = "a list of some" if kind in SETS else "one"
         raise ModuleError(
             f"it replied {_brief(reply)}, where {wanted} of the Selections in its operands is "
             "expected. An op that gives any other thing has to search for it"
         )
     members = tuple(own[origin] for origin in dict.fromkeys(each.origin for each in chosen))
-    if kind != OBJECTS:
+    if kind not in SETS:
         return members[0]
     return Collection(
         next((e.phrase for e in operands if isinstance(e, Collection)), "object"), members
@@ -148,6 +151,8 @@ def _is_a(value: Any, kind: Type) -> bool:
     if kind == POSITION and isinstance(value, tuple):
         pairs = all(isinstance(point, tuple) and len(point) == 2 for point in value)
         return bool(value) and pairs and all(_finite(each) for point in value for each in point)
+    if kind is VIEWPOINT and isinstance(value, tuple):
+        return len(value) == 3 and all(map(_finite, value))
     if kind == CATEGORIES and isinstance(value, tuple):
         return all(isinstance(each, str) for each in value)
     if isinstance(value, bool):

@@ -81,7 +81,7 @@ class Selection:
 
 @frozen(eq=False)
 class Collection(Sequence[Selection]):
-    """Objects: the members that were selected, in that order."""
+    """Objects or Rooms: the members that were selected, in that order."""
 
     phrase: str
     members: tuple[Selection, ...]
@@ -127,6 +127,8 @@ def shown(value: Any) -> str:
     if isinstance(value, list) and value and all(map(_is_point, value)):
         x, z = (sum(axis) / len(value) for axis in zip(*value, strict=True))
         return f"footprint around ({x:.2f}, {z:.2f}) from the spawn"
+    if isinstance(value, list) and [type(each) for each in value] == [float] * 3:
+        return "at ({:.2f}, {:.2f}) from the spawn, facing {:.0f}".format(*value)
     if isinstance(value, list):
         return ", ".join(map(shown, value)) or "nothing"
     if isinstance(value, float):

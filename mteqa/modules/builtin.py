@@ -9,6 +9,7 @@ from mteqa.modules.asking.following_directions import directions, which_way
 from mteqa.modules.asking.terminal import Speaker
 from mteqa.modules.baselines import forward_only, never, random_walk
 from mteqa.modules.oracle import Oracle
+from mteqa.modules.oracle.reference import Reference
 from mteqa.modules.parsers import grammar
 from mteqa.plugins.options import Factory
 from mteqa.worlds.body import Body
@@ -34,6 +35,7 @@ def open_vocabulary(
 MODULES = Registry(
     {
         "oracle": Oracle,
+        "reference": Reference,
         "random-walk": random_walk,
         "forward-only": forward_only,
         "never": never,

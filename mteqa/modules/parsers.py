@@ -11,15 +11,16 @@ from mteqa.dsl.types import BOOL
 from mteqa.errors import ParseError
 from mteqa.executor.binding.declaration import module
 from mteqa.executor.parser import Asked
-from mteqa.grammars.english.parser import parse_question
+from mteqa.grammars.english.parser import read_question
+from mteqa.executor.values import Unknown
 
 
 @module(slots=[PARSE])
-def grammar(question: Asked) -> Program | None:
+def grammar(question: Asked) -> Program | Unknown:
     try:
-        return parse_question(str(question), question.language)
-    except ParseError:
-        return None
+        return read_question(str(question), question.language)
+    except ParseError as error:
+        return Unknown(error.message)
 
 
 @module(slots=[PARSE], privileged=True)

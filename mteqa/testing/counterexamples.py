@@ -15,7 +15,7 @@ from hypothesis.errors import Flaky, NoSuchExample, Unsatisfiable
 
 from mteqa.dsl.checker import check
 from mteqa.dsl.language import Language
-from mteqa.dsl.types import POSITION, THINGS
+from mteqa.dsl.types import POSITION, NOT_ANSWERS
 from mteqa.errors import InputError, MteqaError, ReferentError
 from mteqa.executor.semantics.reference import reference_values
 from mteqa.files.atomic import write_text
@@ -132,7 +132,7 @@ def smaller_cases(language: Language, case: Case) -> Iterator[Case]:
     parts = [
         Case(case.sketch, pruned(case.program, index))
         for index, each in enumerate(signatures[: case.program.result])
-        if each.result not in (*THINGS, POSITION) and not case.program.instructions[index].guard
+        if each.result not in NOT_ANSWERS and not case.program.instructions[index].guard
     ]
     for each in *parts, *(Case(sketch, case.program) for sketch in case.sketch.smaller()):
         with suppress(ReferentError):

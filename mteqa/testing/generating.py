@@ -14,7 +14,7 @@ from mteqa.dsl.builder import ProgramBuilder
 from mteqa.dsl.checker import result_type
 from mteqa.dsl.language import Language
 from mteqa.dsl.program import Argument, Name, Number, Program, Ref, Symbol
-from mteqa.dsl.types import BOOL, CATEGORY, NAME, POSITION, THINGS, Choice, Signature, Type
+from mteqa.dsl.types import BOOL, CATEGORY, NAME, POSITION, NOT_ANSWERS, Choice, Signature, Type
 from mteqa.errors import InputError, ReferentError, did_you_mean
 from mteqa.executor.semantics import base_language
 from mteqa.executor.semantics.reference import Situation, next_value
@@ -80,7 +80,7 @@ def draw_program(
     Otherwise its answer is one that can be marked right or wrong.
     """
     options = _options(frozenset(ops), language)
-    kinds = [kind for kind in options if kind not in (*THINGS, POSITION)]
+    kinds = [kind for kind in options if kind not in NOT_ANSWERS]
     wanted = [way for ways in options.values() for way in ways if way[1] in using]
     wanted = [way for way in wanted if only(way[2])]
     if not kinds or (using and not wanted):
@@ -207,7 +207,7 @@ class _Drawing(ProgramBuilder):
 def answering_ops(ops: Collection[str], language: Language) -> list[str]:
     """Those that can be the last line of a program whose answer can be marked."""
     options = _options(frozenset(ops), language)
-    kinds = (kind for kind in options if kind not in (*THINGS, POSITION))
+    kinds = (kind for kind in options if kind not in NOT_ANSWERS)
     return list(dict.fromkeys(name for kind in kinds for _, name, _ in options[kind]))
 
 

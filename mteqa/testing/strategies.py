@@ -14,7 +14,7 @@ from mteqa.dsl.checker import errors
 from mteqa.dsl.language import Language
 from mteqa.dsl.lexicon import plural
 from mteqa.dsl.program import Name, Number, Program, Ref, Symbol
-from mteqa.dsl.types import COLOR_WORDS, POSITION, THINGS, Signature
+from mteqa.dsl.types import COLOR_WORDS, POSITION, NOT_ANSWERS, Signature
 from mteqa.executor.semantics.extensions import LanguageSpec, load_language
 from mteqa.executor.semantics.reference import Situation
 from mteqa.testing.generating import ALL, draw_program
@@ -102,7 +102,7 @@ def even_cases(
 
     def wanted(signature: Signature) -> bool:
         placed = POSITION in signature.params or "next_to" in str(signature)
-        return signature.result not in (*THINGS, POSITION) and (placed or not spatial)
+        return signature.result not in NOT_ANSWERS and (placed or not spatial)
 
     def drawn(seed: int) -> Case | None:
         choose = Random(seed).choice

@@ -5,7 +5,7 @@ import pytest
 from mteqa.dsl.checker import check
 from mteqa.dsl.program import Program
 from mteqa.executor.semantics.base_language import LANGUAGE
-from mteqa.grammars.english.paper_forms import question_type
+from mteqa.grammars.english.question_types import question_type
 from mteqa.grammars.english.parser import parse_question
 from mteqa.grammars.program.parser import parse_program
 

@@ -114,7 +114,7 @@ def test_nothing_is_visible_from_beyond_its_farthest_sight(house_from, fov):
     box = "{category: box, at: [30, 30], size: [0.1, 0.1, 0.1], elevation: 0.95}"
     house, body, rng = house_from(hall(60, box)), Body(fov=fov), Random(0)
     planner, [item] = BuiltinSimulator(body).planner(house), house.objects
-    reach = Viewer(None, body).farthest_sight(item)
+    reach = Viewer(None, body, dict).farthest_sight(item)
 
     def pixels_from(away):
         yaw = rng.uniform(0, 360)

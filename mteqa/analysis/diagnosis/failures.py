@@ -20,14 +20,14 @@ from mteqa.executor.semantics.attributes import alike, same_answer
 from mteqa.executor.semantics.reference import Situation, answer_of, reference_values
 from mteqa.executor.trace import Trace
 from mteqa.executor.values import Collection, Reading, Selection, Unknown, shown
-from mteqa.modules.oracle.targets import Meanings
+from mteqa.modules.oracle.targets import ANNOTATED, Meanings
 from mteqa.worlds.house.annotations import Item, Room
 from mteqa.worlds.rendering.mesh import FIRST_OBJECT
 from mteqa.worlds.simulator import HIT, Sensors, Simulator
 from mteqa.worlds.world import World
 
-_RATIO, _METRES = 1.5, 0.5
-"""A size or a position that is off by less is a failure only if it turns a comparison."""
+_RATIO, _METRES, _DEGREES = 1.5, 0.5, 20
+"""A size, a position or a heading that is off by less is a failure only if it turns a comparison."""
 _NEAR = 3
 """Actions from a room, within which a SELECT outside it is early rather than lost."""
 _MIDDLE, _PROMINENT = slice(8, 24), 0.1
@@ -172,6 +172,8 @@ class _Inspector:
             )
         if not isinstance(value, Selection):
             return False
+        if ANNOTATED in value.features:
+            return bool(value.features[ANNOTATED] == target)
         if isinstance(target, Room):
             return self.house.room_at(*value.pose[:2]) == target
         return isinstance(target, Item) and self.planner.view(value.pose, target).visible
@@ -282,7 +284,14 @@ def _error(read: Any, truth: Any) -> float:
         return abs(math.log(max(read, 1e-9) / max(truth, 1e-9))) / math.log(_RATIO)
     if _is_outline(read) and _is_outline(truth):
         return math.dist(np.mean(read, axis=0), np.mean(truth, axis=0)) / _METRES
+    if _is_viewpoint(read) and _is_viewpoint(truth):
+        turned = abs((read[2] - truth[2] + 180) % 360 - 180)
+        return float(max(math.dist(read[:2], truth[:2]) / _METRES, turned / _DEGREES))
     return math.inf
+
+
+def _is_viewpoint(value: Any) -> bool:
+    return isinstance(value, tuple) and [type(each) for each in value] == [float] * 3
 
 
 def _is_outline(value: Any) -> bool:

@@ -10,7 +10,7 @@ from attrs import evolve
 from mteqa.dsl.checker import check
 from mteqa.dsl.constants import operands
 from mteqa.dsl.language import Language
-from mteqa.dsl.types import BOOL, OBJECTS, ROOM, THINGS, Type
+from mteqa.dsl.types import BOOL, ROOM, ROOMS, SETS, THINGS, Type
 from mteqa.executor.calls import Question
 from mteqa.executor.context import Services
 from mteqa.executor.episode import Episode, Record, Status
@@ -67,7 +67,7 @@ class _Restorer:
             instruction, self._signatures[index], lambda at: self.records[at].value, Reading
         )
         start, members = 0, list[Selection]()
-        for member in stored["members"] if kind == OBJECTS else [stored]:
+        for member in stored["members"] if kind in SETS else [stored]:
             origin, end = (member["instruction"], member["leg"]), start + member["steps"]
             if origin[0] == index:
                 self._selected[origin] = Selection(
@@ -76,14 +76,14 @@ class _Restorer:
                     fired=member["selected"],
                     actions=tuple(entry["actions"][start:end]),
                     operands=args,
-                    is_room=kind == ROOM,
+                    is_room=kind in (ROOM, ROOMS),
                     origin=origin,
                     states=tuple(states[start : end + 1]) if walks else (self._spawn,),
-                    earlier=tuple(each.states[-1] for each in members) if kind == OBJECTS else None,
+                    earlier=tuple(each.states[-1] for each in members) if kind in SETS else None,
                 )
             members.append(self._selected[origin])
             start = end
-        if kind == OBJECTS:
+        if kind in SETS:
             return Collection(stored["phrase"], tuple(members))
         if "frames" in stored:
             return members[0].at_frames(stored["frames"], stored["phrase"])

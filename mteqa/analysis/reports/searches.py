@@ -13,6 +13,7 @@ from mteqa.dsl.language import NAVIGATE
 from mteqa.errors import InputError
 from mteqa.executor.semantics.reference import reference_values
 from mteqa.executor.values import Collection, Selection
+from mteqa.modules.oracle.claims import claim
 from mteqa.worlds.body import Pose
 from mteqa.worlds.house.annotations import Item, Room
 from mteqa.worlds.rendering.mesh import FIRST_OBJECT
@@ -68,10 +69,8 @@ def searches_of(trace: ScoredTrace) -> list[Search]:
     return found
 
 
-def _best_shown(trace: ScoredTrace, selection: Selection, members: Sequence[Item]) -> Item | None:
-    planner, pose = trace.origin.world.planner(trace.episode.house), selection.pose
-    shown = [item for item in members if planner.view(pose, item).visible]
-    return max(shown, key=lambda item: planner.iou_ratio(pose, item), default=None)
+def _best_shown(trace: ScoredTrace, selection: Selection, members: Any) -> Item | Room | None:
+    return claim(trace.origin.world.planner(trace.episode.house), selection.pose, members)
 
 
 def _pairs(trace: ScoredTrace, value: Any, truth: Any) -> list[tuple[Selection | None, Any]]:

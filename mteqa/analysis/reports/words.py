@@ -81,11 +81,17 @@ def _selection_in_words(selection: Selection, record: Record, house: House | Non
     return f"{ended} at ({pose.x:.1f}, {pose.z:.1f}) facing {pose.yaw:g}{where}"
 
 
+def _called(thing: Item | Room) -> str:
+    if isinstance(thing, Room):
+        return thing.type
+    return f"{thing.color} {thing.category}" if thing.has_color else thing.category
+
+
 def truth_in_words(truth: Any, house: House) -> str:
     if isinstance(truth, Item):
-        return f"{truth.color} {truth.category} in the {house.rooms[truth.room].type}"
-    if isinstance(truth, tuple) and truth and isinstance(truth[0], Item):
-        return f"{len(truth)}: {', '.join(f'{e.color} {e.category}' for e in truth[:12])}"
+        return f"{_called(truth)} in the {house.rooms[truth.room].type}"
+    if isinstance(truth, tuple) and truth and isinstance(truth[0], Item | Room):
+        return f"{len(truth)}: {', '.join(map(_called, truth[:12]))}"
     if isinstance(truth, Room):
         return f"{truth.type}, {truth.area:.1f} m²"
     return "skipped" if truth is None else shown(truth)

@@ -7,10 +7,13 @@ from typing import Any
 
 from mteqa.dsl.language import Attribute, Language
 from mteqa.dsl.lexicon import canonical
+from mteqa.dsl.nouns import is_kind_of
 from mteqa.dsl.types import AREA, CATEGORY, COLOR, LENGTH, OBJECT, POSITION, ROOM, VOLUME
+from mteqa.errors import ReferentError
 from mteqa.worlds.body import Pose
 from mteqa.worlds.house.annotations import House, Item, Outline, Room
 from mteqa.worlds.house.catalog import holds
+from mteqa.worlds.house.fixtures import Fixture
 
 TIE = 1e-7
 """Amounts that differ by less are equal, so that rounding never decides a comparison."""
@@ -20,17 +23,53 @@ RELATIONS = ("on", "in", "above", "below", "next_to")
 TOUCHING, _OVERLAP = 0.03, 1e-4
 """Metres, and square metres."""
 
+ON_THE_FLOOR = 0.15
+"""Metres. In a scan or a map the foot of an object is often hidden, so it may start this high."""
+_ON_THE_CEILING = 1.9
+_ALWAYS_STANDING = ("seat", "bed", "top", "stand", "toilet")
+
+
+def _color(item: Item) -> str:
+    if not item.has_color:
+        raise ReferentError(f"The color of the {item.category} is not recorded.")
+    return item.color
+
+
+def _area(room: Room) -> float:
+    if room.estimated and room.floor_area is None:
+        raise ReferentError(f"The floor area of the {room.type} is not recorded.")
+    return room.area
+
+
+def _longest_side(item: Item) -> float:
+    return max(2 * math.hypot(*axis) for axis in item.axes) if item.axes else max(item.size)
+
+
+def _support(item: Item) -> str:
+    """What keeps it up. A scanned chair often lacks its legs, but stands on the floor."""
+    if item.parent is not None:
+        return "object"
+    if isinstance(item, Fixture):
+        return "wall"
+    if item.bottom <= ON_THE_FLOOR or holds(item.category) in _ALWAYS_STANDING:
+        return "floor"
+    hangs = any(is_kind_of(item.category, each) for each in ("light", "lamp", "fan"))
+    return "ceiling" if hangs and item.bottom > _ON_THE_CEILING else "wall"
+
+
 PAPERS_ATTRIBUTES = (
-    Attribute("color", COLOR, lambda item: item.color),
+    Attribute("color", COLOR, _color),
     Attribute("size", VOLUME, lambda item: item.volume),
     Attribute("position", POSITION, lambda item: item.footprint),
-    Attribute("size", AREA, lambda room: room.area, ROOM),
+    Attribute("size", AREA, _area, ROOM),
 )
 MORE_ATTRIBUTES = (
     Attribute("height", LENGTH, lambda item: item.size[1]),
     Attribute("width", LENGTH, lambda item: item.size[0]),
     Attribute("category", CATEGORY, lambda item: item.category),
     Attribute("category", CATEGORY, lambda room: room.type, ROOM),
+    Attribute("longest_side", LENGTH, _longest_side, replaceable=True),
+    Attribute("support", CATEGORY, _support, replaceable=True),
 )
 
 
@@ -61,9 +100,13 @@ def gap(a: Outline, b: Outline) -> float:
     return float(_shape(a).distance(_shape(b)))
 
 
+def share_a_room(a: Item, b: Item) -> bool:
+    return a.room == b.room or not set(a.rooms).isdisjoint(b.rooms)
+
+
 def related(a: Item, relation: str, b: Item, house: House, near: float = NEAR) -> bool:
     """Whether `a` is on, in, above, below or next to `b`."""
-    if a.id == b.id or a.room != b.room:
+    if a.id == b.id or not share_a_room(a, b):
         return False
     if relation == "on":
         return a.parent == b.id and not _sunk(a, b)

@@ -10,11 +10,13 @@ from mteqa.executor.semantics.ops.logic import LOGIC_OPS
 from mteqa.executor.semantics.ops.navigation import HERE, NAV_OBJECT, NAV_ROOM, room_of
 from mteqa.executor.semantics.ops.places import place_of
 from mteqa.executor.semantics.ops.query import QUERY
-from mteqa.executor.semantics.ops.sets import SET_OPS
-from mteqa.executor.semantics.ops.spatial import distance, relate
-from mteqa.grammars.english.object_forms import ONE_THING_FORMS
-from mteqa.grammars.english.paper_forms import FORMS
-from mteqa.grammars.english.set_forms import SET_FORMS
+from mteqa.executor.semantics.ops.sets import SET_OPS, find_rooms
+from mteqa.executor.semantics.ops.aggregates import AGGREGATE_OPS
+from mteqa.executor.semantics.ops.arithmetic import ARITHMETIC_OPS
+from mteqa.executor.semantics.ops.choices import CHOICE
+from mteqa.executor.semantics.ops.ranking import RANKING_OPS, ROOM_RANKING_OPS
+from mteqa.executor.semantics.ops.viewpoints import VIEWPOINT_OPS
+from mteqa.executor.semantics.ops.spatial import RELATE, distance, separation
 
 
 def _own(*ops: Op, replaceable: bool = False) -> list[Op]:
@@ -27,10 +29,9 @@ CORE = Language().extend(
 """The five ops of the MT-EQA paper, with its attributes."""
 
 LANGUAGE = CORE.extend(
-    *_own(HERE, room_of, *SET_OPS, relate, distance, EQUAL, *LOGIC_OPS),
+    *_own(HERE, room_of, *SET_OPS, *RANKING_OPS, RELATE, distance, EQUAL, *LOGIC_OPS),
     *_own(place_of, ANSWER_OP, replaceable=True),
+    *_own(find_rooms, *ROOM_RANKING_OPS, *AGGREGATE_OPS, replaceable=True),
+    *_own(*VIEWPOINT_OPS, separation, *ARITHMETIC_OPS, CHOICE, replaceable=True),
     *MORE_ATTRIBUTES,
-    *FORMS,
-    *ONE_THING_FORMS,
-    *SET_FORMS,
 )

@@ -19,7 +19,11 @@ from mteqa.errors import InputError, MteqaError, describe
 from mteqa.executor.semantics.attributes import NEAR, attribute
 from mteqa.executor.values import as_answer, phrase_for
 from mteqa.worlds.body import Pose
-from mteqa.worlds.house.annotations import House, Item, Room
+from mteqa.worlds.house.annotations import House, Item, Room, place
+
+
+Viewpoint = tuple[float, float, float]
+"""(x, z, yaw) in the frame of the spawn."""
 
 
 @frozen
@@ -33,6 +37,15 @@ class Situation:
 
     def read(self, thing: Room | Item, name: str) -> Any:
         return attribute(thing, name, self.spawn, self.language)
+
+    def pose_of(self, view: Viewpoint) -> Pose:
+        """A viewpoint in the house's frame."""
+        [(x, z)] = place((view[:2],), *self.spawn)
+        return Pose(x, z, self.spawn.yaw + view[2])
+
+    def viewpoint_of(self, pose: Pose) -> Viewpoint:
+        [(x, z)] = self.spawn.locate((pose[:2],))
+        return x, z, (pose.yaw - self.spawn.yaw) % 360.0
 
 
 def reference_values(program: Program, house: House, spawn: Pose, language: Language) -> list[Any]:
@@ -78,7 +91,7 @@ def answer_of(program: Program, values: list[Any]) -> Any:
     value = values[program.result]
     if isinstance(value, Room | Item):
         return _called(program, values, program.result, value)
-    if isinstance(value, tuple) and value and isinstance(value[0], Item):
+    if isinstance(value, tuple) and value and isinstance(value[0], Room | Item):
         return [_called(program, values, program.result, each) for each in value]
     return as_answer(value)
 

@@ -1,145 +1,88 @@
-"""An English question to a Program, or a refusal with the nearest question that works."""
+"""An English question to a Program, or a refusal with the nearest question that works.
+
+There are five stages: splitting.py, grammar.py, building/, lowering.py, and the last here, which
+accepts a question only if all of its well-typed readings give the same program.
+"""
 
 from __future__ import annotations
 
-import re
-import unicodedata
-from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache
 
-from mteqa.dsl.checker import check
-from mteqa.dsl.draft import Draft
 from mteqa.dsl.language import Language
-from mteqa.dsl.lexicon import plural
-from mteqa.dsl.names import stray_word
-from mteqa.dsl.nouns import is_listed
-from mteqa.dsl.program import Program, Ref
-from mteqa.dsl.types import BOOL
-from mteqa.errors import InputError, MteqaError, ParseError, Span
-from mteqa.grammars.english.grammar import Grammar, Word, grammar_of, split
-from mteqa.grammars.english.phrasing import clauses
-from mteqa.grammars.english.suggestions import examples_for
-from mteqa.grammars.english.things import Link, things_of
-from mteqa.grammars.english.words import objection
+from mteqa.dsl.outline import outline
+from mteqa.dsl.program import Program
+from mteqa.errors import InputError, ParseError
+from mteqa.grammars.english.building import readings_of
+from mteqa.grammars.english.grammar import grammar_of
+from mteqa.grammars.english.logical_form import Added, Question
+from mteqa.grammars.english.lowering import lower
+from mteqa.grammars.english.paraphrase import bracketed
+from mteqa.grammars.english.requests import plain_question
+from mteqa.grammars.english.splitting import Parts, parts_of
+from mteqa.grammars.english.suggestions import with_nearest
+from mteqa.grammars.english.tokens import split
 
-MAX_CHARACTERS = 500
-
-_PLAIN = str.maketrans(
-    dict.fromkeys("\u2018\u2019\u02bc", "'")
-    | dict.fromkeys("\u201c\u201d\u201e", '"')
-    | dict.fromkeys("\u2010\u2011", "-")
-    | dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")
-)
-_WHOLLY_QUOTED = re.compile(r"""(["'])((?:(?!\1).)*)\1\??""")
-_EITHER_NUMBER = re.compile(r"(\w+)\((?:e?s|ies)\)", re.IGNORECASE)
-"""As in "chair(s)", which asks about any number of chairs."""
+MAX_CHARACTERS = 1_000
+MAX_WORDS = 80
+"""Of the question and its situation, without choices and instructions."""
 
 
 def parse_question(text: str, language: Language) -> Program:
-    """Raises ParseError for whatever the language's forms do not cover; it never guesses."""
-    grammar = grammar_of(language.forms)
-    if len(text) > MAX_CHARACTERS:
-        raise ParseError(
-            f"The question has {len(text):,} characters; the limit is {MAX_CHARACTERS}."
-        )
-    question = _tidied(text)
+    """Raises ParseError for whatever the language cannot say; it never guesses."""
     try:
-        return _parse(question, grammar, language)
+        return read_question(text, language)
     except ParseError as error:
-        raise _with_nearest(error, question, grammar, language) from None
+        if len(text) > MAX_CHARACTERS or len(split(error.text)) > MAX_WORDS:
+            raise
+        raise with_nearest(error, language, read_question) from None
 
 
-def _tidied(text: str) -> str:
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_PLAIN)
-    text = _EITHER_NUMBER.sub(lambda found: plural(found[1].lower()), " ".join(text.split()))
-    quoted = _WHOLLY_QUOTED.fullmatch(text)
-    return quoted[2].strip() if quoted else text
+@lru_cache(256)
+def read_question(text: str, language: Language) -> Program:
+    """As `parse_question`, but a refusal suggests no other question, and so is quick."""
+    if "find_all" not in language.ops and not language.forms:
+        raise InputError("This language has no English question forms; write a program.")
+    if len(text) > MAX_CHARACTERS:
+        count = f"{len(text):,} characters"
+        raise ParseError(f"The question has {count}; the limit is {MAX_CHARACTERS:,}.")
+    parts = parts_of(text)
+    try:
+        return _agreed(_readings(parts, language), parts, language)
+    except ParseError as error:
+        raise ParseError(error.message, parts.question, error.span) from None
 
 
-def _parse(question: str, grammar: Grammar, language: Language) -> Program:
-    words = split(question)
+def _readings(parts: Parts, language: Language) -> list[Question]:
+    grammar, words = grammar_of(language.forms), plain_question(split(parts.question))
     if not words:
         raise ParseError("The question is empty.")
-    (joiner, (first, *rest)), draft = clauses(words), Draft(language, question)
+    if len(words) > MAX_WORDS:
+        raise ParseError(f"The question has {len(words)} words; the limit is {MAX_WORDS}.")
+    words = grammar.classify(words)
+    readings = readings_of(grammar.parse(words), words, grammar)
+    # A user's form wins, so that a newer built-in rule never takes a question away from it.
+    most = max(map(_added_forms, readings))
+    return [each for each in readings if _added_forms(each) == most]
 
-    opening: list[Link] = []
 
-    def read(clause: list[Word]) -> Ref:
-        match = grammar.match(clause)
-        opening[:] = match.opening or opening  # It holds for the questions joined on, too.
-        draft.things = things_of(match.mentions, opening, match.closing)
-        draft.words = tuple(match.words)
+def _added_forms(reading: Question) -> int:
+    clauses = getattr(reading.form, "clauses", (reading.form,))
+    return sum(isinstance(each, Added) for each in clauses)
+
+
+def _agreed(readings: list[Question], parts: Parts, language: Language) -> Program:
+    programs, refusals = dict[str, tuple[Question, Program]](), list[ParseError]()
+    for reading in readings:
         try:
-            answer = match.form.build(draft)
-        except MteqaError:
-            raise
-        except Exception as error:
-            cause = f"{type(error).__name__}: {error}"
-            raise InputError(f'The form "{match.form.name}" failed: {cause}') from error
-        if not isinstance(answer, Ref):
-            raise InputError(f'The form "{match.form.name}" must return the Ref of its answer.')
-        if joiner and check(draft.build(answer), language)[answer.index].result != BOOL:
-            message = f'Only questions whose answer is yes or no can be joined by "{joiner}".'
-            raise ParseError(message, span=clause[0].span)
-        return answer
-
-    answer = read(first)
-    for clause in rest:
-        answer = draft.join(str(joiner), answer, partial(read, clause))
-    return draft.build(answer)
-
-
-def _with_nearest(
-    error: ParseError, question: str, grammar: Grammar, language: Language
-) -> ParseError:
-    def works(candidate: str) -> bool:
-        try:
-            _parse(candidate, grammar, language)
-        except InputError:
-            return False
-        return True
-
-    words = split(question)
-    message, span = error.message, error.span
-    nearest: str | None
-    for repair, misspelt in _repairs(question, words, span, grammar):
-        if works(repair):
-            if misspelt:
-                message, span = f'Cannot read "{misspelt.text}" here.', misspelt.span
-            nearest = " ".join(repair.split()).rstrip("?.!, ") + "?"
-            break
-    else:
-        nearest = next(filter(works, examples_for(words, grammar)), None)
-    hint = f"\nThe nearest form that works: {nearest}" if nearest else ""
-    return ParseError(message + hint, question, span)
-
-
-def _repairs(
-    question: str, words: list[Word], span: Span | None, grammar: Grammar
-) -> Iterator[tuple[str, Word | None]]:
-    """The question with one word respelt, with the word at fault left out, or cut short there."""
-    from difflib import get_close_matches
-
-    if span is None:
-        return
-    for word in words:
-        text = word.text
-        if text not in grammar.keywords and not objection(text) and not is_listed(text):
-            for keyword in get_close_matches(text, grammar.keywords, n=4, cutoff=0.75):
-                yield question[: word.start] + keyword + question[word.end :], word
-    start = span.column - 1
-    before = question[:start]
-    fault = question[start:][: span.length]
-    after = question[start + span.length :]
-    if (stray := stray_word(fault.lower())) and f"{stray} of " not in fault.lower():
-        yield (
-            before + " ".join(word for word in fault.split() if word.lower() != stray) + after,
-            None,
-        )
-    if fault.lower() in ("near", "by", "alongside"):
-        yield f"{before}next to{after}", None
-    for word in words:
-        if word.start == start and word.text not in grammar.keywords:
-            yield before + after, None
-    yield before.rstrip(", "), None
+            program = lower(reading, parts, language)
+        except ParseError as error:
+            refusals.append(error)
+        else:
+            programs.setdefault(repr(outline(program)), (reading, program))
+    if not programs:
+        raise refusals[0]
+    if len(programs) > 1:
+        listed = "".join(f"\n  {bracketed(each, parts.question)}" for each, _ in programs.values())
+        raise ParseError(f"It can be read in {len(programs)} ways:{listed}\nSay it in only one.")
+    [(_, program)] = programs.values()
+    return program

@@ -1,15 +1,21 @@
-"""The question to offer in place of one that is refused: a form's example, in the user's nouns."""
+"""The question to offer in place of one that is refused: a small repair, or an example in the user's nouns."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from mteqa.dsl.lexicon import canonical, is_known, is_room, plural, singular
 from mteqa.dsl.nouns import is_listed, word_class
 from mteqa.dsl.types import COLOR
-from mteqa.grammars.english.grammar import Grammar, Word, split
-from mteqa.grammars.english.words import objection, spelled
+from mteqa.dsl.language import Language
+from mteqa.dsl.names import stray_word
+from mteqa.errors import InputError, ParseError, Span
+from mteqa.grammars.english.examples import examples_of
+from mteqa.grammars.english.grammar import grammar_of
+from mteqa.grammars.english.lexicon import CLASSES, SYNONYMS
+from mteqa.grammars.english.tokens import Word, split
+from mteqa.grammars.english.words import SPELLINGS, objection, spelled
 
 _LONGEST_NAME = 3
 _ARTICLES = ("the", "a", "an", "any", "my", "many", "of")
@@ -22,19 +28,77 @@ class _Noun(NamedTuple):
     is_room: bool
 
 
-def examples_for(words: list[Word], grammar: Grammar) -> Iterator[str]:
+def with_nearest(
+    error: ParseError, language: Language, read: Callable[[str, Language], object]
+) -> ParseError:
+    """The same refusal, ending with the nearest question that can be `read`."""
+
+    def works(candidate: str) -> bool:
+        try:
+            read(candidate, language)
+        except InputError:
+            return False
+        return True
+
+    grammar, question = grammar_of(language.forms), error.text
+    keywords = {*grammar.keywords, *grammar.users_words, *SYNONYMS, *SPELLINGS}
+    keywords = keywords.union(*(each for kind, each in CLASSES.items() if kind != "COLOR_WORD"))
+    words, message, span = split(question), error.message, error.span
+    nearest: str | None
+    for repair, misspelt in _repairs(question, words, span, sorted(keywords)):
+        if works(repair):
+            if misspelt:
+                message, span = f'Cannot read "{misspelt.text}" here.', misspelt.span
+            nearest = " ".join(repair.split()).rstrip("?.!, ") + "?"
+            break
+    else:
+        nearest = next(filter(works, _examples_for(words, keywords, language)), None)
+    hint = f"\nThe nearest form that works: {nearest}" if nearest else ""
+    return ParseError(message + hint, question, span)
+
+
+def _repairs(
+    question: str, words: list[Word], span: Span | None, keywords: Collection[str]
+) -> Iterator[tuple[str, Word | None]]:
+    """The question with one word respelt, with the word at fault left out, or cut short there."""
+    from difflib import get_close_matches
+
+    if span is None:
+        return
+    for word in words:
+        text = word.text
+        if text not in keywords and not objection(text) and not is_listed(text):
+            for keyword in get_close_matches(text, keywords, n=4, cutoff=0.75):
+                yield question[: word.start] + keyword + question[word.end :], word
+    start = span.column - 1
+    before = question[:start]
+    fault = question[start:][: span.length]
+    after = question[start + span.length :]
+    if (stray := stray_word(fault.lower())) and f"{stray} of " not in fault.lower():
+        yield (
+            before + " ".join(word for word in fault.split() if word.lower() != stray) + after,
+            None,
+        )
+    if fault.lower() in ("against", "opposite", "along"):
+        yield f"{before}near{after}", None
+    for word in words:
+        if word.start == start and word.text not in keywords:
+            yield before + after, None
+    yield before.rstrip(", "), None
+
+
+def _examples_for(words: list[Word], keywords: set[str], language: Language) -> Iterator[str]:
     """Questions about the same things as these words, the most alike first."""
 
     def features(texts: list[str]) -> set[str]:
         rooms = sum(map(is_room, texts))
-        return {spelled(text) for text in texts if text in grammar.keywords} | {f"{rooms} rooms"}
+        return {spelled(text) for text in texts if text in keywords} | {f"{rooms} rooms"}
 
     texts = [word.text for word in words]
     own, scores = features(texts), {}
-    for form in grammar.forms.values():
-        for example in form.examples:
-            other = features([word.text for word in split(example)])
-            scores[example] = len(own & other) / len(own | other) + len({*form.cues} & {*texts})
+    for example, cues in examples_of(language).items():
+        other = features([word.text for word in split(example)])
+        scores[example] = len(own & other) / len(own | other) + len({*cues} & {*texts})
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     nouns = list({canonical(noun.text): noun for noun in _nouns(words)}.values())
     if nouns:

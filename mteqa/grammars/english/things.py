@@ -6,52 +6,27 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
-from attrs import evolve, frozen
+from itertools import takewhile
 
-from mteqa.dsl.forms import STARTING_ROOM, Thing
+from attrs import evolve
+
+from mteqa.dsl.forms import HOLDING, HOUSE_NAMES, RANKINGS, SPEAKER, STARTING_ROOM, Restriction, Thing
 from mteqa.dsl.lexicon import ROOM_TYPES, canonical, is_known, is_room, singular
 from mteqa.dsl.nouns import word_class
 from mteqa.dsl.program import Name
-from mteqa.errors import ParseError, Span
+from mteqa.errors import ParseError
+from mteqa.grammars.english.logical_form import Link, Mention, Noun
 
-HOUSE_NAMES = frozenset({"house", "home", "apartment", "flat", "building", "whole house"})
 _VAGUE = frozenset({"room", "area", "place", "space"})
 _NOT_PLACES = """
     corner center centre side view sight scene image photo total general fact comparison use
     reality life morning afternoon evening night daylight world floor wall ceiling ground fire way
 """
 _NOT_ROOMS = frozenset(_NOT_PLACES.split())
+_SURFACES = ("floor", "wall", "ceiling")
+_LEADING = ("on", "in", "above", "below", "next_to", *HOLDING, *RANKINGS)
 _PORTIONS = ("loaf", "head", "piece")
 """One "head of lettuce" is one lettuce. A "pair of" or a "slice of" is not one of its kind."""
-
-
-@frozen
-class Noun:
-    text: str
-    span: Span
-    quoted: bool = False
-    """A name in quotes is taken as it stands."""
-    article: str | None = None
-    color: str | None = None
-    superlative: str | None = None
-
-    @property
-    def name(self) -> Name:
-        return Name(self.text, self.span)
-
-
-@frozen
-class Link:
-    """A place, such as "in the kitchen", or a relation, such as "on the table"."""
-
-    relation: str
-    noun: Noun
-
-
-@frozen
-class Mention:
-    noun: Noun
-    links: tuple[Link, ...]
 
 
 def things_of(
@@ -83,34 +58,100 @@ def things_of(
 
 
 def _is_relation(link: Link) -> bool:
+    return not is_a_place(link)
+
+
+def is_a_place(link: Link) -> bool:
+    """Whether a link is "in" a room or the house, and not a relation to an object."""
     noun = link.noun
-    if link.relation != "in" or noun.color or noun.superlative:
-        return True
-    return not noun.quoted and noun.text not in HOUSE_NAMES and _kind(_whole(noun.text)) == "object"
+    if link.relation != "in" or noun.color or noun.text == SPEAKER:
+        return False
+    if noun.superlative or noun.ranking:
+        return names_a_place(noun)
+    return noun.quoted or noun.text in HOUSE_NAMES or _kind(_whole(noun.text)) != "object"
+
+
+def names_a_place(noun: Noun) -> bool:
+    return singular(noun.text) == "room" or noun.text in HOUSE_NAMES or is_room(noun.text)
 
 
 def _thing(mention: Mention) -> Thing:
-    """A room that comes after a relation is that of its other object: on the table in the den."""
-    links = mention.links
-    related = [at for at, link in enumerate(links) if _is_relation(link)]
-    if not related:
-        return _placed(mention.noun, links)
-    if related[1:]:
-        message = "With two relations it is not clear what each belongs to. Write a program."
-        raise ParseError(message, span=links[related[1]].noun.span)
-    link, before, after = links[related[0]], links[: related[0]], links[related[0] + 1 :]
-    _place([each.noun for each in (*before, *after)])
-    other = link.noun
-    if not other.quoted and (other.text in _NOT_ROOMS or not (other.article or _kind(other.text))):
-        raise ParseError(f'"{other.text}" is not an object that can be found.', span=other.span)
-    thing = _placed(mention.noun, before)
-    return evolve(thing, relation=link.relation, anchor=_placed(other, after), placed=True)
+    """A link is said of the last object before it: "the mug on the table in the den" is on a
+    table that is in the den."""
+    links, places, said = list(mention.links), list[Link](), list[Restriction]()
+    if mention.noun.ranking:
+        links.append(Link(mention.noun.ranking, Noun(SPEAKER, mention.noun.span), of_the_head=True))
+    _place([link.noun for link in links if is_a_place(link) and not _is_described(link, links)])
+    while links:
+        link = links.pop(0)
+        if is_a_place(link) and not _is_described(link, [link, *links]):
+            places.append(link)
+        elif support := _support(link):
+            room, surface = support
+            places += [Link("in", evolve(link.noun, text=room))] if room else []
+            said.append(Restriction("support", (Thing(Name(surface, link.noun.span), None),)))
+        else:
+            inner = [] if link.noun.text == SPEAKER else list(takewhile(_is_nested, links))
+            del links[: len(inner)]
+            said.append(_restriction(link, tuple(inner)))
+    thing = _placed(mention.noun, places)
+    # Its first relation to an object is the one by which it is searched for.
+    main = next((each for each in said if _can_lead_a_search(each, thing)), None)
+    if main is not None:
+        thing = evolve(thing, relation=main.relation, anchor=main.anchors[0])
+    rest = tuple(each for each in said if each is not main)
+    return evolve(thing, placed=bool(mention.links), restrictions=rest)
+
+
+def _is_nested(link: Link) -> bool:
+    return not link.of_the_head
+
+
+def _is_described(link: Link, links: Sequence[Link]) -> bool:
+    """Whether a place is more than one room's name: "in the biggest bedroom", "in any bedroom",
+    "in the room with the piano"."""
+    noun, following = link.noun, links[links.index(link) + 1 :][:1]
+    if noun.quoted or not names_a_place(noun) or noun.text in HOUSE_NAMES:
+        return False
+    is_several = noun.article == "any" or _is_plural(noun)
+    has_contents = any(each.relation == "contains" and _is_nested(each) for each in following)
+    return bool(noun.superlative or noun.ranking or is_several or has_contents)
+
+
+def _support(link: Link) -> tuple[str, str] | None:
+    """For "on the wall" or "on the kitchen floor": the room, if any, and the surface."""
+    room, _, surface = singular(link.noun.text).rpartition(" ")
+    is_plain = not (link.noun.quoted or link.noun.color or link.noun.superlative)
+    if link.relation == "on" and is_plain and surface in _SURFACES and (not room or is_room(room)):
+        return room, surface
+    return None
+
+
+def _restriction(link: Link, inner: tuple[Link, ...]) -> Restriction:
+    """A room after "between a and b" is the room of both."""
+    mentions = [Mention(link.noun, inner)]
+    if link.second is not None:
+        mentions = [Mention(link.noun, tuple(filter(is_a_place, inner))), Mention(link.second, inner)]
+    for noun in (each.noun for each in mentions if not each.noun.quoted):
+        is_vague = not (noun.article or _kind(noun.text) or _is_plural(noun) or noun.text == SPEAKER)
+        if singular(noun.text) in _NOT_ROOMS or is_vague:
+            raise ParseError(f'"{noun.text}" is not an object that can be found.', span=noun.span)
+    return Restriction(link.relation, tuple(map(_thing, mentions)), link.hour, link.direct)
+
+
+def _can_lead_a_search(said: Restriction, thing: Thing) -> bool:
+    is_of_objects = thing.kind != "room" and said.anchors[0].kind not in ("speaker", "room")
+    return is_of_objects and said.relation in _LEADING
+
+
+def _is_plural(noun: Noun) -> bool:
+    written = noun.text.lower().replace("-", " ").split()
+    return not noun.quoted and singular(noun.text).split() != written
 
 
 def _placed(noun: Noun, links: Sequence[Link]) -> Thing:
     room, in_house = _place([link.noun for link in links])
     name = noun.text if noun.quoted else _whole(noun.text)
-    several = singular(noun.text).split() != noun.text.lower().replace("-", " ").split()
     thing = Thing(
         Name(name, noun.span),
         "room" if is_room(name) else None,
@@ -119,12 +160,14 @@ def _placed(noun: Noun, links: Sequence[Link]) -> Thing:
         color=noun.color,
         superlative=noun.superlative,
         article=noun.article,
-        plural=several and not noun.quoted,
+        plural=_is_plural(noun),
         quoted=noun.quoted,
         placed=bool(links),
     )
     if noun.quoted:
         return thing
+    if name == SPEAKER or singular(name) == "room" or name in HOUSE_NAMES:
+        return evolve(thing, kind="speaker" if name == SPEAKER else "room")
     if problem := _not_a_name(name):
         raise ParseError(problem, span=noun.span)
     if compound := _room_and_object(name):
@@ -148,8 +191,6 @@ def _place(nouns: Sequence[Noun]) -> tuple[Name | None, bool]:
         here = not noun.quoted and noun.text == "room" and noun.article in ("the", None)
         if not (noun.quoted or here) and (problem := _not_a_room(noun.text)):
             raise ParseError(problem, span=noun.span)
-        if noun.color or noun.superlative:
-            raise ParseError("A room can be picked out only by its name.", span=noun.span)
         names.append(Name(STARTING_ROOM, noun.span) if here else noun.name)
     _same_room(names)
     return (names[0] if names else None), len(rooms) < len(nouns)
@@ -175,7 +216,7 @@ def _kind(name: str) -> Literal["room", "object"] | None:
 def _not_a_name(name: str) -> str | None:
     if is_known(name):
         return None
-    if name in HOUSE_NAMES or canonical(name) in _VAGUE:
+    if canonical(name) in _VAGUE:
         return f'"{name}" is not the name of a room or an object.'
     return None
 

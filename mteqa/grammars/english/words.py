@@ -41,6 +41,26 @@ SPELLINGS = {
     "grey": "gray",
 }
 NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_NUMERALS = {word: number for number, word in enumerate(NUMBERS)}
+_NUMERALS |= {
+    word: number
+    for number, word in enumerate(
+        "thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty".split(),  # noqa: SIM905
+        start=len(NUMBERS),
+    )
+}
+
+
+def as_numeral(word: str) -> float | None:
+    """The number that a word is, in digits or, up to twenty, in letters."""
+    if re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9})?", word):
+        return float(word) if "." in word else int(word)
+    return _NUMERALS.get(word)
+
+
+def in_letters(number: int) -> str:
+    """Up to twenty. A larger number stays in digits."""
+    return next((word for word, each in _NUMERALS.items() if each == number), str(number))
 
 
 def spelled(word: str) -> str:
@@ -64,7 +84,7 @@ _GRAMMAR = """
     something anything everything thing things object objects item items ones else please thanks
     look looks seem seems appear appears get gets got became become becomes located situated
     placed kept found used stands sits lies holds contains somewhere combined together compared
-    many more most less least far way exact such
+    many more most less least far way exact such close adjacent
 """
 _KINDS = {
     "A question cannot be negated": """
@@ -86,9 +106,8 @@ _KINDS = {
     "The state of a thing, such as whether it is open or clean, is not annotated": """
         open closed shut empty full clean dirty broken off
     """,
-    "The relations are on, in, above, below and next to": """
-        across against along alongside amid among atop behind between beyond by near opposite
-        outside over close adjacent
+    "The relations are on, in, above, below, next to, near, between and the directions": """
+        across against along amid among beyond opposite outside
     """,
     "Things cannot be counted or numbered in this place": """
         zero one two three four five six seven eight nine ten eleven twelve twenty thirty forty

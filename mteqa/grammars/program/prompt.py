@@ -8,7 +8,8 @@ from functools import lru_cache
 from mteqa.dsl.language import Language
 from mteqa.dsl.types import COLOR_WORDS
 from mteqa.errors import InputError
-from mteqa.grammars.english.parser import parse_question
+from mteqa.grammars.english.parser import read_question
+from mteqa.grammars.english.examples import examples_of
 
 _RULES = f"""\
 Translate a question about a house into a program. Reply with the program and nothing else.
@@ -28,7 +29,7 @@ slashes, write one of them bare. A Color may be written bare: {", ".join(COLOR_W
 Lengths are metres. A variable is assigned once. A statement with "when" runs only if that is yes.
 The body walks in the order of the program, so query each object straight after finding it.
 nav_room and nav_object are for "the" one thing of that name. For "a", "any" or "how many", use
-find_all. The answer is yes or no, a number, a color, a category or a list of categories.
+find_all. The answer is yes or no, a number, a color, a category, a direction or a list of categories.
 """
 
 
@@ -38,7 +39,7 @@ def prompt_for(language: Language) -> str:
     for op in language.ops.values():
         lines += [f"{op.name}: {op.meaning}", *(f"  {op.name}{each}" for each in op.signatures)]
     lines += ["", "# Examples"]
-    for question in (each for form in language.forms for each in form.examples):
+    for question in examples_of(language):
         with suppress(InputError):
-            lines += ["", f"Question: {question}", str(parse_question(question, language))]
+            lines += ["", f"Question: {question}", str(read_question(question, language))]
     return "\n".join(lines)

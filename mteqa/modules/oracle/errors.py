@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from mteqa.dsl.types import CATEGORIES, CATEGORY, OBJECTS, POSITION, THINGS
+from mteqa.dsl.types import CATEGORIES, CATEGORY, POSITION, SETS, THINGS, VIEWPOINT
 from mteqa.executor.calls import Call
 from mteqa.executor.values import Collection, Unknown
 from mteqa.worlds.body import ahead
 
 
 def mistaken(value: Any, call: Call) -> Any:
-    """A size out by a factor of 2 to 8, a footprint moved by 1 to 3 m, a count out by one, a set
-    or a list with one more or one fewer, or else another value of the type."""
+    """A size out by a factor of 2 to 8, a footprint moved by 1 to 3 m, a viewpoint turned by 60
+    degrees or more, a count out by one, a set or a list with one more or one fewer, or else
+    another value of the type."""
     kind, draw, other = call.signature.result, call.rng.random(), call.rng.random()
 
     def one_of(options: Sequence[Any]) -> Any:
@@ -25,13 +26,15 @@ def mistaken(value: Any, call: Call) -> Any:
     if kind == POSITION:
         dx, dz = ahead(360 * other, 1 + 2 * draw)
         return tuple((x + dx, z + dz) for x, z in value)
+    if kind == VIEWPOINT:
+        return value[0], value[1], (value[2] + 60 + 240 * draw) % 360
     if float in kind.holds:
         return value * (2 + 6 * draw) ** (1 if other < 0.5 else -1) if value else 1 + 2 * draw
     if kind.is_number:
         return value + (1 if other < 0.5 or not value else -1)
     if kind in THINGS:
         members = next((list(each) for each in call.args if isinstance(each, Collection)), [])
-        if kind != OBJECTS:
+        if kind not in SETS:
             return one_of([each for each in members if each is not value])
         odd = one_of(members)
         return [each for each in members if (each in value) != (each is odd)] if members else odd

@@ -10,9 +10,10 @@ from collections.abc import Mapping
 
 from attrs import evolve, frozen
 
-from mteqa.dsl.types import OBJECTS
+from mteqa.dsl.types import ROOMS, SETS
 from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import STOP, Call, Move
+from mteqa.executor.semantics.attributes import gap
 from mteqa.executor.values import Unknown
 from mteqa.modules.oracle.claims import Claims
 from mteqa.modules.oracle.targets import Meanings, errs, is_at, object_named, objects_in
@@ -44,16 +45,16 @@ class _Plan:
 class _Tour:
     """A walk to each member of a set, the nearest first."""
 
-    left: tuple[Item, ...]
-    """The objects that it has still to walk to."""
+    left: tuple[Item | Room, ...]
+    """The members that it has still to walk to."""
     claims: Claims
-    decoy: Item | None = None
+    decoy: Item | Room | None = None
     plan: _Plan | None = None
 
 
 @module(privileged=True)
 def navigate(call: Call, noise: float) -> Move | Unknown:
-    if call.signature.result == OBJECTS:
+    if call.signature.result in SETS:
         return _go_round(call, call.state or _first_tour(call, noise))
     return _follow(call, call.state or _first_plan(call, noise))
 
@@ -61,7 +62,7 @@ def navigate(call: Call, noise: float) -> Move | Unknown:
 def planned_route(call: Call, noise: float) -> list[tuple[Pose, str]] | Unknown:
     """Where it would stand, and what it would do there, up to the key pose of a first leg."""
     plan = None
-    if call.signature.result != OBJECTS:
+    if call.signature.result not in SETS:
         plan = _first_plan(call, noise)
     elif isinstance(move := navigate(call, noise), Move):
         plan = move.state.plan
@@ -112,14 +113,17 @@ def _first_tour(call: Call, noise: float) -> _Tour | Unknown:
     wanted, planner = Meanings(call.truth).candidates(call.op, call.args), call.truth.planner
     if isinstance(wanted, Unknown):
         return wanted
-    for item in (item for item in wanted if planner.best_view(item) is None):
-        return _unseen(call, item)
+    for item in wanted:
+        if isinstance(item, Item) and planner.best_view(item) is None:
+            return _unseen(call, item)
     claims = Claims(tuple(wanted))
     if not errs(call, noise):
         return _Tour(tuple(wanted), claims)
     if wanted:
         return _Tour(tuple(sorted(wanted, key=lambda _: call.rng.random())[1:]), claims)
-    others = sorted(call.truth.house.objects, key=lambda _: call.rng.random())
+    house = call.truth.house
+    things = house.rooms if call.signature.result == ROOMS else house.objects
+    others: list[Item | Room] = sorted(things, key=lambda _: call.rng.random())
     decoy = next((each for each in others if planner.route(call.truth.pose, each)), None)
     return _Tour((decoy,) if decoy else (), claims, decoy)
 
@@ -143,8 +147,13 @@ def _go_round(call: Call, tour: _Tour | Unknown) -> Move | Unknown:
     return Move(STOP, _Tour((), claims))
 
 
-def _nearest(items: tuple[Item, ...], pose: Pose) -> Item:
-    return min(items, key=lambda item: math.hypot(item.center[0] - pose.x, item.center[2] - pose.z))
+def _nearest(things: tuple[Item | Room, ...], pose: Pose) -> Item | Room:
+    def away(thing: Item | Room) -> float:
+        if isinstance(thing, Room):
+            return gap(thing.outline, (pose[:2],))
+        return math.hypot(thing.center[0] - pose.x, thing.center[2] - pose.z)
+
+    return min(things, key=away)
 
 
 def _plan(call: Call, target: Room | Item) -> _Plan | Unknown:

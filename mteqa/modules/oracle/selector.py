@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import evolve, frozen
 
-from mteqa.dsl.types import OBJECTS
+from mteqa.dsl.types import SETS
 from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import Call, Decision, Steps, Truth
 from mteqa.executor.values import Unknown
@@ -44,7 +44,7 @@ def select(call: Call, noise: float) -> Decision | Steps | Unknown:
 
 def _first_watch(call: Call) -> _Watch:
     meanings = Meanings(call.truth)
-    if call.signature.result != OBJECTS:
+    if call.signature.result not in SETS:
         target = meanings.sought(call.op, call.args)
         return _Watch(() if target is None else (target,))
     wanted = meanings.candidates(call.op, call.args)

@@ -6,12 +6,15 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from mteqa.dsl.types import SETS, THINGS
+from mteqa.errors import ReferentError
+from mteqa.executor.semantics.ops.criteria import is_basic
 from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import Call
 from mteqa.executor.semantics.attributes import RELATIONS, TIE, alike, attribute, gap, related
 from mteqa.executor.values import Collection, Reading, Selection, Unknown
 from mteqa.modules.oracle.errors import mistaken
-from mteqa.modules.oracle.targets import Meanings, errs
+from mteqa.modules.oracle.targets import Meanings, errs, unknown_for
 from mteqa.worlds.house.annotations import Item
 
 Items = tuple[Item, ...]
@@ -23,8 +26,13 @@ def seeing(function: Callable[..., Any]) -> Callable[..., Any]:
     @module(privileged=True)
     @wraps(function)
     def oracle(call: Call, noise: float) -> Any:
+        if not is_basic(call.signature):
+            return by_reference(call, noise)
         args = Meanings(call.truth).all_seen(call.args)
-        value = args if isinstance(args, Unknown) else function(call, *args)
+        try:
+            value = args if isinstance(args, Unknown) else function(call, *args)
+        except ReferentError as error:
+            return unknown_for(error)
         return mistaken(value, call) if errs(call, noise) and type(value) is not Unknown else value
 
     return oracle
@@ -103,15 +111,15 @@ def unique(call: Call, noise: float) -> Reading | Unknown:
 
 @module(privileged=True)
 def by_reference(call: Call, noise: float) -> Any:
-    """For an op that a user added. A thing that it gives must be one of its operands."""
+    """For any op, a user's too. A thing that it gives must be one of its operands."""
     meanings = Meanings(call.truth)
     value = meanings.by_reference(call.op, call.args)
     if isinstance(value, Unknown):
         return value
     listed = [e for arg in call.args for e in (arg if isinstance(arg, Collection) else [arg])]
     own = {meanings.meant(each): each for each in listed if isinstance(each, Selection)}
-    if isinstance(value, list | tuple) and call.signature.result.name == "Objects":
+    if isinstance(value, list | tuple) and call.signature.result in SETS:
         value = [own.get(each, each) for each in value]
-    elif call.signature.result.name in ("Object", "Room"):
+    elif call.signature.result in THINGS:
         value = own.get(value, value)
     return mistaken(value, call) if errs(call, noise) else value

@@ -5,17 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from mteqa.dsl.kinds import members, referents
 from mteqa.dsl.lexicon import matches
 from mteqa.errors import ReferentError
 from mteqa.executor.calls import Call, Truth
 from mteqa.executor.semantics.attributes import related
+from mteqa.executor.semantics.naming import candidates_for, objects_named
 from mteqa.executor.semantics.reference import Situation
 from mteqa.executor.values import Collection, Reading, Selection, Unknown
+from mteqa.modules.oracle.claims import claim
 from mteqa.worlds.body import Pose
 from mteqa.worlds.house.annotations import House, Item, Room
 
 Thing = Room | Item
+
+ANNOTATED = "annotations"
+"""The feature in which a Selection that was read from the annotations holds its thing."""
 
 
 def errs(call: Call, noise: float) -> bool:
@@ -32,9 +36,7 @@ def objects_in(house: House, room: Room | None) -> list[Item]:
 
 
 def object_named(house: House, phrase: str, room: Room | None) -> Item | None:
-    present = objects_in(house, room)
-    categories = referents(phrase, {item.category for item in present})
-    return next((item for item in present if item.category in categories), None)
+    return next(iter(candidates_for(phrase, house, room)), None)
 
 
 def is_at(truth: Truth, pose: Pose, target: Thing) -> bool:
@@ -44,12 +46,16 @@ def is_at(truth: Truth, pose: Pose, target: Thing) -> bool:
     return truth.planner.view(pose, target).visible
 
 
+def unknown_for(error: ReferentError) -> Unknown:
+    return Unknown(str(error).partition("\n")[0])
+
+
 class Meanings:
     """For one call, or one trace."""
 
     def __init__(self, truth: Truth) -> None:
         self._truth, self._house = truth, truth.house
-        self._claims: dict[tuple[object, ...], list[Item | None]] = {}
+        self._claims: dict[tuple[object, ...], list[Thing | None]] = {}
 
     def sought(self, op: str, operands: Sequence[Any]) -> Thing | None:
         """What the program means by a search, wherever the search for its room ended."""
@@ -67,15 +73,14 @@ class Meanings:
         found = self.by_reference(op, operands)
         return None if isinstance(found, Unknown) else found
 
-    def candidates(self, op: str, operands: Sequence[Any]) -> list[Item] | Unknown:
+    def candidates(self, op: str, operands: Sequence[Any]) -> Sequence[Thing] | Unknown:
         """What a search for a set should find, given what was really selected before it."""
         if op != "find_all":
             found = self.by_reference(op, operands)
             return found if isinstance(found, Unknown) else list(found)
         house, (phrase, *where) = self._house, operands
-        kinds = members(phrase, {item.category for item in house.objects})
         room = house.room_at(*where[0].pose[:2]) if len(where) == 1 else None
-        items = [item for item in objects_in(house, room) if item.category in kinds]
+        items = [e for e in objects_named(phrase, house) if room is None or room.id in e.rooms]
         if len(where) < 2:
             return items
         if isinstance(seen := self.seen(where[1]), Unknown):
@@ -83,7 +88,7 @@ class Meanings:
         anchors = seen if isinstance(seen, tuple) else (seen,)
         return [item for item in items if any(related(item, where[0], a, house) for a in anchors)]
 
-    def claims(self, op: str, operands: Sequence[Any], poses: Sequence[Pose]) -> list[Item | None]:
+    def claims(self, op: str, operands: Sequence[Any], poses: Sequence[Pose]) -> list[Thing | None]:
         """Each SELECT of a set takes the candidate that shows best, of those not yet taken."""
         key = op, *(getattr(each, "origin", None) or repr(each) for each in operands), *poses
         if key not in self._claims:
@@ -92,14 +97,16 @@ class Meanings:
                 taken, planner = self.claims(op, operands, poses[:-1]), self._truth.planner
                 wanted = self.candidates(op, operands)
                 left = [] if isinstance(wanted, Unknown) else [e for e in wanted if e not in taken]
-                shown = [item for item in left if planner.view(poses[-1], item).visible]
-                best = max(shown, key=lambda e: planner.iou_ratio(poses[-1], e), default=None)
-                self._claims[key] = [*taken, best]
+                self._claims[key] = [*taken, claim(planner, poses[-1], left)]
         return self._claims[key]
 
     def meant(self, selection: Selection) -> Thing | None:
+        if ANNOTATED in selection.features:
+            thing: Thing = selection.features[ANNOTATED]
+            return thing
         if selection.op == "here":
-            return self._house.room_at(*selection.pose[:2])
+            rooms = self._house.rooms
+            return rooms[0] if len(rooms) == 1 else self._house.room_at(*selection.pose[:2])
         if selection.earlier is None:
             return self.sought(selection.op, selection.operands)
         poses = [*(state.pose for state in selection.earlier), selection.pose]
@@ -113,6 +120,8 @@ class Meanings:
         if not isinstance(value, Selection):
             return value.value if isinstance(value, Reading) else value
         target = self.meant(value)
+        if value.op == "here" or ANNOTATED in value.features:
+            return target or Unknown("the body did not start in any room")
         if target is not None and is_at(self._truth, value.pose, target):
             return target
         if value.is_room:
@@ -124,7 +133,7 @@ class Meanings:
         return next((each for each in args if isinstance(each, Unknown)), args)
 
     def by_reference(self, op: str, operands: Sequence[Any]) -> Any:
-        """For an op that a user added, whose only definition is its reference semantics."""
+        """An op's reference meaning, on what its operands truly show."""
         truth, args = self._truth, self.all_seen(operands)
         if isinstance(args, Unknown):
             return args
@@ -132,5 +141,5 @@ class Meanings:
         try:
             found = truth.language.ops[op].reference(situation, *args)
         except ReferentError as error:
-            return Unknown(str(error).partition("\n")[0])
+            return unknown_for(error)
         return Unknown(f"{op} has no value here") if found is None else found

@@ -6,6 +6,7 @@ from attrs import evolve
 
 from mteqa.agents.loading import AGENTS, Use
 from mteqa.agents.registry import REGISTRY
+from mteqa.dsl.language import PARSE
 from mteqa.errors import BindingError
 from mteqa.executor.binding.registry import Registry
 from mteqa.executor.binding.wiring import Agent
@@ -39,6 +40,12 @@ def load_agent(
     if use:
         raise BindingError(f"{agent.name} is blind: it runs no program, so it has no slot to bind.")
     return agent
+
+
+def walks(agent: Agent | BlindAgent) -> bool:
+    """Whether any of its modules needs a body. Those of `reference` do not."""
+    modules = (each.source.target for each in agent.bindings if each.key != PARSE)
+    return not agent.bindings or any(getattr(each, "walks", True) for each in modules)
 
 
 def embodied(agent: Agent | BlindAgent) -> Agent:

@@ -14,7 +14,7 @@ from mteqa.dsl.checker import check
 from mteqa.dsl.language import ANSWER, Language
 from mteqa.dsl.lexicon import canonical
 from mteqa.dsl.program import Name, Program
-from mteqa.dsl.types import OBJECTS, THINGS
+from mteqa.dsl.types import SETS, THINGS
 from mteqa.errors import BindingError, ParseError, RunError
 from mteqa.evaluation.loading import LoadedTask
 from mteqa.evaluation.setup import Setup
@@ -146,7 +146,7 @@ def _warn_about_answer(program: Program, values: list[Any], language: Language) 
     kind = check(program, language)[program.result].result
     last = program.instructions[program.result]
     if kind in THINGS and last.op not in ("nav_room", "nav_object"):
-        fix = "categories(...)" if kind == OBJECTS else "query(..., category)"
+        fix = "categories(...)" if kind in SETS else "query(..., category)"
         warnings.warn(
             f"The answer is only what was looked for. For what it is, use {fix}.", stacklevel=3
         )

@@ -15,7 +15,7 @@ from mteqa.executor.scheduler import Coroutine, run_together
 from mteqa.executor.semantics.reference import answer_of, reference_values
 from mteqa.executor.trace import Trace
 from mteqa.executor.values import as_answer
-from mteqa.grammars.english.parser import parse_question
+from mteqa.grammars.english.parser import read_question
 from mteqa.grammars.program.parser import parse_program
 from mteqa.modules.builtin import ORACLE
 from mteqa.tasks.eqa.balance import Proposal
@@ -50,7 +50,7 @@ def _trial(
         return answer_of(program, reference_values(program, house, origin, language))
 
     try:
-        program = parse_question(proposal.text, language)
+        program = read_question(proposal.text, language)
         understood = meaning(program) == answer
     except InputError:
         understood = proposal.program is not None  # A template's wording may be any English.

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter, defaultdict
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -14,8 +16,8 @@ from attrs import evolve
 from mteqa.dsl.checker import check
 from mteqa.dsl.language import Language
 from mteqa.dsl.lexicon import canonical
-from mteqa.dsl.program import Program
-from mteqa.dsl.types import BOOL, CATEGORIES, COLOR, POSITION, THINGS, Type
+from mteqa.dsl.program import Instruction, Name, Program, Ref
+from mteqa.dsl.types import BOOL, CATEGORIES, COLOR, POSITION, NOT_ANSWERS, Type
 from mteqa.errors import FileError, InputError, ParseError
 from mteqa.evaluation.sampling import identity_of
 from mteqa.executor.semantics.attributes import alike, same_answer
@@ -23,7 +25,8 @@ from mteqa.executor.semantics.ops.navigation import the_room
 from mteqa.executor.semantics.reference import Situation, answer_of, needs_spawn, reference_values
 from mteqa.executor.values import as_answer
 from mteqa.files.values import as_number
-from mteqa.grammars.english.paper_forms import question_type
+from mteqa.grammars.english.question_types import question_type
+from mteqa.grammars.english.splitting import lettered
 from mteqa.grammars.english.words import NUMBERS
 from mteqa.grammars.program.parser import parse_program
 from mteqa.grammars.text import parse_text
@@ -35,6 +38,7 @@ from mteqa.worlds.house.annotations import House
 from mteqa.worlds.house.colors import color_name
 from mteqa.worlds.simulators.loading import default_for, open_simulator
 from mteqa.worlds.sources import Lookup, fingerprint, is_scene
+from mteqa.worlds.sources.loading import houses_by_id
 
 _SUFFIXES = ("", ".json", ".yaml", ".yml", ".json.gz")
 _SHOWN = 5
@@ -61,8 +65,11 @@ def read_own_questions(
     shelf: dict[str, HouseEntry] = {}
     stored, unlabelled = stored_houses(path.parent), 0
     first_names: dict[str, str] = {}
+    by_id = cache(_houses_by_id)
     for written, rows in by_house.items():
         spec = _located(written, [each for each in (houses, path.parent) if each])
+        if spec == written and houses:
+            spec = by_id(houses).get(written, spec)
         spec = stored[written].spec if written in stored else spec
         if is_scene(spec) and not blind:
             open_simulator("habitat")  # Its lack is told once, and not for every row.
@@ -132,6 +139,13 @@ def _with_repeats(questions: list[Question]) -> tuple[Question, ...]:
     return tuple(question for in_house in by_house.values() for question in in_house)
 
 
+def _houses_by_id(houses: Path) -> dict[str, str]:
+    """A folder of houses may be empty, or hold other things too."""
+    with suppress(InputError):
+        return houses_by_id(houses)
+    return {}
+
+
 def _located(house: str, folders: list[Path]) -> str:
     """The MT-EQA release names a house by a bare id."""
     file, mark, number = house.partition("#")
@@ -149,6 +163,8 @@ def _question(
 ) -> tuple[Question, Any]:
     """With the answer by the reference semantics, if the house is at hand."""
     split = row.split and row.split.lower()
+    if row.choices and row.question:
+        row = evolve(row, question=lettered(row.question, row.choices))
     if isinstance(house, InputError) and (not blind or row.answer is None):
         _program(row, language)
         raise house
@@ -158,17 +174,19 @@ def _question(
         if not parser or row.program or row.answer is None:
             raise
         room = _start(row, house, language, True)[1]
-        answer, label = _untyped(row.answer), row.type or "other"
+        answer, label = row.answer if row.choices else _untyped(row.answer), row.type or "other"
         return Question(name, row.question, "", row.house, answer, label, split, (), room), None
     kind = check(program, language)[program.result].result
-    if kind in (*THINGS, POSITION):
+    if kind in NOT_ANSWERS:
         raise InputError(f"its answer is a {kind}, which cannot be marked right or wrong.")
     reference, (spawn, room) = None, _start(row, house, language, needs_spawn(program, language))
     if isinstance(house, House):
         reference = answer_of(program, reference_values(program, house, spawn, language))
         if row.program and row.question:
             _require_agreement(row.question, reference, Situation(house, spawn, language))
-    answer = reference if row.answer is None else read_answer(row.answer, kind)
+    answer = reference if row.answer is None else row.answer
+    if row.answer is not None and not row.choices:
+        answer = read_answer(row.answer, kind)
     if answer is None:
         raise InputError("it has no answer in this house: its last line is skipped.")
     answer = tuple(answer) if isinstance(answer, list) else answer
@@ -207,9 +225,13 @@ def _require_agreement(text: str, reference: Any, situation: Situation) -> None:
 
 
 def _program(row: Row, language: Language) -> Program:
-    if row.program is not None:
-        return parse_program(row.program, language)
-    return parse_text(row.question or "", language)
+    if row.program is None:
+        return parse_text(row.question or "", language)
+    program = parse_program(row.program, language)
+    if not row.choices:
+        return program
+    choice = Instruction("choice", (Ref(program.result), Name(" | ".join(row.choices))))
+    return Program((*program.instructions, choice))
 
 
 def read_answer(written: bool | str, kind: Type) -> Any:

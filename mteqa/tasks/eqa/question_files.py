@@ -5,6 +5,7 @@ Every row comes back, as a Row or as a BadRow. The text of a question is not par
 
 from __future__ import annotations
 
+import ast
 import json
 import os
 import re
@@ -13,19 +14,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from functools import cache, lru_cache
 from pathlib import Path
+from string import ascii_uppercase
+from typing import Any
 
 from attrs import evolve, frozen
 
 from mteqa.errors import FileError
+from mteqa.executor.values import as_answer
 from mteqa.files.table import Cells, read_table
 from mteqa.files.text import parse_json, read_text, unfenced
 from mteqa.files.values import fold_key, shown
 
-COLUMNS = ("question", "program", "house", "answer", "type", "split", "start")
+COLUMNS = ("question", "program", "house", "answer", "type", "split", "start", "choices")
 
 _SPELLINGS = {
     **{spelling: column for column in COLUMNS for spelling in (column, f"{column}s")},
     "questiontype": "type",
+    "options": "choices",
     **dict.fromkeys(("expectedanswer", "correctanswer", "goldanswer", "groundtruth"), "answer"),
 }
 # A spreadsheet saves TRUE and FALSE in its own language. 1 and 0 are counts.
@@ -35,6 +40,7 @@ _YES_NO = {
 }
 _NEEDED = 'the columns "question" (or "program") and "house", and optionally "answer"'
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_LONGEST_CHOICES = 2_000
 _GAP = re.compile(r"[\s,]*")
 
 
@@ -52,6 +58,7 @@ class Row:
     split: str | None = None
     start: str | None = None
     """The room in which the body starts."""
+    choices: tuple[str, ...] = ()
 
 
 @frozen
@@ -75,6 +82,26 @@ def read_question_file(path: Path) -> list[Row | BadRow]:
         raise FileError(f"{path} holds no questions. It needs a row with {_NEEDED}.")
     located = cache(lambda house: _beside(house, path.parent))
     return [evolve(row, house=located(row.house)) if isinstance(row, Row) else row for row in rows]
+
+
+def json_rows(path: Path) -> Iterator[tuple[int, object]]:
+    """Each entry of a JSON list or of JSON Lines, with its line. A damaged one is a FileError."""
+    for line, entry in _json_entries(unfenced(read_text(path)), path):
+        if isinstance(entry, BadRow):
+            raise FileError(f"{path}:{line}: {entry.reason}.")
+        yield line, entry
+
+
+def listed_choices(cell: str) -> tuple[str, ...]:
+    """From a list as JSON or Python writes it, or from "red | blue"."""
+    listed: Any = cell.split("|")
+    if cell.startswith("[") and len(cell) < _LONGEST_CHOICES:
+        try:
+            listed = ast.literal_eval(cell)
+        except (ValueError, SyntaxError, MemoryError, RecursionError):
+            return ()
+    choices = [re.sub(r"^[A-Z][.)]\s+", "", str(each).strip()) for each in listed]
+    return tuple(choices) if 1 < len(choices) <= len(ascii_uppercase) and all(choices) else ()
 
 
 @lru_cache(maxsize=1024)
@@ -198,6 +225,8 @@ def _from_json(line: int, entry: object) -> Row | BadRow:
         del values["program"]
     if isinstance(listed := values.get("answer"), list) and all(type(e) is str for e in listed):
         values["answer"] = ", ".join(listed) or "nothing"
+    if isinstance(values.get("choices"), list):
+        values["choices"] = repr([str(as_answer(each)) for each in values["choices"]])
     cells = {}
     for column, value in values.items():
         if isinstance(value, list | dict):
@@ -215,15 +244,32 @@ def _from_json(line: int, entry: object) -> Row | BadRow:
 def _row(line: int, cells: dict[str, str]) -> Row | BadRow:
     # No-break spaces and full-width letters become plain ones, except in a file's name.
     house = cells.get("house")
-    question, program, _, answer, kind, split, start = (
+    question, program, _, answer, kind, split, start, listed = (
         unicodedata.normalize("NFKC", cells.get(column, "")) or None for column in COLUMNS
     )
+    split = split and split.lower()
     if not (question or program):
         return BadRow(line, "it has neither a question nor a program")
     if not house:
         return BadRow(line, "it names no house")
+    choices = listed_choices(listed or "")
+    if listed and not choices:
+        return BadRow(line, 'its choices should be two or more, as in "red | blue"')
+    if choices:
+        return _with_choices(Row(line, question, program, house, answer, kind, split, start, choices))
     meaning = _YES_NO.get(answer.lower().rstrip(".!"), answer) if answer else None
-    return Row(line, question, program, house, meaning, kind, split and split.lower(), start)
+    return Row(line, question, program, house, meaning, kind, split, start)
+
+
+def _with_choices(row: Row) -> Row | BadRow:
+    """The answer is one of the choices, or its letter."""
+    if row.answer is None:
+        return row
+    known = dict(zip(ascii_uppercase.lower(), row.choices, strict=False))
+    known |= {each.lower(): each for each in row.choices}
+    if (answer := known.get(str(row.answer).lower())) is None:
+        return BadRow(row.line, f"its answer, {shown(row.answer)}, is none of its choices")
+    return evolve(row, answer=answer)
 
 
 def _beside(house: str, folder: Path) -> str:

@@ -35,7 +35,7 @@ from mteqa.files.paths import user_path
 from mteqa.grammars.english.parser import parse_question
 from mteqa.grammars.program.parser import parse_program
 from mteqa.modules.builtin import ORACLE
-from mteqa.tasks.eqa.agents import BlindAgent, load_agent
+from mteqa.tasks.eqa.agents import BlindAgent, load_agent, walks
 from mteqa.tasks.eqa.blind import answers_by_type
 from mteqa.tasks.eqa.dataset import Dataset, Question
 from mteqa.tasks.eqa.facets import facets_of
@@ -45,7 +45,7 @@ from mteqa.tasks.eqa.spawns import limits_of, spawn_for, spawn_in
 from mteqa.tasks.eqa.tables import score_tables
 from mteqa.worlds.body import Body, Pose
 from mteqa.worlds.house.annotations import House
-from mteqa.worlds.simulators.loading import SimulatorSpec, open_world
+from mteqa.worlds.simulators.loading import WITHOUT_A_BODY, SimulatorSpec, open_world
 from mteqa.worlds.sources import Lookup
 from mteqa.worlds.world import World
 
@@ -66,6 +66,8 @@ class QuestionAnswering(Task):
     """The data, once it has been read."""
     reads_english: bool = False
     """Whether the agent does, so that it may not run a question's own program."""
+    walks: bool = True
+    """Whether the agent does."""
 
     metrics = ("forced",)
     headline_name = "forced accuracy"
@@ -85,7 +87,7 @@ class QuestionAnswering(Task):
         dataset = self.dataset or self._read(needed, blind, reads)
         has_test_split = any(each.split == "test" for each in dataset.questions)
         split = split or ("test" if dataset.guessable is not None and has_test_split else "all")
-        return evolve(self, dataset=dataset, split=split, reads_english=reads)
+        return evolve(self, dataset=dataset, split=split, reads_english=reads, walks=walks(agent))
 
     def _read(self, splits: Sequence[str], blind: bool, any_english: bool) -> Dataset:
         folder = None if self.houses is None else user_path(self.houses)
@@ -117,6 +119,7 @@ class QuestionAnswering(Task):
         self, simulator: SimulatorSpec, furniture: Any, lookup: Lookup, body: Body | None = None
     ) -> World:
         default = self.dataset.simulator if self.dataset else "builtin"
+        default = default if self.walks else WITHOUT_A_BODY
         return open_world(simulator or default, body, furniture, lookup)
 
     def samples(self) -> list[Sample]:
@@ -277,9 +280,4 @@ class QuestionAnswering(Task):
 
 
 def program_of(question: Question, language: Language) -> Program:
-    """The stored program. Where the English gives the same one, that is quicker to parse."""
-    with suppress(InputError):
-        program = parse_question(question.text or "", language)
-        if str(program) == question.program:
-            return program
     return parse_program(question.program, language)

@@ -14,12 +14,12 @@ from mteqa.dsl.checker import check
 from mteqa.dsl.language import Language
 from mteqa.dsl.lexicon import plural
 from mteqa.dsl.program import Program, quoted
-from mteqa.dsl.types import BOOL, POSITION, THINGS, Type
+from mteqa.dsl.types import BOOL, POSITION, NOT_ANSWERS, Type
 from mteqa.errors import FileError, InputError, SourceError, did_you_mean
 from mteqa.executor.values import as_answer
 from mteqa.files.schema import Entry, Where
 from mteqa.files.yamlfile import read_yaml
-from mteqa.grammars.english.parser import parse_question
+from mteqa.grammars.english.parser import read_question
 from mteqa.grammars.program.parser import parse_program
 from mteqa.tasks.eqa.margins import Margin, read_margin
 from mteqa.tasks.eqa.own_questions import read_answer
@@ -192,7 +192,7 @@ def _tried(template: ProgramTemplate, where: Where) -> tuple[Program, list[Type]
             raise where.error(f"in its {key}, with the holes filled, {error}", key) from None
         for wording in template.wordings if _can_balance(kinds[program.result]) else ():
             with suppress(SourceError):
-                asked = parse_question(template.worded(wording, filling), template.language)
+                asked = read_question(template.worded(wording, filling), template.language)
                 if (own := check(asked, template.language)[asked.result].result) != kinds[
                     program.result
                 ]:
@@ -203,7 +203,7 @@ def _tried(template: ProgramTemplate, where: Where) -> tuple[Program, list[Type]
 
 
 def _can_balance(kind: Type) -> bool:
-    return kind not in (*THINGS, POSITION) and float not in kind.holds
+    return kind not in NOT_ANSWERS and float not in kind.holds
 
 
 def _answers(where: Where, kind: Type, holes: Mapping[str, Hole]) -> tuple[Any, ...]:

@@ -67,10 +67,14 @@ class Room:
     flooring: Literal["plain", "planks", "tiles"] = "plain"
     light: Vector = (1.0, 1.0, 1.0)
     """Multiplies the red, green and blue of everything in the room."""
+    estimated: bool = False
+    """Whether its outline is a guess, because its source gave no walls."""
+    floor_area: float | None = None
+    """In square metres, if its source measured that apart from the outline."""
 
     @property
     def area(self) -> float:
-        return abs(signed_area(self.outline))
+        return abs(signed_area(self.outline)) if self.floor_area is None else self.floor_area
 
 
 @frozen
@@ -116,6 +120,16 @@ class Item:
     """The floor that it covers, in its own frame, if less than its box (an L-shaped counter)."""
     estimated: bool = False
     """Whether its size is a guess, because its source gave none. Do not ask about that size."""
+    has_color: bool = True
+    """If false, `color` is only how it is drawn: its source gave none, or it has no clear one."""
+    axes: tuple[Vector, Vector, Vector] | None = None
+    """If its source's box is tilted: from the centre to the middle of each of three faces. The
+    upright box is then only the nearest likeness."""
+
+    @property
+    def rooms(self) -> tuple[int, ...]:
+        """The rooms that it is in. Only a door or a window can be in two."""
+        return (self.room,)
 
     @property
     def volume(self) -> float:
@@ -165,6 +179,8 @@ class House:
     sun: Vector = (0.45, 0.8, 0.3)
     """The direction that light comes from."""
     scan: Scan | None = None
+    complete: bool = True
+    """If false, its source lists only some kinds of object, so finding none proves nothing."""
 
     def room_at(self, x: float, z: float) -> Room | None:
         return next((room for room in self.rooms if encloses(room.outline, x, z)), None)

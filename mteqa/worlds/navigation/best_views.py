@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Protocol
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mteqa.worlds.body import Body, Pose, ahead
 from mteqa.worlds.house.annotations import Item
+from mteqa.worlds.house.fixtures import Fixture
 from mteqa.worlds.navigation.floor import Floats
 from mteqa.worlds.navigation.places import in_parts
 from mteqa.worlds.rendering.mesh import FIRST_OBJECT
@@ -57,7 +59,9 @@ class Sights(Protocol):
 class Viewer:
     """Looks at the objects of one house."""
 
-    def __init__(self, scene: Sights, body: Body) -> None:
+    def __init__(self, scene: Sights, body: Body, fixture_scene: Callable[[], Sights]) -> None:
+        """`fixture_scene` tells doors and windows apart, and is made only if one is looked at."""
+        self._fixture_scene = cache(fixture_scene)
         self._scene, self._height = scene, body.eye_height
         self._camera = Camera(VIEW_SIZE, VIEW_SIZE, body.fov)
         self.sectors = min(body.headings, 12)
@@ -76,7 +80,7 @@ class Viewer:
 
     def view(self, pose: Pose, item: Item) -> View:
         eye = (pose.x, self._height, pose.z, pose.yaw)
-        counts = self._scene.coverage(FIRST_OBJECT + item.id, eye, self._camera, RECTANGLE)
+        counts = self._scene_of(item).coverage(FIRST_OBJECT + item.id, eye, self._camera, RECTANGLE)
         pixels, inside = counts[0].tolist()
         return View(pose, pixels, inside / (_AREA + pixels - inside))
 
@@ -87,7 +91,7 @@ class Viewer:
             eye = (pose.x, self._height, pose.z, pose.yaw)
             frame = render(self._scene, eye, self._camera, ["instances"]).instances
             drawn = set(np.flatnonzero(np.bincount(frame.ravel())).tolist())
-            items = [item for item in items if FIRST_OBJECT + item.id in drawn]
+            items = [e for e in items if FIRST_OBJECT + e.id in drawn or isinstance(e, Fixture)]
         return [item for item in items if self.view(pose, item).visible]
 
     def most_pixels(self, item: Item, places: Floats) -> int:
@@ -128,7 +132,11 @@ class Viewer:
     def _counts(self, item: Item, places: Floats, sectors: NDArray[np.int64]) -> NDArray[np.int64]:
         eyes = np.empty((len(places), 4))
         eyes[:, ::2], eyes[:, 1], eyes[:, 3] = places, self._height, sectors * 360 / self.sectors
-        return self._scene.coverage(FIRST_OBJECT + item.id, eyes, self._camera, RECTANGLE)
+        scene = self._scene_of(item)
+        return scene.coverage(FIRST_OBJECT + item.id, eyes, self._camera, RECTANGLE)
+
+    def _scene_of(self, item: Item) -> Sights:
+        return self._fixture_scene() if isinstance(item, Fixture) else self._scene
 
 
 def viewing_range(item: Item) -> float:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from random import Random
@@ -50,9 +50,16 @@ _PATCH = np.array([(r, c) for r in range(-2, 3) for c in range(-2, 3) if r * r +
 class GridPlanner:
     """Everything is worked out when first needed, and kept."""
 
-    def __init__(self, house: House, body: Body, floor: Floor, sights: Sights) -> None:
+    def __init__(
+        self,
+        house: House,
+        body: Body,
+        floor: Floor,
+        sights: Sights,
+        fixture_sights: Callable[[], Sights],
+    ) -> None:
         self._house, self._body, self._floor = house, body, floor
-        self._viewer = Viewer(sights, body)
+        self._viewer = Viewer(sights, body, fixture_sights)
         self._thorough = sights.is_quick
         self._columns = floor.space.shape[1] // 2
         self._views: dict[int, Views] = {}

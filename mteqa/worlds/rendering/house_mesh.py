@@ -24,7 +24,7 @@ from mteqa.worlds.house.annotations import (
     signed_area,
 )
 from mteqa.worlds.house.catalog import Range
-from mteqa.worlds.rendering.mesh import CEILING, DOOR, FLOOR, WALL, WINDOW, Mesh, join
+from mteqa.worlds.rendering.mesh import CEILING, DOOR, FIRST_OBJECT, FLOOR, WALL, WINDOW, Mesh, join
 from mteqa.worlds.rendering.shapes import objects_mesh
 
 _OVERLAP = 2e-4
@@ -42,10 +42,11 @@ Shapes = Callable[[Sequence[Item], Vector, Sequence[Vector]], Mesh]
 """Draws objects, given the direction of the sun and the light on each."""
 
 
-def house_mesh(house: House, shapes: Shapes = objects_mesh) -> Mesh:
+def house_mesh(house: House, shapes: Shapes = objects_mesh, fixtures: bool = False) -> Mesh:
+    """With `fixtures`, each door and window has an instance id of its own, as an object has."""
     length = math.sqrt(plain_sum(each * each for each in house.sun)) or 1.0
     sun = house.sun[0] / length, house.sun[1] / length, house.sun[2] / length
-    shell = _Shell()
+    shell = _Shell(fixtures)
     for room in house.rooms:
         outline = _corners(room.outline)
         _floor(shell, room, outline)
@@ -61,7 +62,8 @@ def house_mesh(house: House, shapes: Shapes = objects_mesh) -> Mesh:
 class _Shell:
     """Flat four-cornered patches, counter-clockwise from the side that shows."""
 
-    def __init__(self) -> None:
+    def __init__(self, numbers_fixtures: bool) -> None:
+        self.numbers_fixtures = numbers_fixtures
         self._rows: list[float] = []
         self._group = -1
 
@@ -274,6 +276,8 @@ class _Wall:
         """The frame round an opening, and its glass or its leaf."""
         (left, right), (bottom, top) = along, up
         instance, out = WINDOW if opening.kind == "window" else DOOR, self.half + _RELIEF
+        if self.shell.numbers_fixtures:
+            instance = FIRST_OBJECT + len(self.house.objects) + self.house.openings.index(opening)
         wide = max(0.0, left - _FRAME), min(self.length, right + _FRAME)
         frame = [((wide[0], left), up), ((right, wide[1]), up)]
         frame += [(wide, (top, min(self.house.height, top + _FRAME)))]

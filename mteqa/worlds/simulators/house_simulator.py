@@ -19,8 +19,8 @@ from mteqa.worlds.house.annotations import House
 from mteqa.worlds.navigation.best_views import Sights
 from mteqa.worlds.navigation.floor import Floor
 from mteqa.worlds.navigation.planner import GridPlanner
-from mteqa.worlds.rendering.house_mesh import Shapes
-from mteqa.worlds.rendering.render import PICTURES, Camera, Frames
+from mteqa.worlds.rendering.house_mesh import Shapes, house_mesh
+from mteqa.worlds.rendering.render import PICTURES, Camera, Frames, Scene
 from mteqa.worlds.rendering.shapes import objects_mesh
 from mteqa.worlds.simulator import Observation, Sensors
 from mteqa.worlds.simulators.noise import Noise
@@ -40,9 +40,13 @@ class Site(ABC):
     @abstractmethod
     def sights(self) -> Sights: ...
 
+    def fixture_sights(self) -> Sights:
+        """Frames in which each door and window has its own id. We draw these ourselves."""
+        return Scene.of(house_mesh(self.house, self.shapes, fixtures=True))
+
     @cached_property
     def planner(self) -> GridPlanner:
-        return GridPlanner(self.house, self.body, self.floor, self.sights)
+        return GridPlanner(self.house, self.body, self.floor, self.sights, self.fixture_sights)
 
 
 class HouseSimulator(ABC):

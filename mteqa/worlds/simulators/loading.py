@@ -14,6 +14,7 @@ from mteqa.errors import InputError
 from mteqa.plugins.options import instantiate, require_options
 from mteqa.plugins.resolver import SIMULATORS, Found, resolve
 from mteqa.worlds.body import Body
+from mteqa.worlds.simulators.bodiless import Bodiless
 from mteqa.worlds.simulators.noise import Noise
 from mteqa.worlds.sources import Lookup
 from mteqa.worlds.world import World
@@ -46,7 +47,12 @@ def _habitat(
     return HabitatSimulator(body, noise, _whole_path(furniture), **more)
 
 
-_OWN = {"builtin": _builtin, "habitat": _habitat}
+def _bodiless(_: Body | None) -> Any:
+    return Bodiless()
+
+
+WITHOUT_A_BODY = Bodiless.name
+_OWN = {"builtin": _builtin, "habitat": _habitat, WITHOUT_A_BODY: _bodiless}
 
 
 def _whole_path(folder: object) -> Path | None:

@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
 from glob import glob
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from attrs import evolve
 
-from mteqa.errors import FileError, HouseError
+from mteqa.errors import FileError, HouseError, did_you_mean
 from mteqa.files.lines import count_lines, line_at
 from mteqa.files.paths import user_path
 from mteqa.files.text import parse_json, read_text, stamp, unfenced
 from mteqa.files.yamlfile import read_yaml
 from mteqa.worlds.house.annotations import House
 from mteqa.worlds.sources.assets import DATABASE_NAME, find_assets
+from mteqa.worlds.sources.box_files import Scene, is_scene_of_boxes, read_scene, scenes_in
+from mteqa.worlds.sources.boxes import house_of
 from mteqa.worlds.sources.handwritten import read_handwritten
 from mteqa.worlds.sources.holodeck import is_holodeck, read_holodeck
 from mteqa.worlds.sources.procthor import is_procthor, read_procthor
@@ -28,7 +33,7 @@ MAX_SEEDS = 1_000_000
 _FORMATS = {".yaml": "yaml", ".yml": "yaml", ".json": "json", ".jsonl": "lines", ".ndjson": "lines"}
 _SEEDS = re.compile(r"seed\s*:\s*([0-9]{1,18})(?:\s*\.\.\s*([0-9]{1,18}))?", re.IGNORECASE)
 _SCENE = re.compile(r"habitat\s*:", re.IGNORECASE)
-_NAMING = "A house is named seed:7, house.yaml, house.json, houses.jsonl.gz#12 or habitat:SCENE."
+_NAMING = "A house is named seed:7, house.yaml, house.json, houses.jsonl.gz#12, " "boxes.json#SCENE or habitat:SCENE."
 
 
 class Lookup(NamedTuple):
@@ -78,6 +83,8 @@ def load_house(
         from mteqa.worlds.generator import generate_house
 
         return validate(generate_house(seeds[0]))
+    if scene := scene_of_boxes(name):
+        return validate(house_of(scene, name))
     path, index = _split(name)
     if os.path.isdir(path):
         names = _in_folder(path)
@@ -95,6 +102,8 @@ def house_names(spec: str | Path, scene_dataset: Path | None = None) -> list[str
         return scene_names(name.partition(":")[2], scene_dataset)
     if (seeds := _seeds(name)) is not None:
         return [f"seed:{seed}" for seed in seeds]
+    if scene_of_boxes(name):
+        return [name]
     path, index = _split(name)
     if os.path.isdir(path):
         return _in_folder(path)
@@ -102,6 +111,37 @@ def house_names(spec: str | Path, scene_dataset: Path | None = None) -> list[str
         return _in_file(path)
     _line(path, index)
     return [f"{path}#{index}"]
+
+
+def houses_by_id(spec: str | Path) -> dict[str, str]:
+    """The name of each house of a set, by what a file of questions would call it: a scene by its
+    own name, and any other house by its file's, without the ending."""
+    found = {}
+    for name in house_names(spec):
+        file, mark, part = name.rpartition("#")
+        is_scene_name = mark and _format(Path(file)) == "json"
+        found[part if is_scene_name else Path(name).name.partition(".")[0]] = name
+    return found
+
+
+def scene_of_boxes(name: str) -> Scene | None:
+    """The scene that "boxes.json#scene0050_00" names. None for a name of any other form."""
+    file, mark, wanted = (part.strip() for part in os.path.expanduser(name).rpartition("#"))
+    if not mark or _format(Path(file)) != "json" or os.path.exists(name):
+        return None
+    if not (scenes := _scenes(Path(file), stamp(Path(file)))):
+        return None
+    if wanted not in scenes:
+        hint = did_you_mean(wanted, scenes) or f" It has {len(scenes):,}, such as {min(scenes)}."
+        raise HouseError(f'{file} has no scene "{wanted}".{hint}')
+    return read_scene(scenes[wanted], name)
+
+
+@lru_cache(4)
+def _scenes(path: Path, _: object) -> dict[str, Any]:
+    """Those of a file of boxes. A house of another kind always has "rooms", and is not parsed."""
+    text = unfenced(read_text(path))
+    return {} if '"rooms"' in text else scenes_in(parse_json(text, path))
 
 
 def _seeds(name: str) -> range | None:
@@ -152,7 +192,11 @@ def _known_format(path: Path) -> str:
 def _in_file(path: Path) -> list[str]:
     if _known_format(path) == "lines":
         return [f"{path}#{index}" for index in range(count_lines(path))]
-    return [str(path)]
+    scenes: Iterable[str] = ()
+    if _format(path) == "json":
+        with suppress(FileError):  # It is told when that house is loaded.
+            scenes = _scenes(path, stamp(path))
+    return [f"{path}#{scene}" for scene in scenes] or [str(path)]
 
 
 def _in_folder(folder: Path) -> list[str]:
@@ -216,6 +260,10 @@ def _read(document: object, name: str, path: Path, assets: Path | None) -> House
     if isinstance(document, dict):
         if is_stored(document):
             return read_stored(document, name)
+        if scenes := scenes_in(document):
+            raise _several(name, len(scenes), f"{name}#{min(scenes)}")
+        if is_scene_of_boxes(document) and _format(path) != "yaml":
+            return house_of(read_scene(document, name), name)
         if is_procthor(document):
             reader = read_holodeck if is_holodeck(document) else read_procthor
             return reader(document, name, find_assets(path, assets))

@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 
 from attrs import evolve, frozen
 from cattrs import Converter
+from cattrs.gen import make_dict_unstructure_fn, override
 
 from mteqa.errors import HouseError
 from mteqa.files.atomic import replacing
@@ -19,12 +20,18 @@ from mteqa.files.values import shown
 from mteqa.worlds.house.annotations import House, Item, Opening, Room, Scan, Vector
 
 FORMAT = "mteqa-house"
-VERSION = 1
+VERSION = 2
+_SINCE_VERSION_2 = {Room: ("estimated", "floor_area"), Item: ("has_color", "axes")}
+"""These are written only where they differ from their defaults. A house that needs none of them
+is still version 1, with the hash that it always had."""
 
 _WRITER = Converter()
 _WRITER.register_unstructure_hook(float, float)  # A house built in Python may have 2 for 2.0.
 _WRITER.register_unstructure_hook(int, int)
 _WRITER.register_unstructure_hook(bool, bool)
+for _class, _fields in _SINCE_VERSION_2.items():
+    _optional: dict[str, Any] = dict.fromkeys(_fields, override(omit_if_default=True))
+    _WRITER.register_unstructure_hook(_class, make_dict_unstructure_fn(_class, _WRITER, **_optional))
 _FINGERPRINTS = WeakKeyDictionary[House, str]()
 
 
@@ -37,6 +44,7 @@ class _Document:
     wall_thickness: float = 0.1
     sun: Vector = (0.45, 0.8, 0.3)
     scan: Any = None
+    complete: bool = True
     name: Any = None
     format: str = FORMAT
     version: int = VERSION
@@ -46,12 +54,21 @@ def _content(house: House) -> dict[str, Any]:
     """In the order on which every stored hash depends."""
     plain = _WRITER.unstructure(house)
     keys = "height", "wall_thickness", "sun", "rooms", "objects", "openings"
-    return {key: plain[key] for key in keys}
+    return {key: plain[key] for key in keys} | ({} if house.complete else {"complete": False})
+
+
+def _version_of(content: dict[str, Any]) -> int:
+    entries = (Room, content["rooms"]), (Item, content["objects"])
+    is_new = "complete" in content or any(
+        key in entry for cls, listed in entries for entry in listed for key in _SINCE_VERSION_2[cls]
+    )
+    return 2 if is_new else 1
 
 
 def house_to_json(house: House) -> str:
     """One line, with no line end: the whole of a .json file, or a line of a .jsonl file."""
-    document = {"format": FORMAT, "version": VERSION, "name": house.name} | _content(house)
+    content = _content(house)
+    document = {"format": FORMAT, "version": _version_of(content), "name": house.name} | content
     document |= {"scan": _WRITER.unstructure(house.scan)} if house.scan else {}
     return json.dumps(document, separators=(",", ":"))
 
@@ -89,9 +106,9 @@ def is_stored(document: dict[str, Any]) -> bool:
 
 
 def read_stored(document: dict[str, Any], name: str) -> House:
-    if (version := document.get("version")) != VERSION:
+    if (version := document.get("version")) not in range(1, VERSION + 1):
         found = f"{name} is in version {shown(version)} of the house format"
-        raise HouseError(f"{found}, and this release reads version {VERSION}. Upgrade mteqa.")
+        raise HouseError(f"{found}, and this release reads up to {VERSION}. Upgrade mteqa.")
     where = Where(name, "the house", HouseError)
     stored = structure(document, _Document, where)
 
@@ -108,4 +125,5 @@ def read_stored(document: dict[str, Any], name: str) -> House:
         wall_thickness=stored.wall_thickness,
         sun=stored.sun,
         scan=stored.scan and structure(stored.scan, Scan, where.inside("its scan")),
+        complete=stored.complete,
     )

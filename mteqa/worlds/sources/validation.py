@@ -102,6 +102,8 @@ def _room_fault(room: Room) -> str | None:
         return "red, green and blue must be from 0 to 255."
     if not _within(room.light, 0, 10):
         return f"its light must be three factors from 0 to 10, not {list(room.light)}."
+    if room.floor_area is not None and not _within([room.floor_area], MIN_ROOM_AREA, MAX_EXTENT**2):
+        return f"its floor area cannot be {room.floor_area:g} m²."
     return outline_fault(room.outline)
 
 
@@ -154,6 +156,8 @@ def item_fault(item: Item) -> str | None:
     if item.color not in COLORS:
         hint = did_you_mean(item.color, COLORS)
         return f'"{item.color}" is not one of the colours {", ".join(COLORS)}.{hint}'
+    if item.axes and not all(_within(axis, -MAX_EXTENT, MAX_EXTENT) for axis in item.axes):
+        return f"its axes must be finite, and at most {MAX_EXTENT:g} m long."
     if not 0 <= item.style < 2**64:
         return f"its style must be a whole number from 0 to 2^64, not {item.style}."
     if item.levels and (

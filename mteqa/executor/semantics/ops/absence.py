@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from mteqa.dsl.kinds import is_part_of, members, possible_members, shows_things
-from mteqa.dsl.lexicon import alternatives, canonical
+from mteqa.dsl.lexicon import alternatives, canonical, is_room, matches
 from mteqa.dsl.nouns import WHY_NOT_AN_OBJECT, word_class
 from mteqa.dsl.vocabulary import ANYTHING
 from mteqa.errors import did_you_mean
+from mteqa.executor.semantics.naming import rooms_named
 from mteqa.worlds.house.annotations import House, Item
+from mteqa.worlds.house.fixtures import is_fixture_name, records_fixtures
 
 
 def doubt_about_name(name: str, house: House, searched: Iterable[Item]) -> str | None:
@@ -18,8 +20,12 @@ def doubt_about_name(name: str, house: House, searched: Iterable[Item]) -> str |
     A house that has the name as a category does annotate it, even if it is "drawer" or "door".
     """
     categories = {item.category for item in house.objects}
+    if not (house.complete or (matches(name, categories) and canonical(name) not in ANYTHING)):
+        return f'{house.name} lists only some kinds of object, so "{name}" may not be among them.'
     if canonical(name) in ANYTHING or members(name, categories):
         return None
+    if is_fixture_name(name):
+        return None if records_fixtures(house) else f'{house.name} does not record its "{name}".'
     for each in alternatives(name) or [name]:
         found = word_class(each)
         if found is None:
@@ -36,6 +42,19 @@ def doubt_about_name(name: str, house: House, searched: Iterable[Item]) -> str |
                     f'The annotations do not say whether the {item.category} counts as "{name}".'
                     f'\nAsk about "{item.category}" instead.'
                 )
+    return None
+
+
+def doubt_about_room(name: str, house: House) -> str | None:
+    """Why finding no room of a type proves nothing."""
+    if not is_room(name):
+        types = [room.type for room in house.rooms]
+        return f'"{name}" is not a known type of room.{did_you_mean(name, types)}'
+    if any(room.estimated for room in house.rooms):
+        return f"{house.name} is a scan of one space, and says nothing of other rooms."
+    head = name.rpartition(" ")[2]
+    if head != name and is_room(head) and (coarser := rooms_named(head, house)):
+        return f'The annotations do not say whether the {coarser[0].type} counts as "{name}".'
     return None
 
 

@@ -17,7 +17,7 @@ from mteqa.executor.scheduler import Coroutine
 from mteqa.executor.semantics.reference import Situation, answer_of, reference_values
 from mteqa.executor.text_replies import as_plain_answer
 from mteqa.executor.values import Reading, Unknown, Value
-from mteqa.grammars.english.parser import parse_question
+from mteqa.grammars.english.parser import read_question
 
 ANY_ANSWER = Type("Answer", (str, bool, int, float, tuple))
 
@@ -30,7 +30,7 @@ def _true_answer(situation: Situation, question: str) -> Any:
     """It is that of the grammar's program, and None where the grammar has none."""
     house, spawn, language = situation.house, situation.spawn, situation.language
     try:
-        program = parse_question(question, language)
+        program = read_question(question, language)
         return answer_of(program, reference_values(program, house, spawn, language))
     except InputError:
         return None

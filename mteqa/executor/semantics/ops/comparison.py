@@ -7,7 +7,7 @@ from typing import Any
 
 from mteqa.dsl.authoring import op
 from mteqa.dsl.language import Language, Op
-from mteqa.dsl.types import BOOL, POSITION, THINGS, Choice, Signature
+from mteqa.dsl.types import BOOL, POSITION, NOT_ANSWERS, Choice, Signature
 from mteqa.executor.semantics.attributes import TIE, alike, gap
 from mteqa.executor.semantics.reference import Situation
 
@@ -36,7 +36,7 @@ def _ordered(language: Language) -> Iterator[Signature]:
 
 
 def _equatable(language: Language) -> Iterator[Signature]:
-    kinds = (each for each in language.value_types if each not in (*THINGS, POSITION))
+    kinds = (each for each in language.value_types if each not in NOT_ANSWERS)
     return (Signature((each, each), BOOL) for each in kinds)
 
 

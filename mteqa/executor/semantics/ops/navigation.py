@@ -16,9 +16,11 @@ from mteqa.dsl.types import NAME, OBJECT, ROOM, Signature
 from mteqa.errors import ReferentError, did_you_mean
 from mteqa.executor.context import Context
 from mteqa.executor.scheduler import Coroutine
+from mteqa.executor.semantics.naming import candidates_for
 from mteqa.executor.semantics.reference import Situation
 from mteqa.executor.values import Selection
 from mteqa.worlds.house.annotations import House, Item, Room
+from mteqa.worlds.house.fixtures import is_fixture_name
 
 
 def the_room(situation: Situation, name: str) -> Room:
@@ -40,7 +42,7 @@ def the_room(situation: Situation, name: str) -> Room:
 def the_object(situation: Situation, name: str, room: Room | None = None) -> Item:
     house = situation.house
     present = [item for item in house.objects if room is None or item.room == room.id]
-    found = _named(name, present)
+    found = candidates_for(name, house, room)
     if len(found) == 1:
         return found[0]
     where = house.name if room is None else f"the {room.type} of {house.name}"
@@ -54,11 +56,13 @@ def the_object(situation: Situation, name: str, room: Room | None = None) -> Ite
         raise ReferentError(
             f'"{name}" fits {len(found)} objects in {where}: {listed}{more}.\n{fix}'
         )
-    if elsewhere := _wordings(_named(name, house.objects), house):
+    if elsewhere := _wordings(candidates_for(name, house), house):
         raise ReferentError(f'There is no "{name}" in {where}. Did you mean {elsewhere}?')
     hint = did_you_mean(name, categories) or did_you_mean(canonical(name), categories)
     if matches(name, [each.type for each in house.rooms]):
         hint = f' "{name}" is a room there.'
+    elif is_fixture_name(name):
+        hint = ""
     elif (kind := word_class(name)) in ("building", "part", "substance", "being"):
         hint = f" That {WHY_NOT_AN_OBJECT[kind]}."
     elif coarser := possible_members(name, categories):
@@ -66,18 +70,15 @@ def the_object(situation: Situation, name: str, room: Room | None = None) -> Ite
     raise ReferentError(f'There is no "{name}" in {where}.{hint}\n{others}')
 
 
-def _named(name: str, items: Iterable[Item]) -> list[Item]:
-    items = list(items)
-    meant = referents(name, {item.category for item in items})
-    return [item for item in items if item.category in meant]
-
-
 def _unique(names: list[str]) -> str:
     return ", ".join(sorted(name for name, n in Counter(names).items() if n == 1)) or "none"
 
 
-def described(item: Item, house: House) -> str:
-    return f"{item.color} {item.category} #{item.id} in the {house.rooms[item.room].type}"
+def described(thing: Item | Room, house: House) -> str:
+    if isinstance(thing, Room):
+        return f"{thing.type} #{thing.id}"
+    color = f"{thing.color} " if thing.has_color else ""
+    return f"{color}{thing.category} #{thing.id} in the {house.rooms[thing.room].type}"
 
 
 def _wordings(items: list[Item], house: House) -> str:
@@ -94,7 +95,10 @@ def _wordings(items: list[Item], house: House) -> str:
 @op("(Object) -> Room", searches=True)
 def room_of(situation: Situation, item: Item) -> Room:
     """Go into the room that an object is in."""
-    return situation.house.rooms[item.room]
+    rooms = [situation.house.rooms[each] for each in item.rooms]
+    if len(rooms) > 1:
+        raise ReferentError(f"The {item.category} joins the {rooms[0].type} and the {rooms[1].type}.")
+    return rooms[0]
 
 
 def _starting_room(situation: Situation) -> Room:

@@ -6,6 +6,7 @@ from mteqa.dsl.authoring import op
 from mteqa.executor.semantics.attributes import NEAR, TOUCHING, gap, related
 from mteqa.executor.semantics.reference import Situation
 from mteqa.worlds.house.annotations import House, Item, edges
+from mteqa.worlds.house.fixtures import Fixture
 
 
 @op("(Object) -> Category")
@@ -20,6 +21,9 @@ def place_of(situation: Situation, item: Item) -> str:
             if related(item, relation, other, house, situation.near)
         ]
 
+    if isinstance(item, Fixture):
+        landmark = max(others("next_to"), key=lambda other: other.volume, default=None)
+        return f"next to the {landmark.category}" if landmark else "in the wall"
     if item.parent is not None:
         holder = house.objects[item.parent]
         return f"{'on' if related(item, 'on', holder, house) else 'in'} the {holder.category}"

@@ -1,0 +1,41 @@
+"""The blind baseline: what the same words were most often answered with in the other scenes."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from statistics import median_low
+
+from mteqa.files.values import as_number
+from mteqa.tasks.eqa.published.format import Entry
+
+_FEWEST = 3
+"""A cue that fewer other questions share gives way to the next."""
+
+
+def blind_guesses(entries: Sequence[Entry]) -> dict[str, str | None]:
+    """By id. It never sees an answer from the scene that it is asked about."""
+    by_cue: dict[tuple[int, str], list[Entry]] = defaultdict(list)
+    for entry in entries:
+        for cue in _cues(entry):
+            by_cue[cue].append(entry)
+    guesses: dict[tuple[object, ...], str | None] = {}
+    for entry in entries:
+        if (key := (entry.scene, *entry.cues)) not in guesses:
+            known = [[e.truth for e in by_cue[cue] if e.scene != entry.scene] for cue in _cues(entry)]
+            guesses[key] = _usual(next((e for e in known if len(e) >= _FEWEST), known[-1]))
+    return {entry.id: guesses[entry.scene, *entry.cues] for entry in entries}
+
+
+def _cues(entry: Entry) -> list[tuple[int, str]]:
+    return [(len(entry.cues) - at, cue) for at, cue in enumerate(entry.cues)]
+
+
+def _usual(answers: list[str]) -> str | None:
+    """The median of numbers, since those are marked by how near they come."""
+    if not answers:
+        return None
+    numbers = {number: each for each in answers if (number := as_number(each)) is not None}
+    if all(as_number(each) is not None for each in answers):
+        return numbers[median_low(as_number(each) or 0.0 for each in answers)]
+    return Counter(answers).most_common(1)[0][0]
