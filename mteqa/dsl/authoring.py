@@ -31,7 +31,9 @@ def op(
     read = tuple(signature(each, types) for each in signatures)
     for each in read:
         if each.result == NAME or (searches and each.result not in THINGS):
-            gives = "a Room, an Object or a set of either" if searches else "a Category, never a Name"
+            gives = (
+                "a Room, an Object or a set of either" if searches else "a Category, never a Name"
+            )
             raise InputError(f"{each}: such an op gives {gives}.")
 
     def declare(function: Callable[..., Any]) -> Op:

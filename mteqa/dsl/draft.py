@@ -32,7 +32,7 @@ from mteqa.errors import ParseError
 Test = tuple[Ref | Name | str | int, ...]
 """What follows the set in `filter`, or the object in `relate`."""
 
-_HOURS = {"right": 3, "back": 6, "left": 9}
+_HOURS = {"front": 12, "right": 3, "back": 6, "left": 9}
 """Where "directly" is, on the clock face."""
 
 
@@ -85,7 +85,9 @@ class Draft(ProgramBuilder):
     def visit_room(self, name: Name) -> Ref:
         """Go to a room, unless the program has found it already."""
         if name.text != STARTING_ROOM:
-            return self._once(canonical(name.text), lambda: self.add("nav_room", name, span=name.span))
+            return self._once(
+                canonical(name.text), lambda: self.add("nav_room", name, span=name.span)
+            )
         if (at := self.at) is None:
             return self._once(STARTING_ROOM, lambda: self.add("here", span=name.span))
         if room := at.room:
@@ -96,7 +98,9 @@ class Draft(ProgramBuilder):
         """The speaker's, as they have described it."""
         if self.at and not self.facing and needs_heading:
             fix = 'Add "and facing the ...".'
-            raise self.refusal(self.at, f"That says where you are, but not which way you face. {fix}")
+            raise self.refusal(
+                self.at, f"That says where you are, but not which way you face. {fix}"
+            )
         return self._once("viewpoint", self._new_viewpoint)
 
     def _new_viewpoint(self) -> Ref:
@@ -141,12 +145,18 @@ class Draft(ProgramBuilder):
             op, *by = SUPERLATIVES[thing.superlative]
             return self.add(op, self.visit_all(evolve(thing, superlative=None)), *by, span=span)
         if ranked := next((e for e in thing.restrictions if e.relation in RANKINGS), None):
-            rest = evolve(thing, restrictions=tuple(e for e in thing.restrictions if e is not ranked))
+            rest = evolve(
+                thing, restrictions=tuple(e for e in thing.restrictions if e is not ranked)
+            )
             members = self.visit_all(_in_this_room(rest) if ranked.needs_viewpoint else rest)
-            return self.add(ranked.relation, members, self.visit_place(ranked.anchors[0]), span=span)
+            return self.add(
+                ranked.relation, members, self.visit_place(ranked.anchors[0]), span=span
+            )
         if beside := next((e for e in thing.restrictions if _is_beside_a_thing(e)), None):
             members = self.visit_all(thing)
-            return self.add("nearest", members, self._one_anchor(thing, beside.anchors[0]), span=span)
+            return self.add(
+                "nearest", members, self._one_anchor(thing, beside.anchors[0]), span=span
+            )
         if nearest or self.from_the_body or _needs_viewpoint(thing):
             members = self.visit_all(_in_this_room(thing) if self.from_the_body else thing)
             return self.add("nearest", members, self.viewpoint(needs_heading=False), span=span)
@@ -202,14 +212,18 @@ class Draft(ProgramBuilder):
 
     def _find_rooms(self, thing: Thing) -> Ref:
         if thing.room or thing.color or any(e.relation != "contains" for e in thing.restrictions):
-            raise self.refusal(thing, "A room can be picked out only by its type, size and contents.")
+            raise self.refusal(
+                thing, "A room can be picked out only by its type, size and contents."
+            )
         name = "room" if thing.name.text in HOUSE_NAMES else singular(thing.name.text)
         return self.add("find_rooms", Name(name, thing.name.span), span=thing.name.span)
 
     def visit_one_room(self, thing: Thing) -> Ref:
         """Go into the one room that a thing describes."""
         if thing.name.text in HOUSE_NAMES:
-            raise self.refusal(thing, f'"{thing.name.text}" is not the name of a room or an object.')
+            raise self.refusal(
+                thing, f'"{thing.name.text}" is not the name of a room or an object.'
+            )
         if thing.superlative:
             op, *by = SUPERLATIVES[thing.superlative]
             if by:
@@ -226,14 +240,18 @@ class Draft(ProgramBuilder):
         if relation == "support":
             return relation, anchor.name
         if relation == "contains" and thing.kind != "room":
-            raise self.refusal(anchor, "What an object has may be a part of it, and is not annotated.")
+            raise self.refusal(
+                anchor, "What an object has may be a part of it, and is not annotated."
+            )
         if relation == "between":
             return relation, *(self._one_anchor(thing, each) for each in said.anchors)
         if relation in (*DIRECTIONS, "facing", "in_sight"):
             return self._direction_test(thing, said)
         if anchor.kind == "speaker":
             if relation not in ("near", "next_to"):
-                raise self.refusal(anchor, "A thing can be near you, or in some direction from you.")
+                raise self.refusal(
+                    anchor, "A thing can be near you, or in some direction from you."
+                )
             return "near", self.viewpoint(needs_heading=False)
         if anchor.kind == "room" and relation == "in" and not _is_one_room(anchor):
             return relation, self.visit_all(anchor)
@@ -261,7 +279,7 @@ class Draft(ProgramBuilder):
         hour = said.hour or (_HOURS.get(relation) if said.direct else None)
         if hour is not None:
             return "oclock", hour, view
-        return "facing" if said.direct and relation == "front" else relation, view
+        return relation, view
 
     def _one_anchor(self, thing: Thing, anchor: Thing) -> Ref:
         anchor = evolve(anchor, room=anchor.room or thing.room)

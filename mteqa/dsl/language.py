@@ -40,7 +40,7 @@ class Op:
     lenient: bool = field(default=False, kw_only=True)
     """Whether it runs although an operand is unknown, or was skipped."""
     needs_spawn: bool = field(default=False, kw_only=True)
-    """Whether its value depends on the room in which the body starts."""
+    """Whether its value depends on where the body starts."""
     built_in: bool = field(default=False, kw_only=True)
     """Whether it is the base language's own, and not a user's op of the same name."""
     replaceable: bool = field(default=False, kw_only=True)

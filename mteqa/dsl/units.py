@@ -13,6 +13,11 @@ UNITS = {
         "inches": _FOOT / 12,
     },
     AREA: {"square_meters": 1.0, "square_centimeters": 1e-4, "square_feet": _FOOT**2},
-    VOLUME: {"cubic_meters": 1.0, "cubic_centimeters": 1e-6, "liters": 0.001, "cubic_feet": _FOOT**3},
+    VOLUME: {
+        "cubic_meters": 1.0,
+        "cubic_centimeters": 1e-6,
+        "liters": 0.001,
+        "cubic_feet": _FOOT**3,
+    },
 }
 """For each type, how much of its own unit each of these is."""

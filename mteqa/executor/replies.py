@@ -21,8 +21,8 @@ from mteqa.dsl.types import (
     ROOM,
     ROOMS,
     SETS,
-    VIEWPOINT,
     THINGS,
+    VIEWPOINT,
     VOLUME,
     Type,
 )

@@ -11,8 +11,8 @@ from mteqa.dsl.types import BOOL
 from mteqa.errors import ParseError
 from mteqa.executor.binding.declaration import module
 from mteqa.executor.parser import Asked
-from mteqa.grammars.english.parser import read_question
 from mteqa.executor.values import Unknown
+from mteqa.grammars.english.parser import read_question
 
 
 @module(slots=[PARSE])

@@ -15,7 +15,7 @@ from hypothesis.errors import Flaky, NoSuchExample, Unsatisfiable
 
 from mteqa.dsl.checker import check
 from mteqa.dsl.language import Language
-from mteqa.dsl.types import POSITION, NOT_ANSWERS
+from mteqa.dsl.types import NOT_ANSWERS
 from mteqa.errors import InputError, MteqaError, ReferentError
 from mteqa.executor.semantics.reference import reference_values
 from mteqa.files.atomic import write_text

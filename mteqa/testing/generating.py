@@ -14,7 +14,7 @@ from mteqa.dsl.builder import ProgramBuilder
 from mteqa.dsl.checker import result_type
 from mteqa.dsl.language import Language
 from mteqa.dsl.program import Argument, Name, Number, Program, Ref, Symbol
-from mteqa.dsl.types import BOOL, CATEGORY, NAME, POSITION, NOT_ANSWERS, Choice, Signature, Type
+from mteqa.dsl.types import BOOL, CATEGORY, NAME, NOT_ANSWERS, Choice, Signature, Type
 from mteqa.errors import InputError, ReferentError, did_you_mean
 from mteqa.executor.semantics import base_language
 from mteqa.executor.semantics.reference import Situation, next_value

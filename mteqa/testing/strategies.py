@@ -14,7 +14,7 @@ from mteqa.dsl.checker import errors
 from mteqa.dsl.language import Language
 from mteqa.dsl.lexicon import plural
 from mteqa.dsl.program import Name, Number, Program, Ref, Symbol
-from mteqa.dsl.types import COLOR_WORDS, POSITION, NOT_ANSWERS, Signature
+from mteqa.dsl.types import COLOR_WORDS, NOT_ANSWERS, POSITION, Signature
 from mteqa.executor.semantics.extensions import LanguageSpec, load_language
 from mteqa.executor.semantics.reference import Situation
 from mteqa.testing.generating import ALL, draw_program

@@ -5,8 +5,8 @@ import pytest
 from mteqa.dsl.checker import check
 from mteqa.dsl.program import Program
 from mteqa.executor.semantics.base_language import LANGUAGE
-from mteqa.grammars.english.question_types import question_type
 from mteqa.grammars.english.parser import parse_question
+from mteqa.grammars.english.question_types import question_type
 from mteqa.grammars.program.parser import parse_program
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "programs"

@@ -8,8 +8,8 @@ import pytest
 from mteqa.dsl.checker import check
 from mteqa.errors import SourceError
 from mteqa.executor.semantics.base_language import LANGUAGE
-from mteqa.grammars.english.question_types import QUESTION_TYPES, question_type
 from mteqa.grammars.english.parser import parse_question
+from mteqa.grammars.english.question_types import QUESTION_TYPES, question_type
 from mteqa.grammars.program.parser import parse_program
 
 DOCS = Path(__file__).parents[2] / "docs"

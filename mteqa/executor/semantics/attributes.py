@@ -11,7 +11,7 @@ from mteqa.dsl.nouns import is_kind_of
 from mteqa.dsl.types import AREA, CATEGORY, COLOR, LENGTH, OBJECT, POSITION, ROOM, VOLUME
 from mteqa.errors import ReferentError
 from mteqa.worlds.body import Pose
-from mteqa.worlds.house.annotations import House, Item, Outline, Room
+from mteqa.worlds.house.annotations import House, Item, Outline, Room, encloses
 from mteqa.worlds.house.catalog import holds
 from mteqa.worlds.house.fixtures import Fixture
 
@@ -115,7 +115,8 @@ def related(a: Item, relation: str, b: Item, house: House, near: float = NEAR) -
     if _containers(a, house)[:1] != _containers(b, house)[:1]:
         return False
     if relation != "next_to":
-        return _over(a, b) if relation == "above" else _over(b, a)
+        upper, lower = (a, b) if relation == "above" else (b, a)
+        return _over(upper, lower) or (house.rooms[a.room].estimated and _tucked(lower, upper))
     apart = max(a.bottom - b.top, b.bottom - a.top)
     if apart > near + TIE or gap(a.footprint, b.footprint) > near + TIE:
         return False
@@ -153,6 +154,14 @@ def _over(a: Item, b: Item) -> bool:
     if a.bottom < b.top - TOUCHING or a.center[1] <= b.center[1] + TIE:
         return False
     return bool(_shape(a.footprint).intersection(_shape(b.footprint)).area > _OVERLAP)
+
+
+def _tucked(item: Item, table: Item) -> bool:
+    """A scanned table's box takes in the space under it, where a bin or a chair may stand."""
+    if holds(table.category) not in ("top", "stand", "sink") or item.parent is not None:
+        return False
+    is_lower = item.center[1] < table.top - 2 * TOUCHING and item.volume < table.volume
+    return is_lower and encloses(table.footprint, item.center[0], item.center[2])
 
 
 def same_answer(given: Any, truth: Any) -> bool:

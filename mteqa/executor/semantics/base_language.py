@@ -4,19 +4,19 @@ from attrs import evolve
 
 from mteqa.dsl.language import Language, Op
 from mteqa.executor.semantics.attributes import MORE_ATTRIBUTES, PAPERS_ATTRIBUTES
+from mteqa.executor.semantics.ops.aggregates import AGGREGATE_OPS
 from mteqa.executor.semantics.ops.answering import ANSWER_OP
+from mteqa.executor.semantics.ops.arithmetic import ARITHMETIC_OPS
+from mteqa.executor.semantics.ops.choices import CHOICE
 from mteqa.executor.semantics.ops.comparison import COMPARE, EQUAL, equal_color
 from mteqa.executor.semantics.ops.logic import LOGIC_OPS
 from mteqa.executor.semantics.ops.navigation import HERE, NAV_OBJECT, NAV_ROOM, room_of
 from mteqa.executor.semantics.ops.places import place_of
 from mteqa.executor.semantics.ops.query import QUERY
-from mteqa.executor.semantics.ops.sets import SET_OPS, find_rooms
-from mteqa.executor.semantics.ops.aggregates import AGGREGATE_OPS
-from mteqa.executor.semantics.ops.arithmetic import ARITHMETIC_OPS
-from mteqa.executor.semantics.ops.choices import CHOICE
 from mteqa.executor.semantics.ops.ranking import RANKING_OPS, ROOM_RANKING_OPS
-from mteqa.executor.semantics.ops.viewpoints import VIEWPOINT_OPS
+from mteqa.executor.semantics.ops.sets import SET_OPS, find_rooms
 from mteqa.executor.semantics.ops.spatial import RELATE, distance, separation
+from mteqa.executor.semantics.ops.viewpoints import VIEWPOINT_OPS
 
 
 def _own(*ops: Op, replaceable: bool = False) -> list[Op]:

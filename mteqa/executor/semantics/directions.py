@@ -15,8 +15,8 @@ from mteqa.worlds.house.annotations import Item, Point
 SECTORS = {
     "left": (90, 75),
     "right": (-90, 75),
-    "front": (0, 60),
-    "back": (180, 60),
+    "front": (0, 75),
+    "back": (180, 75),
     "front_left": (45, 45),
     "front_right": (-45, 45),
     "back_left": (135, 45),
@@ -26,8 +26,8 @@ SECTORS = {
 }
 """The bearing of each one's middle, and how far it reaches to either side. They overlap, as they
 do for people: what is ahead and to the left is both in front of me and on my left."""
-HOUR_REACH = 30
-"""Degrees to either side. People tell the clock face only to about an hour."""
+HOUR_REACH = 22.5
+"""Degrees to either side. An hour has 15, but people tell the clock face roughly."""
 
 SCHEMES = {
     "sides": {90: "left", -90: "right"},
@@ -80,10 +80,10 @@ def direction_of(view: Pose, item: Item, scheme: str) -> str:
     return names[best]
 
 
-def is_between(item: Item, a: Item, b: Item) -> bool:
+def is_between(item: Item, a: Item, b: Item, reach: float) -> bool:
     """The two are on opposite sides of it, and the straight way between them passes near to it."""
     if item.id in (a.id, b.id):
         return False
     (x, z), ends = floor_center(item), (floor_center(a), floor_center(b))
     (ax, az), (bx, bz) = ((end[0] - x, end[1] - z) for end in ends)
-    return ax * bx + az * bz < -TIE and gap(item.footprint, ends) <= REACH / 2 + TIE
+    return ax * bx + az * bz < -TIE and gap(item.footprint, ends) <= reach / 2 + TIE

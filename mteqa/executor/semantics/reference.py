@@ -17,10 +17,10 @@ from mteqa.dsl.program import Instruction, Name, Program, Ref
 from mteqa.dsl.types import Signature
 from mteqa.errors import InputError, MteqaError, describe
 from mteqa.executor.semantics.attributes import NEAR, attribute
+from mteqa.executor.semantics.directions import REACH
 from mteqa.executor.values import as_answer, phrase_for
 from mteqa.worlds.body import Pose
 from mteqa.worlds.house.annotations import House, Item, Room, place
-
 
 Viewpoint = tuple[float, float, float]
 """(x, z, yaw) in the frame of the spawn."""
@@ -34,6 +34,13 @@ class Situation:
     spawn: Pose
     language: Language
     near: float = NEAR
+    skew: float = 0.0
+    """Degrees by which every viewpoint is turned. This and `near` are changed only to learn
+    whether an answer is too close to call."""
+
+    @property
+    def reach(self) -> float:
+        return REACH + self.near - NEAR
 
     def read(self, thing: Room | Item, name: str) -> Any:
         return attribute(thing, name, self.spawn, self.language)
@@ -41,7 +48,7 @@ class Situation:
     def pose_of(self, view: Viewpoint) -> Pose:
         """A viewpoint in the house's frame."""
         [(x, z)] = place((view[:2],), *self.spawn)
-        return Pose(x, z, self.spawn.yaw + view[2])
+        return Pose(x, z, self.spawn.yaw + view[2] + self.skew)
 
     def viewpoint_of(self, pose: Pose) -> Viewpoint:
         [(x, z)] = self.spawn.locate((pose[:2],))
@@ -84,6 +91,11 @@ def next_value(
 
 def needs_spawn(program: Program, language: Language) -> bool:
     return any(language.ops[each.op].needs_spawn for each in program.instructions)
+
+
+def needs_pose(program: Program, language: Language) -> bool:
+    """Whether its answer depends on just where the body starts, and not only on the room."""
+    return any(each.op == "me" and language.ops["me"].built_in for each in program.instructions)
 
 
 def answer_of(program: Program, values: list[Any]) -> Any:

@@ -73,7 +73,9 @@ class Grammar:
             return " Expected a name."
         words = sorted(f'"{word}"' for word, name in self.terminals.items() if name in expected)
         is_whole = len(words) == len(set(expected))
-        return f" Expected {either(words)}." if is_whole and 0 < len(words) <= _MOST_EXPECTED else ""
+        return (
+            f" Expected {either(words)}." if is_whole and 0 < len(words) <= _MOST_EXPECTED else ""
+        )
 
 
 @lru_cache(1024)
@@ -128,7 +130,8 @@ def _parser(shared: str, forms: tuple[QuestionForm, ...], users_words: set[str])
     rules = _sharing(shared, users_words) + _users_rules(forms)
     # A quoted word's terminal is named after it in capitals, as "number" and NUMBER would be.
     named = [
-        f'KEYWORD_{at}: "{word}"' for at, word in enumerate(sorted(set(_QUOTED_WORD.findall(rules))))
+        f'KEYWORD_{at}: "{word}"'
+        for at, word in enumerate(sorted(set(_QUOTED_WORD.findall(rules))))
     ]
     return Lark(
         "\n".join([rules, *named, f"%declare {' '.join(classes)}"]),

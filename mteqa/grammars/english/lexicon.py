@@ -44,6 +44,15 @@ SYNONYMS = _meaning(
 
 PHRASES = {
     "i'm": "i am",
+    "i'd": "i would",
+    "i'll": "i will",
+    "having to move": "moving",
+    "left back": "back_left",
+    "right back": "back_right",
+    "left front": "front_left",
+    "right front": "front_right",
+    "bump into": "run into",
+    "walk into": "run into",
     "you're": "you are",
     "what's": "what is",
     "where's": "where is",
@@ -92,7 +101,7 @@ _LENGTHS = _meaning(
 CLASSES: dict[str, dict[str, Any]] = {
     "COLOR_WORD": dict(COLOR.words),
     "SUPERLATIVE": _alike(" ".join(SUPERLATIVES)),
-    "RANKING": _alike("nearest farthest"),
+    "RANKING": _meaning(nearest="nearest first", farthest="farthest"),
     "NEARNESS": _alike("closer farther"),
     "COMPARATIVE": {
         "bigger": (None, "bigger"),
@@ -125,7 +134,11 @@ CLASSES: dict[str, dict[str, Any]] = {
     ),
     "PARITY": _alike("odd even"),
     "UNIT": _LENGTHS
-    | {f"{power}_{word}": f"{power}_{unit}" for power in ("square", "cubic") for word, unit in _LENGTHS.items()}
+    | {
+        f"{power}_{word}": f"{power}_{unit}"
+        for power in ("square", "cubic")
+        for word, unit in _LENGTHS.items()
+    }
     | _meaning(liters="liters litres", square_meters="m2 sqm", cubic_meters="m3"),
     "SIDE": _alike("left right front front_left front_right back_left back_right")
     | _meaning(back="back rear backward backwards", front="forward")
@@ -134,7 +147,7 @@ CLASSES: dict[str, dict[str, Any]] = {
     "NEAR": {"near": "near", "surrounding": "near"} | _meaning(next_to="adjacent alongside"),
     "POSTURE": _alike(
         "located situated placed positioned kept stored displayed installed mounted hung found "
-        "sitting seated standing hanging lying resting"
+        "posted sitting seated standing hanging lying resting"
     ),
     "MODAL": _alike("can could should would will must shall"),
     "WANT": _alike("want wanted need needed gotta wish"),
@@ -142,7 +155,8 @@ CLASSES: dict[str, dict[str, Any]] = {
     "PUT": _alike("put place leave keep hang store"),
     "ACT": _alike(
         "use get grab fetch take watch open close shut read play check access enter exit approach "
-        "sit lie sleep rest relax write pick wash throw dump dispose toss cook print make switch"
+        "sit lie sleep rest relax write pick wash throw dump dispose toss cook print make switch "
+        "water clean"
     ),
     "PARTICLE": _alike("up down out away off"),
 }
@@ -151,7 +165,8 @@ one, and an order."""
 
 _SUBJECT_OR_TO = frozenset({"me", "to", "WANT"})
 ONLY_AFTER: dict[str, frozenset[str]] = {
-    **dict.fromkeys(("GO", "PUT", "ACT", "find", "see"), _SUBJECT_OR_TO),
+    **dict.fromkeys(("GO", "PUT", "ACT", "find"), _SUBJECT_OR_TO),
+    "see": _SUBJECT_OR_TO | {"MODAL"},
     "WANT": frozenset({"me", ".", ""}),
     "PARTICLE": frozenset({"ACT", "GO", "PUT"}),
     "UNIT": frozenset({"NUMBER", "in"}),
@@ -159,8 +174,10 @@ ONLY_AFTER: dict[str, frozenset[str]] = {
     "side": frozenset({"SIDE", "SUPERLATIVE", "what"}),
     "direction": frozenset({"what", "o'clock", "clock"}),
     **dict.fromkeys(("one", "kind", "clock"), frozenset({"what"})),
-    **dict.fromkeys(("head", "position", "view"), frozenset({"my"})),
+    **dict.fromkeys(("head", "view"), frozenset({"my"})),
+    "position": frozenset({"my", "the"}),
     **dict.fromkeys(("order", "terms", "relation"), frozenset({"in"})),
+    **dict.fromkeys(("run", "encounter"), frozenset({"me", "MODAL"})),
     "count": frozenset({"me", ",", ".", ""}),
     "back": frozenset({"GO"}),
 }

@@ -9,9 +9,9 @@ from attrs import evolve
 
 from mteqa.dsl.checker import check, errors
 from mteqa.dsl.draft import Draft, relations_of
-from mteqa.dsl.forms import DIRECTIONS, HOUSE_NAMES, RANKINGS, STARTING_ROOM, Thing
+from mteqa.dsl.forms import HOUSE_NAMES, RANKINGS, STARTING_ROOM, Thing
 from mteqa.dsl.language import Language
-from mteqa.dsl.lexicon import canonical, plural, singular
+from mteqa.dsl.lexicon import ROOM_TYPES, canonical, singular
 from mteqa.dsl.names import possible_claim
 from mteqa.dsl.program import Name, Program, Ref
 from mteqa.dsl.types import BOOL
@@ -142,14 +142,19 @@ class _Lowering:
 
     def _distance_to(self, thing: Thing, origin: Ref, origin_thing: Thing) -> Ref:
         """Where the thing is any of several, the nearest counts."""
-        draft, is_any = self.draft, thing.article != "the" or thing.plural or self._parts.from_the_body
+        draft, is_any = (
+            self.draft,
+            thing.article != "the" or thing.plural or self._parts.from_the_body,
+        )
         if thing.kind == "speaker":
             return draft.add("distance", draft.visit_place(thing), origin)
         if self._parts.closest_points and origin_thing.kind != "speaker":
             end = self._origin(thing)
             return draft.add("separation", *((end, origin) if _is_bare(thing) else (origin, end)))
         if is_any and _is_bare(thing):
-            return draft.add("distance", origin, draft.add("nearest", draft.visit_all(thing), origin))
+            return draft.add(
+                "distance", origin, draft.add("nearest", draft.visit_all(thing), origin)
+            )
         return draft.add("distance", origin, draft.visit_object(thing))
 
     @value.register
@@ -183,7 +188,9 @@ class _Lowering:
     @value.register
     def _identity(self, form: lf.Identity) -> Ref:
         draft, thing = self.draft, self._thing(form.of)
-        if not (form.lists or thing.superlative or thing.relation or thing.color or thing.restrictions):
+        if not (
+            form.lists or thing.superlative or thing.relation or thing.color or thing.restrictions
+        ):
             message = f"Say what is asked of the {thing.name.text}, such as its color."
             raise draft.refusal(thing, message)
         if not (form.lists or _is_several(thing)) or not _is_a_set(thing):
@@ -191,7 +198,9 @@ class _Lowering:
         if not self._parts.brief or self._parts.choices or thing.kind == "room":
             return draft.add("categories", draft.visit_all(thing))
         has_bearing = any(each.needs_viewpoint for each in thing.restrictions)
-        return draft.read(thing if has_bearing else evolve(thing, superlative="biggest"), "category")
+        return draft.read(
+            thing if has_bearing else evolve(thing, superlative="biggest"), "category"
+        )
 
     def _one_category(self, thing: Thing) -> Ref:
         """Where there are choices, "the closest to the bed" is the closest of those."""
@@ -203,10 +212,14 @@ class _Lowering:
 
     @value.register
     def _location(self, form: lf.Location) -> Ref:
-        """Whoever names the room, or is in it, and asks where wants the place within that room."""
+        """Whoever names the room and asks where wants the place within that room, and whoever
+        says which way they face wants a direction."""
         draft, thing = self.draft, self._thing(form.of)
         if thing.kind == "speaker":
             return draft.add("query", draft.visit_room(Name(STARTING_ROOM)), "category")
+        is_situated = draft.from_the_body or draft.facing
+        if is_situated and not (form.room_only or thing.placed or thing.room):
+            return draft.add("direction", draft.viewpoint(), draft.visit_object(thing), "ways")
         target = draft.visit_object(thing)
         anchors = [thing.anchor, *(each.anchors[0] for each in thing.restrictions)]
         knows_room = thing.room or any(e and (e.room or e.kind == "speaker") for e in anchors)
@@ -292,7 +305,9 @@ class _Lowering:
         if isinstance(first, lf.Attribute) and isinstance(second, lf.Attribute):
             if first.name == "color" and form.order == "equal":
                 return draft.add("equal_color", self.value(first), self.value(second))
-            things = require_same_kind(draft, [self._thing(e.of) for e in (first, second)], first.name)
+            things = require_same_kind(
+                draft, [self._thing(e.of) for e in (first, second)], first.name
+            )
             self._things |= {id(first.of): things[0], id(second.of): things[1]}
         a, b = self.value(first), self.value(second)
         if isinstance(second, lf.Amount):
@@ -334,9 +349,13 @@ class _Lowering:
         if subject.kind == "speaker":
             return self._claim_of_speaker(form, subject)
         if subject.kind == "room":
-            raise draft.refusal(subject, f'"{subject.name.text}" is a room, but this needs an object.')
+            raise draft.refusal(
+                subject, f'"{subject.name.text}" is a room, but this needs an object.'
+            )
         draft.require_plain_name(subject)
-        if not (subject.quoted or subject.indefinite) and (word := possible_claim(subject.name.text)):
+        if not (subject.quoted or subject.indefinite) and (
+            word := possible_claim(subject.name.text)
+        ):
             message = f'Cannot read "{word}" here. If it is part of a name, put the name in quotes.'
             raise draft.refusal(subject, message)
         if form.color is None:
@@ -392,8 +411,10 @@ class _Lowering:
             near = things.then((lf.Link("near", form.subject.noun),))
             return draft.add("exists", draft.visit_all(self._alone(near)))
         room = things_of([lf.Mention(form.subject.noun, form.links)], (), ())[0].room
-        if room is None or rest or room.text == STARTING_ROOM:
-            raise draft.refusal(speaker, "Ask which room you are in, or what you are near or facing.")
+        if room is None or rest or canonical(room.text) not in ROOM_TYPES:
+            raise draft.refusal(
+                speaker, "Ask which room you are in, or what you are near or facing."
+            )
         here = draft.add("query", draft.visit_room(Name(STARTING_ROOM)), "category")
         return draft.add("equal", here, room)
 
@@ -402,7 +423,9 @@ class _Lowering:
         def polar(clause: lf.Form) -> Ref:
             answer = self.clause(clause)
             if self._type_of(answer) != BOOL:
-                message = f'Only questions whose answer is yes or no can be joined by "{form.word}".'
+                message = (
+                    f'Only questions whose answer is yes or no can be joined by "{form.word}".'
+                )
                 raise ParseError(message, span=form.span)
             return answer
 
@@ -420,7 +443,9 @@ class _Lowering:
         except MteqaError:
             raise
         except Exception as error:
-            raise InputError(f'The form "{name}" failed: {type(error).__name__}: {error}') from error
+            raise InputError(
+                f'The form "{name}" failed: {type(error).__name__}: {error}'
+            ) from error
         if not isinstance(answer, Ref):
             raise InputError(f'The form "{name}" must return the Ref of its answer.')
         return answer

@@ -97,7 +97,9 @@ def _without_choices(text: str) -> tuple[str, tuple[str, ...]]:
     for letters in ascii_uppercase, ascii_uppercase.lower():
         marks: list[re.Match[str]] = []
         for letter in letters:
-            mark = re.compile(_LETTERED.format(letter)).search(text, marks[-1].end() if marks else 0)
+            mark = re.compile(_LETTERED.format(letter)).search(
+                text, marks[-1].end() if marks else 0
+            )
             if mark is None:
                 break
             marks.append(mark)

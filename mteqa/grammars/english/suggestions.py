@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
+from mteqa.dsl.language import Language
 from mteqa.dsl.lexicon import canonical, is_known, is_room, plural, singular
+from mteqa.dsl.names import stray_word
 from mteqa.dsl.nouns import is_listed, word_class
 from mteqa.dsl.types import COLOR
-from mteqa.dsl.language import Language
-from mteqa.dsl.names import stray_word
 from mteqa.errors import InputError, ParseError, Span
 from mteqa.grammars.english.examples import examples_of
 from mteqa.grammars.english.grammar import grammar_of

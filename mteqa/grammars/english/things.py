@@ -4,13 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Literal
-
 from itertools import takewhile
+from typing import Literal
 
 from attrs import evolve
 
-from mteqa.dsl.forms import HOLDING, HOUSE_NAMES, RANKINGS, SPEAKER, STARTING_ROOM, Restriction, Thing
+from mteqa.dsl.forms import (
+    HOLDING,
+    HOUSE_NAMES,
+    RANKINGS,
+    SPEAKER,
+    STARTING_ROOM,
+    Restriction,
+    Thing,
+)
 from mteqa.dsl.lexicon import ROOM_TYPES, canonical, is_known, is_room, singular
 from mteqa.dsl.nouns import word_class
 from mteqa.dsl.program import Name
@@ -131,9 +138,14 @@ def _restriction(link: Link, inner: tuple[Link, ...]) -> Restriction:
     """A room after "between a and b" is the room of both."""
     mentions = [Mention(link.noun, inner)]
     if link.second is not None:
-        mentions = [Mention(link.noun, tuple(filter(is_a_place, inner))), Mention(link.second, inner)]
+        mentions = [
+            Mention(link.noun, tuple(filter(is_a_place, inner))),
+            Mention(link.second, inner),
+        ]
     for noun in (each.noun for each in mentions if not each.noun.quoted):
-        is_vague = not (noun.article or _kind(noun.text) or _is_plural(noun) or noun.text == SPEAKER)
+        is_vague = not (
+            noun.article or _kind(noun.text) or _is_plural(noun) or noun.text == SPEAKER
+        )
         if singular(noun.text) in _NOT_ROOMS or is_vague:
             raise ParseError(f'"{noun.text}" is not an object that can be found.', span=noun.span)
     return Restriction(link.relation, tuple(map(_thing, mentions)), link.hour, link.direct)

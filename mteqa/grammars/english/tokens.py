@@ -112,6 +112,8 @@ def _classify(
     plain = SYNONYMS.get(text) or SYNONYMS.get(spelled(text)) or spelled(text)
     if plain == "right" and spelled(following) in _PLACING and last in ("is", NAME, "POSTURE"):
         return "DEGREE", plain
+    if plain == "left" and following in ("on", "in") and last == NAME:
+        return "POSTURE", plain  # "Is the laptop left on the table?"
     if last == "to" and before[-2:-1] and before[-2].kind in _TAKING_TO:
         last = "the"
     kinds = [kind for kind, listed in CLASSES.items() if plain in listed]

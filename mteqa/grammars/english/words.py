@@ -127,8 +127,9 @@ _KINDS = {
     "The comparisons are of size, height, width, distance, number and sameness of color": """
         taller shorter higher wider narrower longer deeper thicker thinner heavier darker brighter
         paler older newer better worse cheaper warmer colder softer greater size sized
-        height width length depth weight volume distance shape
+        height width length depth weight volume distance
     """,
+    "The shape of a thing is not annotated, only its box": "shape shaped",
     "": _LINKS + _GRAMMAR,
 }
 _REASONS = {word: reason for reason, words in reversed(_KINDS.items()) for word in words.split()}

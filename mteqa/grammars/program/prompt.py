@@ -8,8 +8,8 @@ from functools import lru_cache
 from mteqa.dsl.language import Language
 from mteqa.dsl.types import COLOR_WORDS
 from mteqa.errors import InputError
-from mteqa.grammars.english.parser import read_question
 from mteqa.grammars.english.examples import examples_of
+from mteqa.grammars.english.parser import read_question
 
 _RULES = f"""\
 Translate a question about a house into a program. Reply with the program and nothing else.

@@ -9,10 +9,13 @@ from typing import Any
 from attrs import evolve
 
 from mteqa.dsl.language import PERCEIVE, Op
+from mteqa.dsl.types import OBJECTS
 from mteqa.executor.calls import Call
 from mteqa.executor.semantics.base_language import LANGUAGE
-from mteqa.executor.values import Collection, Reading
-from mteqa.modules.mapper import memory, readings, searching, sets
+from mteqa.executor.semantics.ops.criteria import is_basic
+from mteqa.executor.values import Reading
+from mteqa.modules.mapper import memory, readings, room_sets, searching, sets
+from mteqa.modules.mapper.imagining import imagined
 from mteqa.modules.mapper.perception.networks import Eyes
 from mteqa.modules.mapper.perception.perceiver import Perceiver
 from mteqa.modules.mapper.priors import Priors
@@ -30,6 +33,8 @@ _BY_SLOT: dict[str, Callable[[Call], Any]] = {
     "room_of.select": searching.select_home,
     "find_all.navigate": searching.navigate_to_members,
     "find_all.select": searching.select_member,
+    "find_rooms.navigate": room_sets.navigate_to_rooms,
+    "find_rooms.select": room_sets.select_rooms,
     "query": readings.query,
     "compare": readings.compare,
     "distance": readings.distance,
@@ -42,6 +47,8 @@ _BY_SLOT: dict[str, Callable[[Call], Any]] = {
     **dict.fromkeys(("equal", "equal_color"), readings.equal),
     **dict.fromkeys(("filter", "all", "any"), sets.test),
     **dict.fromkeys(("biggest", "smallest", "nearest", "farthest"), sets.superlative),
+    **dict.fromkeys(("viewpoint", "direction", "separation", "fullest", "emptiest"), imagined),
+    **dict.fromkeys(("total", "least", "most", "commonest", "shared"), imagined),
 }
 _ANY_TYPE = ("compare", "equal")
 """These work on the values of a user's types too. The rest know only the built-in attributes."""
@@ -65,10 +72,11 @@ class _Module:
             self.signatures = [str(each) for each in LANGUAGE.ops[op.name].signatures]
 
     def __call__(self, call: Call) -> Any:
-        reply = self._function(call)
+        is_own = is_basic(call.signature) and "support" not in call.args[1:2]
+        reply = self._function(call) if is_own else imagined(call)
         if not isinstance(reply, Reading):
             return reply
-        if isinstance(call.args[0], Collection):
+        if call.signature.params[0] == OBJECTS:
             reply = evolve(reply, note=sets.second_thoughts(call.memory, call.args[0]))
         if line := self._calibration.get(kind_of(call.op, call.signature)):
             sure = 1 / (1 + math.exp(-line[0] * logit(reply.confidence) - line[1]))

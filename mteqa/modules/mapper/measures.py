@@ -50,6 +50,8 @@ def amount(row: Floats, attribute: str) -> Amount:
         sides = [side(row, axis) for axis in range(3)]
         spread = 1.3 * math.hypot(*(each.spread for each in sides))
         return Amount(math.prod(each.value for each in sides), spread)
+    if attribute == "longest_side":
+        return max(side(row, axis) for axis in range(3))
     return side(row, 1 if attribute == "height" else 0 if row[CROSSWISE] > 0 else 2)
 
 

@@ -29,6 +29,12 @@ def for_room_type(own: Map, phrase: str, phase: int) -> Interest:
     )
 
 
+def for_every_room(own: Map) -> Interest:
+    """Enough of each room to tell its type, and every way out of it."""
+    everywhere = np.ones(len(own.survey.types))
+    return Interest(everywhere, 1.5 * everywhere, 3.5, False, _NOWHERE, 0.6)
+
+
 def for_room(own: Map, room: int) -> Interest:
     """All of one room, with its floor, on which its borders show. Of no room, what is near."""
     only, near = np.zeros(len(own.survey.types)), np.array([(*own.pose[:2], 3.0)])

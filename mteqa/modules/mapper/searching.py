@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
+from mteqa.dsl.lexicon import canonical
 from mteqa.executor.calls import STOP, Call, Decision, Move, Steps
 from mteqa.executor.values import Unknown
 from mteqa.modules.mapper.beliefs import anchors, fits, home_of, identified, share_of, type_chances
@@ -21,6 +22,7 @@ from mteqa.modules.mapper.memory import Map
 from mteqa.modules.mapper.relations import is_shut
 from mteqa.modules.mapper.search_priorities import for_objects, for_room, for_room_type
 from mteqa.modules.mapper.walking import Walk
+from mteqa.worlds.house.fixtures import is_fixture_name
 from mteqa.worlds.navigation.floor import Floats
 
 CONFIRMED, LIKELY, POSSIBLE = 0.8, 0.5, 0.12
@@ -147,8 +149,17 @@ def _closer_look(call: Call, chances: Floats, decision: Decision) -> Decision | 
     return Steps(action, walk) if action else evolve(decision, state=walk)
 
 
-def navigate_to_object(call: Call) -> Move:
+def _blind_to(call: Call) -> Unknown | None:
+    """A perceiver that takes doors and windows for wall would otherwise be sure that there are none."""
+    if is_fixture_name(call.phrase) and not len(call.memory.categories.columns(call.phrase)):
+        return Unknown(f"its perceiver does not tell a {canonical(call.phrase)} from the wall")
+    return None
+
+
+def navigate_to_object(call: Call) -> Move | Unknown:
     walk, own = Walk.of(call), call.memory
+    if blind := _blind_to(call):
+        return blind
     own.thoughts[_steering(call)] = True
     chances, best, confirmed = _the_one(own, call.args)
     patience = walk.patience(0.35 if call.args[1:] else 0.8)
@@ -195,6 +206,8 @@ def _left(call: Call) -> Floats:
 def navigate_to_members(call: Call) -> Move | Unknown:
     walk, own, chances = Walk.of(call), call.memory, _left(call)
     own.thoughts[_steering(call)] = True
+    if blind := _blind_to(call):
+        return blind
     if call.args[1:2] == ("in",) and any(is_shut(own, e) for e in anchors(own, call.args[2])):
         return Unknown(f"the {call.args[2].phrase} is shut, and the body opens nothing")
     likely = np.flatnonzero(chances > LIKELY).tolist()

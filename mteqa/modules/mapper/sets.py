@@ -36,7 +36,7 @@ class Member(NamedTuple):
     """That it belongs to the set."""
 
 
-def _weighed(own: Map, collection: Collection) -> tuple[list[Member], float]:
+def weighed(own: Map, collection: Collection) -> tuple[list[Member], float]:
     """The members that still seem to be, each once; and the chance that they are the whole set."""
     members: dict[object, Member] = {}
     for selection, (instance, chance) in zip(collection, identified(own, collection), strict=True):
@@ -52,7 +52,7 @@ def second_thoughts(own: Map, collection: Collection) -> str:
     """Why an op on a set goes by fewer members than were selected. It is empty if it does not."""
     instances = [each.which for each in identified(own, collection) if each.which >= 0]
     merged = len(instances) - len(set(instances))
-    dropped = len(collection) - merged - len(_weighed(own, collection)[0])
+    dropped = len(collection) - merged - len(weighed(own, collection)[0])
     changes = [f"merged {merged} into others"] if merged else []
     changes += [f"dropped {dropped} as mistaken"] if dropped else []
     if not changes:
@@ -61,12 +61,12 @@ def second_thoughts(own: Map, collection: Collection) -> str:
 
 
 def count(call: Call) -> Reading:
-    members, sure = _weighed(call.memory, call.args[0])
+    members, sure = weighed(call.memory, call.args[0])
     return Reading(len(members), sure)
 
 
 def exists(call: Call) -> Reading:
-    members, sure = _weighed(call.memory, call.args[0])
+    members, sure = weighed(call.memory, call.args[0])
     if not members:
         return Reading(False, sure)
     real = 1 - math.prod(1 - each.chance for each in members)
@@ -74,7 +74,7 @@ def exists(call: Call) -> Reading:
 
 
 def categories(call: Call) -> Reading:
-    (members, sure), names = _weighed(call.memory, call.args[0]), list[str]()
+    (members, sure), names = weighed(call.memory, call.args[0]), list[str]()
     for each in members:
         own = symbols(call.memory, each.instance, "category") if each.instance >= 0 else {}
         name, chance = max(own.items(), key=lambda e: e[1], default=(each.selection.phrase, 0.5))
@@ -83,7 +83,7 @@ def categories(call: Call) -> Reading:
 
 
 def unique(call: Call) -> Reading | Unknown:
-    members, sure = _weighed(call.memory, call.args[0])
+    members, sure = weighed(call.memory, call.args[0])
     if not members:
         return Unknown(f"no {call.phrase} was found")
     best = max(members, key=lambda each: each.chance)
@@ -106,7 +106,7 @@ def _passes(own: Map, instance: int, test: Sequence[Any]) -> float:
 
 def test(call: Call) -> Reading | Steps:
     """filter, all and any."""
-    own, (members, sure) = call.memory, _weighed(call.memory, call.args[0])
+    own, (members, sure) = call.memory, weighed(call.memory, call.args[0])
     chances = [_passes(own, each.instance, call.args[1:]) for each in members]
     close = [e.instance for e, p in zip(members, chances, strict=True) if 1 - SURE < p < SURE]
     if steps := another_look(call, [each for each in close if each >= 0]):
@@ -121,7 +121,7 @@ def test(call: Call) -> Reading | Steps:
 
 def superlative(call: Call) -> Reading | Steps | Unknown:
     own = call.memory
-    members, sure = _weighed(call.memory, call.args[0])
+    members, sure = weighed(call.memory, call.args[0])
     by = (*call.args, "size")[1]
     anchor = identify(own, by).which if isinstance(by, Selection) else None
     members = [each for each in members if each.instance not in (-1, anchor)]

@@ -8,7 +8,6 @@ SELECT has claimed that.
 from __future__ import annotations
 
 from collections.abc import Sequence
-
 from typing import Any
 
 from attrs import frozen

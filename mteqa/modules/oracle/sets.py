@@ -8,10 +8,10 @@ from typing import Any
 
 from mteqa.dsl.types import SETS, THINGS
 from mteqa.errors import ReferentError
-from mteqa.executor.semantics.ops.criteria import is_basic
 from mteqa.executor.binding.declaration import module
 from mteqa.executor.calls import Call
 from mteqa.executor.semantics.attributes import RELATIONS, TIE, alike, attribute, gap, related
+from mteqa.executor.semantics.ops.criteria import is_basic
 from mteqa.executor.values import Collection, Reading, Selection, Unknown
 from mteqa.modules.oracle.errors import mistaken
 from mteqa.modules.oracle.targets import Meanings, errs, unknown_for

@@ -36,6 +36,11 @@ BENCHMARKS = {
         (str(Path(__file__).with_name("compositional.yaml")),),
         18,
     ),
+    "spatial": Benchmark(
+        {"train": "0", "val": "0", "test": "0"},
+        (str(Path(__file__).with_name("spatial.yaml")),),
+        12,
+    ),
 }
 
 

@@ -47,6 +47,8 @@ class Question:
     """Where those must be, if it asks about the starting room."""
     repeat: int = 0
     """How many earlier rows of a user's file ask the same in the same house."""
+    pose: Pose | None = None
+    """The one spawn of a user's question that depends on it."""
 
 
 class HouseEntry(NamedTuple):

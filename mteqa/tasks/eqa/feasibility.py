@@ -12,7 +12,7 @@ from mteqa.executor.binding.wiring import wire
 from mteqa.executor.episode import Episode, Status
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.scheduler import Coroutine, run_together
-from mteqa.executor.semantics.reference import answer_of, reference_values
+from mteqa.executor.semantics.reference import answer_of, needs_pose, reference_values
 from mteqa.executor.trace import Trace
 from mteqa.executor.values import as_answer
 from mteqa.grammars.english.parser import read_question
@@ -62,7 +62,9 @@ def _trial(
     for protocol, limits in PROTOCOLS.items():
         rng = Random(f"{key}/{proposal.text}/{protocol}")
         for _ in range(_SPAWNS_TRIED):
-            if proposal.room is None:
+            if needs_pose(program, language):
+                x, z, yaw = origin
+            elif proposal.room is None:
                 x, z, yaw = spawn_for(program, house, protocol, planner, language, rng)
             else:
                 x, z, yaw = spawn_in(proposal.room, house, planner, rng)

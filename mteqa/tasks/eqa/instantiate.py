@@ -13,13 +13,20 @@ from mteqa.dsl.checker import check
 from mteqa.dsl.lexicon import matches
 from mteqa.dsl.program import Program
 from mteqa.errors import ReferentError
-from mteqa.executor.semantics.reference import Situation, answer_of, needs_spawn, values_in
+from mteqa.executor.semantics.reference import (
+    Situation,
+    answer_of,
+    needs_pose,
+    needs_spawn,
+    values_in,
+)
 from mteqa.tasks.eqa.balance import TOO_CLOSE
 from mteqa.tasks.eqa.inventory import is_clear
 from mteqa.tasks.eqa.template_files import Filling, ProgramTemplate
 from mteqa.worlds.body import Pose
 from mteqa.worlds.generator.sampling import pick
 from mteqa.worlds.house.annotations import House, Item
+from mteqa.worlds.house.fixtures import Fixture
 from mteqa.worlds.simulator import Planner
 
 _SPAWNS = 60
@@ -44,6 +51,9 @@ class Stock:
     """Of those, each (room, category) that names one object; with None for the whole house."""
     starts: tuple[Pose, ...]
     """One in each room."""
+    poses: tuple[Pose, ...]
+    """One in each room, for a question that depends on the very pose. It is the first that
+    Random(0) draws there, so that it can be found again from the room alone."""
 
 
 class Found(NamedTuple):
@@ -63,7 +73,8 @@ def take_stock(house: House, planner: Planner) -> Stock:
     keys = ((room, each.category) for each in clear for room in (each.room, None))
     starts = {house.room_at(each.x, each.z): each for each in spawns}
     single = frozenset(key for key in keys if counts[key] == 1)
-    return Stock(tuple(rooms), tuple(clear), single, tuple(starts.values()))
+    firsts = {house.room_at(each.x, each.z): each for each in reversed(spawns)}
+    return Stock(tuple(rooms), tuple(clear), single, tuple(starts.values()), tuple(firsts.values()))
 
 
 def draw_filling(template: ProgramTemplate, stock: Stock, rng: Random) -> Filling | None:
@@ -128,7 +139,8 @@ def answer_in(
     if any(matches(name, categories) not in ((), (name,)) for name in names):
         return "a name stands for another category there"
     anchored = needs_spawn(program, language)
-    spawn = pick(Random(f"{key}/{filling}"), stock.starts) if anchored else stock.starts[0]
+    starts = stock.poses if needs_pose(program, language) else stock.starts
+    spawn = pick(Random(f"{key}/{filling}"), starts) if anchored else starts[0]
     situation = Situation(house, spawn, language)
     try:
         values = values_in(situation, constrained.instructions, check(constrained, language))
@@ -138,7 +150,7 @@ def answer_in(
         return "a constraint does not hold"
     own = values[: len(program.instructions)]
     things = (e for value in own for e in (value if isinstance(value, tuple) else (value,)))
-    items = [each for each in things if isinstance(each, Item)]
+    items = [each for each in things if isinstance(each, Item) and not isinstance(each, Fixture)]
     if items and not {item.id for item in items} <= {each.id for each in stock.clear}:
         return "an object is too small, or cannot be seen"
     if template.margins and any(item.estimated for item in items):

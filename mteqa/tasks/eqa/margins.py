@@ -13,10 +13,10 @@ from mteqa.dsl.program import Program
 from mteqa.dsl.types import Type
 from mteqa.errors import ReferentError, did_you_mean
 from mteqa.executor.semantics.attributes import gap
+from mteqa.executor.semantics.ops.spatial import footprint_of
 from mteqa.executor.semantics.reference import Situation, values_in
 from mteqa.files.schema import Entry, Where, structure
 from mteqa.files.values import as_number
-from mteqa.worlds.house.annotations import Item
 
 _RANKING = ("biggest", "smallest", "nearest", "farthest")
 
@@ -30,12 +30,18 @@ class Margin:
     ratio: float = 1
     difference: float = 0
     next_to: float = 0
-    """The answer must not change if "next to" reaches so many metres more, or less."""
+    """The answer must not change if "next to" reaches so many metres more, or less. The same goes
+    for "near" and "between"."""
+    degrees: float = 0
+    """The answer must not change if a viewpoint turns so far to either side."""
 
     def holds(self, program: Program, values: Sequence[Any], situation: Situation) -> bool:
         signatures = check(program, situation.language)
-        if self.next_to:
-            others = (evolve(situation, near=situation.near + s * self.next_to) for s in (-1, 1))
+        if self.next_to or self.degrees:
+            others = (
+                evolve(situation, near=situation.near + way * self.next_to, skew=way * self.degrees)
+                for way in (-1, 1)
+            )
             try:
                 answers = [values_in(each, program.instructions, signatures) for each in others]
             except ReferentError:
@@ -53,12 +59,10 @@ class Margin:
             "size",
         )[:2]
 
-        def amount(item: Any) -> Any:
-            return (
-                gap(item.footprint, by.footprint)
-                if isinstance(by, Item)
-                else situation.read(item, by)
-            )
+        def amount(thing: Any) -> Any:
+            if isinstance(by, str):
+                return situation.read(thing, by)
+            return gap(thing.footprint, footprint_of(situation, by))
 
         return all(
             self._apart(amount(best), amount(each)) for each in items if each not in (best, by)
@@ -77,13 +81,18 @@ class _Written(Entry):
     ratio: float = 1.0
     difference: float = 0.0
     next_to: float | None = None
+    degrees: float | None = None
 
 
 def read_margin(entry: object, top: Where, program: Program, kinds: Sequence[Type]) -> Margin:
     written = structure(entry, _Written, top.inside("a margin"))
     where, ratio, difference = written.where, written.ratio, written.difference
-    if [written.between, written.winner, written.next_to].count(None) != 2:
-        raise where.error('give it one of "between", "winner" and "next_to".')
+    if [written.between, written.winner, written.next_to, written.degrees].count(None) != 3:
+        raise where.error('give it one of "between", "winner", "next_to" and "degrees".')
+    if written.degrees is not None:
+        if not 0 < written.degrees <= 45:
+            raise where.wrong("degrees", "over 0, and at most 45")
+        return Margin(degrees=written.degrees)
     if written.next_to is not None:
         if not 0 < written.next_to <= 0.2:
             raise where.wrong("next_to", "over 0, and at most 0.2")

@@ -17,12 +17,18 @@ from mteqa.dsl.checker import check
 from mteqa.dsl.language import Language
 from mteqa.dsl.lexicon import canonical
 from mteqa.dsl.program import Instruction, Name, Program, Ref
-from mteqa.dsl.types import BOOL, CATEGORIES, COLOR, POSITION, NOT_ANSWERS, Type
+from mteqa.dsl.types import BOOL, CATEGORIES, COLOR, NOT_ANSWERS, Type
 from mteqa.errors import FileError, InputError, ParseError
 from mteqa.evaluation.sampling import identity_of
 from mteqa.executor.semantics.attributes import alike, same_answer
 from mteqa.executor.semantics.ops.navigation import the_room
-from mteqa.executor.semantics.reference import Situation, answer_of, needs_spawn, reference_values
+from mteqa.executor.semantics.reference import (
+    Situation,
+    answer_of,
+    needs_pose,
+    needs_spawn,
+    reference_values,
+)
 from mteqa.executor.values import as_answer
 from mteqa.files.values import as_number
 from mteqa.grammars.english.question_types import question_type
@@ -117,6 +123,7 @@ def read_own_questions(
                 q.split,
                 q.room,
                 shelf.get(q.house, (0, 0))[1],
+                *(q.pose or ()),
             )
         )
         for q in questions
@@ -173,9 +180,10 @@ def _question(
     except ParseError:
         if not parser or row.program or row.answer is None:
             raise
-        room = _start(row, house, language, True)[1]
+        room, pose = _start(row, house, language, True)[1], _written_pose(row)
         answer, label = row.answer if row.choices else _untyped(row.answer), row.type or "other"
-        return Question(name, row.question, "", row.house, answer, label, split, (), room), None
+        question = Question(name, row.question, "", row.house, answer, label, split, (), room)
+        return evolve(question, pose=pose), None
     kind = check(program, language)[program.result].result
     if kind in NOT_ANSWERS:
         raise InputError(f"its answer is a {kind}, which cannot be marked right or wrong.")
@@ -191,9 +199,9 @@ def _question(
         raise InputError("it has no answer in this house: its last line is skipped.")
     answer = tuple(answer) if isinstance(answer, list) else answer
     label = row.type or question_type(program) or "other"
-    return Question(
-        name, row.question, str(program), row.house, answer, label, split, (), room
-    ), reference
+    question = Question(name, row.question, str(program), row.house, answer, label, split, (), room)
+    is_posed = needs_pose(program, language) or _written_pose(row) is not None
+    return evolve(question, pose=spawn if is_posed else None), reference
 
 
 def _start(
@@ -202,6 +210,10 @@ def _start(
     """A pose in the row's starting room, and that room. Unless it is named, it is drawn."""
     if isinstance(house, InputError) or not (matters or row.start):
         return Pose(0, 0), None
+    if pose := _written_pose(row):
+        if (room := house.room_at(pose.x, pose.z)) is None:
+            raise InputError(f"its start, {row.start}, is in no room.")
+        return pose, room.id
     named = the_room(Situation(house, Pose(0, 0), language), row.start).id if row.start else None
     rng = Random(row.program or row.question)
     spawn = spawn_in(
@@ -209,6 +221,13 @@ def _start(
     )
     room = house.room_at(spawn.x, spawn.z)
     return spawn, None if room is None else room.id
+
+
+def _written_pose(row: Row) -> Pose | None:
+    """A start may be "x z yaw" in place of a room."""
+    numbers = [as_number(each) for each in re.split(r"[,;\s]+", (row.start or "").strip("()[] "))]
+    x, z, yaw = numbers if len(numbers) == 3 else (None, None, None)
+    return None if x is None or z is None or yaw is None else Pose(x, z).turned(yaw)
 
 
 def _require_agreement(text: str, reference: Any, situation: Situation) -> None:

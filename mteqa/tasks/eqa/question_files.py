@@ -57,7 +57,7 @@ class Row:
     type: str | None = None
     split: str | None = None
     start: str | None = None
-    """The room in which the body starts."""
+    """The room in which the body starts, or its "x z yaw"."""
     choices: tuple[str, ...] = ()
 
 
@@ -225,6 +225,8 @@ def _from_json(line: int, entry: object) -> Row | BadRow:
         del values["program"]
     if isinstance(listed := values.get("answer"), list) and all(type(e) is str for e in listed):
         values["answer"] = ", ".join(listed) or "nothing"
+    if isinstance(values.get("start"), list):
+        values["start"] = " ".join(map(str, values["start"]))
     if isinstance(values.get("choices"), list):
         values["choices"] = repr([str(as_answer(each)) for each in values["choices"]])
     cells = {}
@@ -256,7 +258,9 @@ def _row(line: int, cells: dict[str, str]) -> Row | BadRow:
     if listed and not choices:
         return BadRow(line, 'its choices should be two or more, as in "red | blue"')
     if choices:
-        return _with_choices(Row(line, question, program, house, answer, kind, split, start, choices))
+        return _with_choices(
+            Row(line, question, program, house, answer, kind, split, start, choices)
+        )
     meaning = _YES_NO.get(answer.lower().rstrip(".!"), answer) if answer else None
     return Row(line, question, program, house, meaning, kind, split, start)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 from random import Random
@@ -32,7 +31,6 @@ from mteqa.executor.semantics.reference import answer_of, reference_values
 from mteqa.executor.trace import Trace
 from mteqa.executor.values import shown
 from mteqa.files.paths import user_path
-from mteqa.grammars.english.parser import parse_question
 from mteqa.grammars.program.parser import parse_program
 from mteqa.modules.builtin import ORACLE
 from mteqa.tasks.eqa.agents import BlindAgent, load_agent, walks
@@ -171,6 +169,8 @@ class QuestionAnswering(Task):
     def _spawn(
         self, question: Question, gold: Program, house: House, world: World, key: str
     ) -> Pose:
+        if question.pose is not None:
+            return question.pose
         planner = world.spawner(house)
         if not gold.instructions or question.room is not None:
             return spawn_in(question.room, house, planner, Random(key))

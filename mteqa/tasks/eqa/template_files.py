@@ -14,7 +14,7 @@ from mteqa.dsl.checker import check
 from mteqa.dsl.language import Language
 from mteqa.dsl.lexicon import plural
 from mteqa.dsl.program import Program, quoted
-from mteqa.dsl.types import BOOL, POSITION, NOT_ANSWERS, Type
+from mteqa.dsl.types import BOOL, NOT_ANSWERS, Type
 from mteqa.errors import FileError, InputError, SourceError, did_you_mean
 from mteqa.executor.values import as_answer
 from mteqa.files.schema import Entry, Where
@@ -86,8 +86,11 @@ class ProgramTemplate:
     def _code(self, text: str, filling: Filling) -> str:
         def code(found: re.Match[str]) -> str:
             value = dict(filling)[found[1]]
-            return value if self.holes[found[1]].kind in ("color", "choice") else quoted(value)
+            is_bare = self.holes[found[1]].kind in ("color", "choice") and found[1] not in in_quotes
+            return value if is_bare else quoted(value)
 
+        # A choice is a bare word of the program, unless it stands for the name of a room.
+        in_quotes = re.findall(r'(?:find_rooms|nav_room)\(\s*"\{(\w+)\}"', text)
         return _HOLE.sub(code, re.sub(r'"(\{\w+\})"', r"\1", text))
 
 

@@ -156,7 +156,9 @@ def _axes(written: Any, where: Where, key: str) -> Matrix:
     flat = [number for row in rows for number in (row if isinstance(row, list) else [row])]
     if len(flat) == 9 and all(type(number) in (int, float) for number in flat):
         a, b, c = ((flat[at], flat[at + 1], flat[at + 2]) for at in (0, 3, 6))
-        products = [sum(p * q for p, q in zip(*pair, strict=True)) for pair in ((a, b), (b, c), (a, c))]
+        products = [
+            sum(p * q for p, q in zip(*pair, strict=True)) for pair in ((a, b), (b, c), (a, c))
+        ]
         errors = [*products, *(math.hypot(*axis) - 1 for axis in (a, b, c))]
         if all(abs(error) < 0.02 for error in errors):
             return a, b, c

@@ -30,7 +30,8 @@ _SINKS_IN, _HOVERS = 0.2, 0.12
 def house_of(scene: Scene, name: str) -> House:
     if not scene.boxes:
         raise HouseError(f"{name} has no objects, so nothing says where its room is.")
-    every = [_item(box, scene.up) for box in scene.boxes]
+    # VSI-Bench lists some boxes twice.
+    every = [_item(box, scene.up) for box in dict.fromkeys(scene.boxes)]
     floors = [item.center[1] for item in every if singular(item.category) == "floor"]
     level = min(floors) if floors else min(item.bottom for item in every)
     every = [evolve(e, center=(e.center[0], e.center[1] - level, e.center[2])) for e in every]

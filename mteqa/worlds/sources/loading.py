@@ -33,7 +33,10 @@ MAX_SEEDS = 1_000_000
 _FORMATS = {".yaml": "yaml", ".yml": "yaml", ".json": "json", ".jsonl": "lines", ".ndjson": "lines"}
 _SEEDS = re.compile(r"seed\s*:\s*([0-9]{1,18})(?:\s*\.\.\s*([0-9]{1,18}))?", re.IGNORECASE)
 _SCENE = re.compile(r"habitat\s*:", re.IGNORECASE)
-_NAMING = "A house is named seed:7, house.yaml, house.json, houses.jsonl.gz#12, " "boxes.json#SCENE or habitat:SCENE."
+_NAMING = (
+    "A house is named seed:7, house.yaml, house.json, houses.jsonl.gz#12, "
+    "boxes.json#SCENE or habitat:SCENE."
+)
 
 
 class Lookup(NamedTuple):

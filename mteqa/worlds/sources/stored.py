@@ -31,7 +31,9 @@ _WRITER.register_unstructure_hook(int, int)
 _WRITER.register_unstructure_hook(bool, bool)
 for _class, _fields in _SINCE_VERSION_2.items():
     _optional: dict[str, Any] = dict.fromkeys(_fields, override(omit_if_default=True))
-    _WRITER.register_unstructure_hook(_class, make_dict_unstructure_fn(_class, _WRITER, **_optional))
+    _WRITER.register_unstructure_hook(
+        _class, make_dict_unstructure_fn(_class, _WRITER, **_optional)
+    )
 _FINGERPRINTS = WeakKeyDictionary[House, str]()
 
 

@@ -40,7 +40,9 @@ def _shared(values: list[Any]) -> Any:
     return values[0]
 
 
-def _aggregate(name: str, combine: Callable[[list[Any]], Any], of_numbers: bool, meaning: str) -> Op:
+def _aggregate(
+    name: str, combine: Callable[[list[Any]], Any], of_numbers: bool, meaning: str
+) -> Op:
     def reference(situation: Situation, things: tuple[Any, ...], attribute: str) -> Any:
         if not things and combine is not _total:
             raise ReferentError(f"{name} needs a member, and its set is empty.")

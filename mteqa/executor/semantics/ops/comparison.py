@@ -7,7 +7,7 @@ from typing import Any
 
 from mteqa.dsl.authoring import op
 from mteqa.dsl.language import Language, Op
-from mteqa.dsl.types import BOOL, POSITION, NOT_ANSWERS, Choice, Signature
+from mteqa.dsl.types import BOOL, NOT_ANSWERS, POSITION, Choice, Signature
 from mteqa.executor.semantics.attributes import TIE, alike, gap
 from mteqa.executor.semantics.reference import Situation
 

@@ -19,7 +19,7 @@ from mteqa.dsl.types import (
     Type,
 )
 from mteqa.executor.semantics.attributes import RELATIONS, TIE, alike, gap, related, share_a_room
-from mteqa.executor.semantics.directions import HOUR_REACH, REACH, SECTORS, in_sector, is_between
+from mteqa.executor.semantics.directions import HOUR_REACH, SECTORS, in_sector, is_between
 from mteqa.executor.semantics.ops.comparison import ORDER
 from mteqa.executor.semantics.reference import Situation
 from mteqa.worlds.house.annotations import Item, Room
@@ -55,7 +55,9 @@ def criteria_for(members: Type, language: Language) -> Iterator[Params]:
 def is_basic(signature: Signature) -> bool:
     """Whether it is only about objects, their attributes and the five RELATIONS. Our oracles and
     `mapper` have a module of their own for each of those, and one general module for the rest."""
-    return {ROOMS, VIEWPOINT}.isdisjoint(signature.params) and signature.params[1:] not in PLACEMENTS
+    return {ROOMS, VIEWPOINT}.isdisjoint(signature.params) and signature.params[
+        1:
+    ] not in PLACEMENTS
 
 
 def passes(situation: Situation, thing: Item | Room, *test: Any) -> bool:
@@ -65,11 +67,11 @@ def passes(situation: Situation, thing: Item | Room, *test: Any) -> bool:
         return any(thing.id in item.rooms for item in _each(test[1]))
     match test:
         case ("between", a, b):
-            return is_between(thing, a, b)
+            return is_between(thing, a, b, situation.reach)
         case ("oclock", hour, view):
             return in_sector(situation.pose_of(view), thing, -30 * hour, HOUR_REACH)
         case ("near", (float() | int(), _, _) as view):
-            return gap(thing.footprint, (situation.pose_of(view)[:2],)) <= REACH + TIE
+            return gap(thing.footprint, (situation.pose_of(view)[:2],)) <= situation.reach + TIE
         case (sector, view) if sector in SECTORS:
             return in_sector(situation.pose_of(view), thing, *SECTORS[sector])
     return any(_is_related(situation, thing, test[0], other) for other in _each(test[1]))
@@ -106,4 +108,4 @@ def _is_related(situation: Situation, item: Item, relation: str, other: Item | R
     is_held = other.id == item.parent or item.id in (other.id, other.parent)
     if is_held or not share_a_room(item, other):
         return False
-    return gap(item.footprint, other.footprint) <= REACH + TIE
+    return gap(item.footprint, other.footprint) <= situation.reach + TIE

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
 
 from attrs import evolve
 
 from mteqa.dsl.authoring import op
-from mteqa.dsl.kinds import possible_members, referents
+from mteqa.dsl.kinds import possible_members
 from mteqa.dsl.language import SEARCH, Op
 from mteqa.dsl.lexicon import canonical, matches
 from mteqa.dsl.nouns import WHY_NOT_AN_OBJECT, word_class
@@ -97,7 +96,9 @@ def room_of(situation: Situation, item: Item) -> Room:
     """Go into the room that an object is in."""
     rooms = [situation.house.rooms[each] for each in item.rooms]
     if len(rooms) > 1:
-        raise ReferentError(f"The {item.category} joins the {rooms[0].type} and the {rooms[1].type}.")
+        raise ReferentError(
+            f"The {item.category} joins the {rooms[0].type} and the {rooms[1].type}."
+        )
     return rooms[0]
 
 

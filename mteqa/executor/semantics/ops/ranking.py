@@ -35,7 +35,9 @@ def _best(situation: Situation, name: str, scores: dict[Thing, float]) -> Thing:
         listed = ", ".join(described(thing, situation.house) for thing in best[:8])
         fits = "fit" if name == "unique" else "tie"
         noun = "room" if isinstance(best[0], Room) else "object"
-        raise ReferentError(f"{name} needs one {noun}, and in {where} {len(best)} {fits}: {listed}.")
+        raise ReferentError(
+            f"{name} needs one {noun}, and in {where} {len(best)} {fits}: {listed}."
+        )
     return best[0]
 
 
@@ -63,7 +65,10 @@ def _by_distance(name: str, sign: int, meaning: str) -> Op:
         others = (each for each in items if each != anchor)
         return _best(situation, name, {each: sign * gap(each.footprint, start) for each in others})
 
-    signatures = signature("(Objects, Object) -> Object"), signature("(Objects, Viewpoint) -> Object")
+    signatures = (
+        signature("(Objects, Object) -> Object"),
+        signature("(Objects, Viewpoint) -> Object"),
+    )
     return Op(name, signatures, reference, meaning=meaning)
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from attrs import evolve
 
 from mteqa.dsl.forms import SPEAKER
+from mteqa.dsl.lexicon import canonical
+from mteqa.dsl.vocabulary import ANYTHING
 from mteqa.errors import ParseError, Span
 from mteqa.grammars.english.building.parts import Parts
 from mteqa.grammars.english.logical_form import Link, Mention, Noun
@@ -21,10 +23,12 @@ _RELATIONS = {
 
 
 def noun(parts: Parts) -> Noun:
-    if parts.words[0].kind == "me":
-        return Noun(SPEAKER, parts.words[0].span, article="the")
+    if parts.has("me", "position"):
+        return Noun(SPEAKER, parts.words[-1].span, article="the")
     name = [e for e in parts.words if e.kind not in (*_ARTICLES, *_ADJECTIVES, "of", "away")]
     adjectives = [word.kind for word in parts.words if word.kind in _ADJECTIVES]
+    if "first" in (word.text for word in parts.words) and canonical(name[0].text) not in ANYTHING:
+        raise parts.refusal('It is not clear which is "first". Say "nearest".', "RANKING")
     if len(set(adjectives)) < len(adjectives) or {"SUPERLATIVE", "RANKING"} <= set(adjectives):
         raise parts.refusal("A thing has one color, and is picked out in one way.", adjectives[-1])
     is_quoted = name[0].kind == QUOTED
@@ -45,6 +49,13 @@ def ranked_noun(parts: Parts) -> Noun:
 
 
 def thing(parts: Parts) -> Mention:
+    """ "The first thing that I run into" is straight ahead, unless another way is given."""
+    links = [each for each in parts.links if each.relation != "met"]
+    if len(links) < len(parts.links):
+        if parts[0].ranking != "nearest":
+            raise ParseError('Say "the first thing that I run into".', span=parts[0].span)
+        ahead = Link("facing", Noun(SPEAKER, parts[0].span))
+        return Mention(parts[0], tuple(links or [ahead]))
     if parts[0].text == SPEAKER and parts.links:
         raise ParseError("The speaker needs no describing.", span=parts[0].span)
     return Mention(parts[0], parts.links)
@@ -104,6 +115,16 @@ def in_reach(parts: Parts) -> Link:
 def my_use(parts: Parts) -> Link:
     """What the speaker sits on or uses is the nearest of its kind."""
     return Link("facing" if parts.has("facing", "looking") else "nearest", parts.speaker)
+
+
+def hung_from(parts: Parts) -> Link:
+    if parts.meaning("POSTURE") not in ("hanging", "hung"):
+        raise parts.refusal("Only what hangs is from something.", "from")
+    return Link("on", parts[-1])
+
+
+def met(parts: Parts) -> Link:
+    return Link("met", parts.speaker)
 
 
 def having(parts: Parts) -> Link:

@@ -92,6 +92,8 @@ def what_attribute(parts: Parts) -> Form:
 
 def contents(parts: Parts) -> Form:
     anything = Noun("object", parts.words[0].span, quoted=True)
+    if parts.mentions:
+        return Identity(held(Mention(anything), parts.mentions[0], parts), lists=True)
     links = parts.links or (Link("facing", parts.speaker),)
     return Identity(Mention(anything, links), lists=True)
 
@@ -147,7 +149,7 @@ def which_of(parts: Parts) -> Form:
 
 
 def location(parts: Parts) -> Form:
-    return Location(parts.mentions[0], room_only=parts.has("room"))
+    return Location(parts.first(Mention) or UNSAID, room_only=parts.has("room"))
 
 
 def deed(parts: Parts) -> Goal:

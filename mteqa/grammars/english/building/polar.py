@@ -61,7 +61,10 @@ def compare_size(parts: Parts) -> Form:
     [(attribute, order)], named = parts.all(Comparative), parts.meaning("ATTRIBUTE")
     if named == "color" or (attribute and named and attribute != named):
         raise parts.refusal("That is not what this comparison compares.", "ATTRIBUTE")
-    first, second = *(Attribute(e, attribute or named or "size") for e in parts.placed), *parts.forms
+    first, second = (
+        *(Attribute(e, attribute or named or "size") for e in parts.placed),
+        *parts.forms,
+    )
     return Comparison(first, second, order)
 
 
@@ -139,6 +142,9 @@ def compare_counts(parts: Parts) -> Form:
 
 
 def count_is(parts: Parts) -> Form:
+    if parts.has("or"):
+        numbers = tuple(word.text for word in parts.words if word.kind == "NUMBER")
+        return OneOf(Count(parts.mentions[0]), numbers)
     return _quantified(parts.mentions[0], parts)
 
 

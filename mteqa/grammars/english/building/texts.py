@@ -15,6 +15,7 @@ from mteqa.grammars.english.logical_form import (
     Form,
     Joined,
     Link,
+    Location,
     Mention,
     OneOf,
     Question,
@@ -107,7 +108,7 @@ def text(parts: Parts) -> Question:
 def _completed(form: Form, parts: Parts) -> Form:
     """Takes what the question leaves unsaid from the sentence before it."""
     named = [each.things for each in parts.all(Topic)] + [each.place for each in parts.all(Goal)]
-    wanted = [each for each in mentions_in(form) if each is UNSAID]
+    wanted = [each for each in mentions_in(form) if each == UNSAID]
     if len(named) != len(wanted):
         why = "It is not clear what the first sentence has to do with the question."
         span = named[0].noun.span if named else None
@@ -118,6 +119,8 @@ def _completed(form: Form, parts: Parts) -> Form:
         return evolve(form, value=_completed(form.value, parts))
     if isinstance(form, Count) and parts.all(Topic):
         return Count(named[0])
+    if isinstance(form, Location):
+        return evolve(form, of=named[0])
     if isinstance(form, Direction) and parts.all(Goal):
         return evolve(form, of=named[0], is_any=named[0].noun.article != "the")
     raise ParseError("Say which thing is meant.")

@@ -14,7 +14,8 @@ _FEWEST = 3
 
 
 def blind_guesses(entries: Sequence[Entry]) -> dict[str, str | None]:
-    """By id. It never sees an answer from the scene that it is asked about."""
+    """By id. It sees no answer from the scene that it is asked about, unless answers are letters:
+    those are balanced over the file, so leaving a scene out would put it below chance."""
     by_cue: dict[tuple[int, str], list[Entry]] = defaultdict(list)
     for entry in entries:
         for cue in _cues(entry):
@@ -22,7 +23,10 @@ def blind_guesses(entries: Sequence[Entry]) -> dict[str, str | None]:
     guesses: dict[tuple[object, ...], str | None] = {}
     for entry in entries:
         if (key := (entry.scene, *entry.cues)) not in guesses:
-            known = [[e.truth for e in by_cue[cue] if e.scene != entry.scene] for cue in _cues(entry)]
+            known = [
+                [each.truth for each in by_cue[cue] if each.choices or each.scene != entry.scene]
+                for cue in _cues(entry)
+            ]
             guesses[key] = _usual(next((e for e in known if len(e) >= _FEWEST), known[-1]))
     return {entry.id: guesses[entry.scene, *entry.cues] for entry in entries}
 

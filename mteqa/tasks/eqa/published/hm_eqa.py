@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -45,7 +46,7 @@ class HmEqa(Format):
                 text=lettered(cells["question"], choices),
                 truth=cells["answer"].upper(),
                 choices=choices,
-                cues=(repr(choices), ""),
+                cues=("",),
                 source=cells,
             )
             entries.append(entry)
@@ -55,8 +56,10 @@ class HmEqa(Format):
         """A floor of a Habitat scene, unless --houses has a house under the scene's name."""
         scene, _, floor = entry.scene.partition("#")
         if not houses:
-            return f"habitat:{entry.scene}"
+            return f"habitat:{re.sub(r'^[0-9]+-', '', entry.scene)}"
         return houses.get(f"{scene}_{floor}") or houses.get(scene)
 
     def write(self, results: Sequence[Result], entries: Mapping[str, Entry], path: Path) -> None:
-        write_rows(path, [entries[e["id"]].source | {"prediction": e["prediction"]} for e in results])
+        write_rows(
+            path, [entries[e["id"]].source | {"prediction": e["prediction"]} for e in results]
+        )

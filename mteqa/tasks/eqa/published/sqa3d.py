@@ -53,7 +53,9 @@ class Sqa3d(Format):
         (x, y), heading = entry.source
         turn, middle = _frame(house_name)
         sin, cos = math.sin(turn), math.cos(turn)
-        place = to_house_frame((x * cos - y * sin + middle[0], x * sin + y * cos + middle[1], 0), "z")
+        place = to_house_frame(
+            (x * cos - y * sin + middle[0], x * sin + y * cos + middle[1], 0), "z"
+        )
         # A heading of 0 is along +x, where a yaw is 270.
         return Pose(place[0], place[2]).turned(math.degrees(heading + turn) - 90)
 

@@ -82,7 +82,9 @@ def tables(summary: Summary) -> list[Table]:
         "Blind is the usual answer to the same words in the other scenes.",
     ]
     if summary["privileged"]:
-        notes.append("This agent reads annotations, so its score is not comparable with one that sees.")
+        notes.append(
+            "This agent reads annotations, so its score is not comparable with one that sees."
+        )
     found = [Table("Answers", rows, "<>><>>>>", notes)]
     if reasons := list(summary["reasons"].items()):
         listed = [(str(count), reason) for reason, count in reasons[:_MOST_REASONS]]

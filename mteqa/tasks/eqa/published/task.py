@@ -68,20 +68,27 @@ class Published(Task):
     @cached_property
     def _house_names(self) -> dict[str, str | None]:
         """By scene."""
-        folder, usual = self.data if self.data.is_dir() else self.data.parent, self.benchmark.usual_houses
+        folder, usual = (
+            self.data if self.data.is_dir() else self.data.parent,
+            self.benchmark.usual_houses,
+        )
         where = user_path(self.houses) if self.houses else folder / usual if usual else None
         if where and not (self.houses or where.exists()):
             raise FileError(f"{self.benchmark.name} needs its scenes. Name them with --houses.")
         known = houses_by_id(where) if where else {}
         names = {e.scene: self.benchmark.house_name(e, known) for e in self._entries.values()}
         if not any(names.values()):
-            raise HouseError(f"{where} has none of the scenes of {self.data}, such as {min(names)}.")
+            raise HouseError(
+                f"{where} has none of the scenes of {self.data}, such as {min(names)}."
+            )
         return names
 
     @property
     def settings(self) -> dict[str, Any]:
         questions = (repr((e.id, e.scene, e.text, e.truth)) for e in self._entries.values())
-        files = {Path(name.rpartition("#")[0] or name) for name in self._house_names.values() if name}
+        files = {
+            Path(name.rpartition("#")[0] or name) for name in self._house_names.values() if name
+        }
         return {"dataset": identity_of(questions), "houses": digest_of(sorted(files))}
 
     def load_agent(self, spec: object, use: Use = ()) -> Agent:
