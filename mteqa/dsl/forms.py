@@ -16,7 +16,8 @@ SPEAKER = "me"
 HOLDING = ("contained_by", "held_by")
 """The relations of "contains" and "has", which mean "on" or "in" according to what holds."""
 DIRECTIONS = (
-    "left", "right", "front", "back", "front_left", "front_right", "back_left", "back_right", "oclock",
+    "left", "right", "front", "back", "oclock",
+    "front_left", "front_right", "back_left", "back_right",
 )  # fmt: skip
 RANKINGS = ("nearest", "farthest")
 SUPERLATIVES = {

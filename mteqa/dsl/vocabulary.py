@@ -54,7 +54,8 @@ OBJECTS = _table("""
     aluminum foil = aluminium foil, tin foil, foil; paper towel roll = paper towel, kitchen roll
     apple; banana; orange; bread = loaf of bread, loaf; egg; lettuce = head of lettuce; potato
     tomato; mushroom; sweet potato
-    bathroom vanity = vanity; toilet; toilet paper = toilet roll, toilet paper roll; toilet brush; toilet seat; plunger
+    bathroom vanity = vanity; toilet; toilet paper = toilet roll, toilet paper roll
+    toilet brush; toilet seat; plunger
     toilet paper hanger = toilet paper holder; bathtub = tub, bath; hot tub; shower; shower head
     shower curtain; towel = bath towel; hand towel; towel holder = towel rack, towel rail
     hand towel holder; soap bar = bar of soap; soap bottle = soap dispenser; spray bottle
@@ -75,7 +76,8 @@ OBJECTS = _table("""
     radiator; fan; ceiling fan; pedestal fan; air conditioner; water heater; smoke detector
     house plant = potted plant, pot plant, indoor plant; plant; vase; statue = sculpture, figurine
     painting; picture; picture frame = photo frame; poster; room decor; table top decor
-    rug = carpet; doormat; curtain = drape; blinds = blind; window; door; front door; doorway; doorframe
+    rug = carpet; doormat; curtain = drape; blinds = blind
+    window; door; front door; doorway; doorframe
     clock; alarm clock; wall clock; grandfather clock; watch = wristwatch; stairs = staircase, stair
     book; newspaper; pen; pencil; credit card; key chain = key ring; whiteboard; blackboard
     teddy bear = teddy; toy; chessboard; piano; grand piano; guitar; fish tank = aquarium

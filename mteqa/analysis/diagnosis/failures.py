@@ -27,7 +27,7 @@ from mteqa.worlds.simulator import HIT, Sensors, Simulator
 from mteqa.worlds.world import World
 
 _RATIO, _METRES, _DEGREES = 1.5, 0.5, 20
-"""A size, a position or a heading that is off by less is a failure only if it turns a comparison."""
+"""A size, position or heading that is off by less is a failure only if it turns a comparison."""
 _NEAR = 3
 """Actions from a room, within which a SELECT outside it is early rather than lost."""
 _MIDDLE, _PROMINENT = slice(8, 24), 0.1

@@ -40,7 +40,7 @@ SCHEMES = {
 """Ways to give a direction one name: that of the nearest of some bearings."""
 
 UNDERFOOT = 0.25
-"""Metres. What has its centre so near to a viewpoint is stood by or sat on, and lies in no sector."""
+"""Metres. What has its centre so near to a viewpoint is stood by or sat on: it is in no sector."""
 REACH = 0.75
 """Metres between footprints, within which a thing is near to another, or to a viewpoint."""
 _SAME_ANGLE = 1e-5

@@ -18,7 +18,7 @@ from mteqa.errors import InputError, ParseError, Span
 from mteqa.grammars.english import tokens
 from mteqa.grammars.english.lexicon import CLASSES, SYNONYMS
 from mteqa.grammars.english.tokens import NAME, ONE_WORD, Word
-from mteqa.grammars.english.words import objection, spelled
+from mteqa.grammars.english.words import as_numeral, objection, spelled
 
 USERS_RULE = "users_"
 """Begins the name of each rule of an added form, so that it cannot clash with a built-in one."""
@@ -42,7 +42,7 @@ class Grammar:
         return tokens.classified(words, self.keywords, self.users_words)
 
     def parse(self, words: Sequence[Word]) -> Tree[Token]:
-        """Each token's `start_pos` is its word's index. A ParseError has only a message and a span."""
+        """Each token's `start_pos` is its word's index. A ParseError does not hold the text."""
         try:
             return _parsed(self.parser, tuple(map(self._terminal, words)))
         except UnexpectedEOF as error:
@@ -91,7 +91,7 @@ class _GivenTokens(Lexer):
     def __init__(self, _: object) -> None: ...
 
     def lex(self, given: Any, *_: Any) -> Iterator[Token]:
-        return iter(given)
+        yield from given
 
 
 @lru_cache(maxsize=16)
@@ -150,7 +150,7 @@ def _sharing(shared: str, users_words: set[str]) -> str:
         plain = SYNONYMS.get(word, word)
         roles = [kind for kind, listed in CLASSES.items() if plain in listed]
         roles += [f'"{plain}"'] if plain != word else []
-        roles += [tokens.NUMBER] if tokens.as_numeral(word) is not None else []
+        roles += [tokens.NUMBER] if as_numeral(word) is not None else []
         for role in roles:
             shared = re.sub(rf"(?<!\w){role}(?!\w)", f'({role} | "{word}")', shared)
     if names := [f'"{word}"' for word in sorted(users_words) if _can_name(word)]:

@@ -6,7 +6,7 @@ from mteqa.grammars.english.logical_form import Question, mentions_in
 
 
 def bracketed(reading: Question, text: str) -> str:
-    """The question, with each thing that it is about in brackets: "Is the [mug on the table] red"."""
+    """The question, with each thing that it is about in brackets: Is the [mug on the bed] red?"""
     spans = set()
     for mention in mentions_in((reading.stance, reading.form)):
         nouns = [mention.noun, *(link.second or link.noun for link in mention.links)]

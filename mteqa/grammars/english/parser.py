@@ -1,6 +1,6 @@
 """An English question to a Program, or a refusal with the nearest question that works.
 
-There are five stages: splitting.py, grammar.py, building/, lowering.py, and the last here, which
+There are five stages: splitting.py, grammar.py, building/, lowering/, and the last here, which
 accepts a question only if all of its well-typed readings give the same program.
 """
 

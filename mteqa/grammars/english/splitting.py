@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from itertools import pairwise
 from string import ascii_uppercase
 
 from attrs import evolve, frozen
@@ -75,7 +76,7 @@ def parts_of(text: str) -> Parts:
     text = _EITHER_NUMBER.sub(lambda found: plural(found[1].lower()), " ".join(text.split()))
     if quoted := _WHOLLY_QUOTED.fullmatch(text):
         text = quoted[2].strip()
-    parts, kept = Parts("", choices, bool(marker)), []
+    parts, kept = Parts("", choices, bool(marker)), list[str]()
     for sentence in _SENTENCE_END.split(text):
         opening, comma, rest = sentence.partition(", ")
         if changed := _instructed(parts, sentence):
@@ -105,7 +106,7 @@ def _without_choices(text: str) -> tuple[str, tuple[str, ...]]:
             marks.append(mark)
         if len(marks) > 1:
             last, *after = _AFTER_CHOICES.split(text[marks[-1].end() :], maxsplit=1)
-            listed = [text[a.end() : b.start()] for a, b in zip(marks, marks[1:], strict=False)]
+            listed = [text[a.end() : b.start()] for a, b in pairwise(marks)]
             question = _HEADING.sub("", text[: marks[0].start()]).rstrip()
             question += "" if question.endswith((".", "?", "!")) else "?"
             choices = tuple(" ".join(each.split()).rstrip(",;.") for each in (*listed, last))

@@ -1,4 +1,4 @@
-"""The question to offer in place of one that is refused: a small repair, or an example in the user's nouns."""
+"""What to offer for a refused question: a small repair, or an example in the user's nouns."""
 
 from __future__ import annotations
 

@@ -52,7 +52,7 @@ def split(text: str) -> list[Word]:
 def classified(
     words: Sequence[Word], keywords: Collection[str], users_words: Collection[str]
 ) -> list[Word]:
-    """`keywords` are those that the built-in rules quote, and `users_words` those of added forms."""
+    """`keywords` are quoted by the built-in rules, and `users_words` by added forms."""
     words, found = list(_rephrased(words, users_words)), list[Word]()
     while len(found) < len(words):
         at = len(found)

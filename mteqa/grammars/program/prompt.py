@@ -29,7 +29,8 @@ slashes, write one of them bare. A Color may be written bare: {", ".join(COLOR_W
 Lengths are metres. A variable is assigned once. A statement with "when" runs only if that is yes.
 The body walks in the order of the program, so query each object straight after finding it.
 nav_room and nav_object are for "the" one thing of that name. For "a", "any" or "how many", use
-find_all. The answer is yes or no, a number, a color, a category, a direction or a list of categories.
+find_all. The answer is yes or no, a number, a color, a category, a direction or a list of
+categories.
 """
 
 

@@ -28,8 +28,7 @@ def _chances(own: Map, phrase: str) -> Floats:
     """For each room of the map, that it is one of those sought."""
     areas = own.survey.layout.measures[:, 0]
     of_type = 1.0 if canonical(phrase) == ANY_ROOM else type_chances(own, phrase)[:-1]
-    chances: Floats = of_type * (areas > _SMALLEST)
-    return chances
+    return np.where(areas > _SMALLEST, of_type, 0.0)
 
 
 def _left(own: Map, phrase: str, found: Sequence[Selection]) -> Floats:

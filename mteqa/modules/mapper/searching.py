@@ -150,7 +150,7 @@ def _closer_look(call: Call, chances: Floats, decision: Decision) -> Decision | 
 
 
 def _blind_to(call: Call) -> Unknown | None:
-    """A perceiver that takes doors and windows for wall would otherwise be sure that there are none."""
+    """A perceiver that takes doors and windows for wall would be sure that there are none."""
     if is_fixture_name(call.phrase) and not len(call.memory.categories.columns(call.phrase)):
         return Unknown(f"its perceiver does not tell a {canonical(call.phrase)} from the wall")
     return None

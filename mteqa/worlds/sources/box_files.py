@@ -120,7 +120,7 @@ _DETECTORS_KEYS = frozenset({"id", "score", "confidence", "instance_id", "name",
 
 
 def _without_extras(entry: object) -> object:
-    """Without what a detector usually adds. Any other key is refused, since it may be a rotation."""
+    """Without what a detector usually adds. Any other key is refused: it may be a rotation."""
     if not isinstance(entry, dict):
         return entry
     return {key: value for key, value in entry.items() if key not in _DETECTORS_KEYS}

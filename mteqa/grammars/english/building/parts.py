@@ -57,5 +57,5 @@ class Parts(tuple[Any, ...]):
         """An error to raise, with its caret under the word of a class, or else the first word."""
         word = next((each for each in self.words if each.kind == kind), None)
         word = word or next(iter(self.words), None)
-        nouns = (each.noun for each in (*self.mentions, *self.links))
+        nouns = iter([each.noun for each in self.mentions] + [each.noun for each in self.links])
         return ParseError(message, span=getattr(word or next(nouns, None), "span", None))

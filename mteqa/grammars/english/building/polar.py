@@ -61,10 +61,8 @@ def compare_size(parts: Parts) -> Form:
     [(attribute, order)], named = parts.all(Comparative), parts.meaning("ATTRIBUTE")
     if named == "color" or (attribute and named and attribute != named):
         raise parts.refusal("That is not what this comparison compares.", "ATTRIBUTE")
-    first, second = (
-        *(Attribute(e, attribute or named or "size") for e in parts.placed),
-        *parts.forms,
-    )
+    sides: list[Form] = [Attribute(each, attribute or named or "size") for each in parts.placed]
+    first, second = sides + list(parts.forms)
     return Comparison(first, second, order)
 
 

@@ -87,7 +87,7 @@ def _as_bool(value: Any) -> Any:
 
 
 def opening_of(path: Path) -> str:
-    """The first lines of a file, by which its format is told. It is empty if they cannot be read."""
+    """The first lines of a file, which tell its format. It is empty if they cannot be read."""
     with suppress(FileError):
         return " ".join(line for _, line in islice(read_lines(path), 12))[:4000]
     return ""
