@@ -19,6 +19,7 @@ from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.modules.mapper.relations import neighbours, related
 from mteqa.worlds.body import Pose
 from mteqa.worlds.compiled import compiled
+from mteqa.worlds.house.fixtures import is_fixture_name
 from mteqa.worlds.navigation.floor import Floats
 
 _CONTEXT = 0.6
@@ -136,12 +137,24 @@ def fits(own: Map, operands: Sequence[Any]) -> Floats:
     if key not in own.thoughts:
         chances = category_chances(own, own.categories.columns(phrase))
         if len(where) == 1:
-            chances *= room_weights(own, where[0])[own.homes]
+            weights = room_weights(own, where[0])
+            chances *= weights[_sides(own) if is_fixture_name(phrase) else [own.homes]].max(axis=0)
         elif where:
             chances *= _related_to(own, chances, where[0], anchors(own, where[1]))
         own.thoughts[key] = chances
     found: Floats = own.thoughts[key]
     return found
+
+
+def _sides(own: Map) -> Ints:
+    """(2, instances): the room on each side of what is set in a wall. An outer wall has one."""
+    middles, yaws = own.table[:, [0, 2]], own.table[:, 6]
+    is_thin_along_z = own.table[:, 5] < own.table[:, 3]
+    turns = np.where(is_thin_along_z, yaws, yaws + np.pi / 2)
+    out = np.stack([np.sin(turns), np.cos(turns)], axis=1)
+    ways = (np.hstack([middles + 0.3 * way * out, middles + 0.9 * way * out]) for way in (-1, 1))
+    sides = np.stack([own.rooms_at(each) for each in ways])
+    return np.where(sides < 0, sides[::-1], sides)
 
 
 def anchors(own: Map, value: Selection | Collection) -> list[int]:

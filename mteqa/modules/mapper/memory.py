@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection
 from copy import copy
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ from mteqa.modules.mapper.rooms import Layout, layout_of, room_around, rooms_at
 from mteqa.modules.mapper.sightings import Lens, sample
 from mteqa.modules.mapper.vocabulary import Vocabulary
 from mteqa.worlds.body import Body, Pose, ahead
+from mteqa.worlds.house.fixtures import is_fixture_name
 from mteqa.worlds.navigation.floor import Floats
 from mteqa.worlds.rendering.render import Camera
 from mteqa.worlds.simulator import Observation
@@ -183,7 +185,7 @@ class Map:
             _resampled(each, depth.shape) for each in (percept.objects, percept.rooms)
         )
         self._stale += _STALER_A_FRAME + self.grid.see(
-            pose, depth, objects, rooms, lens.focal, lens.eye
+            pose, depth, _without_fixtures(objects, percept), rooms, lens.focal, lens.eye
         )
         self._learn_names(percept)
         self.frames[pose], self._homes = self._see_objects(percept, objects, depth, lens), None
@@ -216,7 +218,11 @@ class Map:
         joined = np.concatenate(chances, axis=1, dtype=np.float32)
         instances.enter(joined, whole, boxes, shown, points, lens)
         found = self.match(len(whole), objects, lens)
-        doubt(instances.table, instances.count, found, whole, objects, depth, lens)
+        # A door or a window is known by its lintel, which most frames of it do not show.
+        columns = PAINTS + _fixture_columns(self.categories.names)
+        fixtures = np.flatnonzero(instances.chances[: instances.count, columns].sum(axis=1) > 0.5)
+        excused = np.concatenate([found, fixtures], dtype=np.int32)
+        doubt(instances.table, instances.count, excused, whole, objects, depth, lens)
         return Frame(found, shown)
 
     def match(self, new: int, objects: Ints, lens: Lens) -> Ints:
@@ -236,6 +242,19 @@ class Map:
         seen = self.rooms_at(self.glances), self.glances
         kinds = hypotheses_of(self.priors, len(self.room_names.names))
         self.survey = Survey(layout, *room_types(layout.measures, *held, *seen, kinds), {})
+
+
+@lru_cache(64)
+def _fixture_columns(names: tuple[str, ...]) -> Ints:
+    return np.flatnonzero([is_fixture_name(each) for each in names]).astype(np.int32)
+
+
+def _without_fixtures(objects: Ints, percept: Percept) -> Ints:
+    """To the grid, doors and windows are wall."""
+    if not len(columns := _fixture_columns(percept.names)):
+        return objects
+    is_fixture = np.append(percept.categories[:, columns].sum(axis=1) > 0.5, False)
+    return np.where(is_fixture[objects], -1, objects)
 
 
 def _resampled(labels: Ints, shape: tuple[int, ...]) -> Ints:

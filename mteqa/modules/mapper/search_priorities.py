@@ -11,6 +11,7 @@ import numpy as np
 from mteqa.modules.mapper.beliefs import anchors, room_weights, type_chances
 from mteqa.modules.mapper.memory import Map
 from mteqa.modules.mapper.view_gain import Interest
+from mteqa.worlds.house.fixtures import is_fixture_name
 
 _NOWHERE = np.zeros((0, 3))
 _NOTICED = 55
@@ -49,6 +50,7 @@ def for_objects(own: Map, operands: Sequence[Any], phase: int) -> Interest:
     columns = columns[columns < own.categories.known]
     sizes = np.exp(priors.log_sizes[columns]) if len(columns) else np.full((1, 3), 0.15)
     face = np.sqrt(sizes[:, 0] * sizes[:, 2]) * (sizes[:, 1] + 0.2 * sizes[:, ::2].min(axis=1))
+    face = np.ones(1) if is_fixture_name(phrase) else face
     within = min(max(own.focal * math.sqrt(face.min() / _NOTICED), 1.4), 4.2) * (
         0.65 if phase else 1
     )

@@ -150,16 +150,14 @@ def _closer_look(call: Call, chances: Floats, decision: Decision) -> Decision | 
 
 
 def _blind_to(call: Call) -> Unknown | None:
-    """A perceiver that takes doors and windows for wall would be sure that there are none."""
+    """After a search. A perceiver that has named no door or window may take them for wall."""
     if is_fixture_name(call.phrase) and not len(call.memory.categories.columns(call.phrase)):
-        return Unknown(f"its perceiver does not tell a {canonical(call.phrase)} from the wall")
+        return Unknown(f"its perceiver told no {canonical(call.phrase)} from the wall")
     return None
 
 
 def navigate_to_object(call: Call) -> Move | Unknown:
     walk, own = Walk.of(call), call.memory
-    if blind := _blind_to(call):
-        return blind
     own.thoughts[_steering(call)] = True
     chances, best, confirmed = _the_one(own, call.args)
     patience = walk.patience(0.35 if call.args[1:] else 0.8)
@@ -176,7 +174,7 @@ def navigate_to_object(call: Call) -> Move | Unknown:
             return _move(walk, action)
         if best in own.sighted(own.pose):
             break
-    return _move(walk, None)
+    return _blind_to(call) or _move(walk, None)
 
 
 def select_object(call: Call) -> Decision | Steps:
@@ -206,8 +204,6 @@ def _left(call: Call) -> Floats:
 def navigate_to_members(call: Call) -> Move | Unknown:
     walk, own, chances = Walk.of(call), call.memory, _left(call)
     own.thoughts[_steering(call)] = True
-    if blind := _blind_to(call):
-        return blind
     if call.args[1:2] == ("in",) and any(is_shut(own, e) for e in anchors(own, call.args[2])):
         return Unknown(f"the {call.args[2].phrase} is shut, and the body opens nothing")
     likely = np.flatnonzero(chances > LIKELY).tolist()
@@ -222,6 +218,8 @@ def navigate_to_members(call: Call) -> Move | Unknown:
         walk.next_phase(True)
     if call.steps_left and (action := _inspect(walk, chances, likely)):
         return _move(walk, action)
+    if blind := _blind_to(call):
+        return blind
     thorough = 0.97 if walk.settled else 0.8
     if not len(own.categories.columns(call.phrase)):  # The perceiver has never said that name.
         thorough = 0.3

@@ -12,6 +12,7 @@ from mteqa.dsl.kinds import members
 from mteqa.dsl.lexicon import canonical, is_room, matches
 from mteqa.modules.mapper.merging import Singles
 from mteqa.worlds.house.catalog import likeness
+from mteqa.worlds.house.fixtures import is_fixture_name
 
 
 @frozen(cache_hash=True)
@@ -49,5 +50,7 @@ def _placed(old: Vocabulary, names: tuple[str, ...]) -> tuple[Vocabulary, NDArra
 def _columns(vocabulary: Vocabulary, phrase: str) -> NDArray[np.int64]:
     names = vocabulary.names
     meant = matches(phrase, names) if is_room(phrase) else members(phrase, names)
+    if not is_fixture_name(phrase):  # "object" covers no door or window.
+        meant = tuple(each for each in meant if not is_fixture_name(each))
     meant = meant or matches(likeness(phrase), names)
     return np.array([names.index(each) for each in meant], np.int64)

@@ -103,7 +103,7 @@
   wordings:
     - "In the {room}, if I am standing by the {a} and facing the {b}, is the {c} on my left or right?"
 
-- type: quadrant
+- type: front_or_back
   holes: {room: room, a: object in room, b: object in room, c: object in room}
   program: |
     room = nav_room({room})
@@ -111,15 +111,26 @@
     faced = nav_object({b}, room)
     view = viewpoint(at, faced)
     sought = nav_object({c}, room)
-    direction(view, sought, quadrants)
+    direction(view, sought, ends)
   constraints:
     - compare(distance(view, faced), 0.5, bigger)
     - compare(distance(view, sought), 0.5, bigger)
+  margins: [{degrees: 15}]
+  answers: [front, back]
+  wordings:
+    - "I am in the {room}, standing by the {a} and facing the {b}. Is the {c} in front of me or
+      behind me?"
+
+- type: quadrant
+  holes: {a: object}
+  program: |
+    view = me()
+    sought = nav_object({a})
+    direction(view, sought, quadrants)
+  constraints: ["compare(distance(view, sought), 0.5, bigger)"]
   margins: [{degrees: 10}]
   answers: [front-left, front-right, back-left, back-right]
-  wordings:
-    - "I am in the {room}, standing by the {a} and facing the {b}. Is the {c} to my front-left,
-      front-right, back-left or back-right?"
+  wordings: ["Is the {a} to my front-left, front-right, back-left or back-right?"]
 
 - type: count_on_one_side
   holes: {room: room, a: object in room, b: object in room, x: category in room, side: [left, right]}

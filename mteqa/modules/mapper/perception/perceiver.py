@@ -18,7 +18,9 @@ from mteqa.modules.mapper.perception.crops import Groups, groups_of
 from mteqa.modules.mapper.perception.graph import Graph, graph_of
 from mteqa.modules.mapper.perception.networks import Eyes, Grouping, box_of
 from mteqa.modules.mapper.perception.regions import regions_of, summarise_regions
+from mteqa.modules.mapper.perception.openings import with_openings
 from mteqa.worlds.body import Body
+from mteqa.worlds.house.fixtures import is_fixture_name
 from mteqa.worlds.rendering.render import Camera
 
 SENSORS, RESOLUTION = ("rgb", "depth", "odometry", "collision"), 128
@@ -42,7 +44,12 @@ class Perceiver:
             for start in range(0, len(calls), _NAMED_AT_ONCE):
                 seen = (call.observation for call in calls[start : start + _NAMED_AT_ONCE])
                 percepts += self.perceive([self.graph(e["rgb"], e["depth"]) for e in seen])
-        return percepts
+        return [
+            with_openings(percept, call.observation["depth"], *self.lens)
+            if any(map(is_fixture_name, call.args))
+            else percept
+            for call, percept in zip(calls, percepts, strict=True)
+        ]
 
     def graph(self, rgb: Any, depth: Any) -> Graph:
         frames = np.ascontiguousarray(rgb, np.uint8), np.ascontiguousarray(depth, np.float32)
