@@ -9,7 +9,7 @@ from mteqa.cli import options
 from mteqa.cli.output import Output, command
 from mteqa.errors import FileError, InputError
 
-_KINDS = ("executor", "module", "simulator")
+_KINDS = ("executor", "module", "perceiver", "memory", "simulator")
 
 
 @command
@@ -32,9 +32,10 @@ _KINDS = ("executor", "module", "simulator")
 def verify(
     target: str, kind: str | None, out: Path | None, overwrite: bool, **flags: Any
 ) -> Output:
-    """Check an executor, a module or a simulator. The exit status is 1 if a check fails.
+    """Check an executor, a module, a perceiver, a memory or a simulator.
 
     An executor is a function of a program and a house. A module may also be named as for --use.
+    The exit status is 1 if a check fails.
     """
     from mteqa.testing import CheckFailed
 
@@ -42,7 +43,7 @@ def verify(
         if out and (out / name).exists():
             raise FileError(f"{out / name} exists. Choose another folder, or add --overwrite.")
     found = _load(target)
-    kind = kind or _kind_of(found)
+    kind = kind or ("perceiver" if flags["slot"] == ("perceive",) else _kind_of(found))
     try:
         passed = _check(kind, target, found, **flags)
     except CheckFailed as failure:
@@ -76,6 +77,10 @@ def _kind_of(found: Any) -> str:
 
     if all(hasattr(found, name) for name in ("reset", "step", "observe")):
         return "simulator"
+    if getattr(found, "slots", None) in ("perceive", ["perceive"], ("perceive",)):
+        return "perceiver"
+    if hasattr(found, "attends"):
+        return "memory"
     takes = inspect.signature(found).parameters.values() if callable(found) else ()
     return "executor" if sum(each.default is each.empty for each in takes) == 2 else "module"
 
@@ -97,6 +102,10 @@ def _check(
         raise InputError("--house is for a simulator, and this is no simulator.")
     if kind == "module":
         return testing.check_module(target, slot or None, **own, **flags)
+    if kind in ("perceiver", "memory") and set(slot) <= {"perceive"} and not own["exact"]:
+        flags.pop("language")
+        check = testing.check_perceiver if kind == "perceiver" else testing.check_memory
+        return check(target, privileged=own["privileged"], **flags)
     if slot or any(own.values()):
         raise InputError(
             "--slot, --privileged and --exact are for a module, and this is no module."

@@ -19,6 +19,7 @@ from mteqa.executor.semantics.reference import answer_of, reference_values
 from mteqa.executor.values import as_answer, shown
 from mteqa.testing.counterexamples import Flaw, Hunt, smaller_cases
 from mteqa.testing.generating import CORE, answering_ops
+from mteqa.testing.mirroring import mirrored_answer, mirrored_program
 from mteqa.testing.strategies import Case, cases, even_cases
 from mteqa.worlds.body import Pose
 from mteqa.worlds.house.annotations import House, Item
@@ -61,8 +62,14 @@ def check_executor(
     placed = anything
     if {"compare", "query"} <= {*ops}:
         placed |= even_cases(ops, known, answering_ops(ops, known), spatial=True)
+    if "viewpoint" in ops:
+        placed |= even_cases(ops, known, answering_ops(ops, known), sided=True)
     for name, change in _MOTIONS.items():
         hunt.run(name, placed, partial(subject.ignores, change), smaller)
+    if "viewpoint" in ops:
+        sided = even_cases(ops, known, answering_ops(ops, known), sided=True)
+        name = "mirroring the house swaps left and right"
+        hunt.run(name, sided, subject.swaps_sides, smaller)
     hunt.run(
         "recolouring a bystander changes nothing", anything, subject.ignores_bystanders, smaller
     )
@@ -123,6 +130,16 @@ class _Subject:
             other,
             f"the house is {'moved' if 'shift' in change else 'turned'}",
         )
+
+    def swaps_sides(self, case: Case) -> Flaw | None:
+        if (program := mirrored_program(case.program)) is None:
+            return None
+        other = Case(evolve(case.sketch, mirrored=not case.sketch.mirrored), program)
+        before, after = self.answer(case), self.answer(other)
+        if _same(before if isinstance(before, _Raised) else mirrored_answer(before), after):
+            return None
+        change = "the house is mirrored, and so are the program's directions"
+        return Flaw.on(other, f"it gave {shown(before)}, but {shown(after)} here, where {change}.")
 
     def ignores_bystanders(self, case: Case) -> Flaw | None:
         involved = {each.id for each in self.involved(case)}

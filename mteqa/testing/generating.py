@@ -12,7 +12,7 @@ from attrs import evolve
 
 from mteqa.dsl.builder import ProgramBuilder
 from mteqa.dsl.checker import result_type
-from mteqa.dsl.language import Language
+from mteqa.dsl.language import Attribute, Language, Op
 from mteqa.dsl.program import Argument, Name, Number, Program, Ref, Symbol
 from mteqa.dsl.types import BOOL, CATEGORY, NAME, NOT_ANSWERS, Choice, Signature, Type
 from mteqa.errors import InputError, ReferentError, did_you_mean
@@ -21,30 +21,42 @@ from mteqa.executor.semantics.reference import Situation, next_value
 from mteqa.testing.sketches import FURNITURE, ROOMS, SMALL, Choose
 from mteqa.worlds.house.annotations import Item, Room
 
-CONSTANTS = "constants"
+CONSTANTS, FIXTURES = "constants", "fixtures"
+_FURTHER_TESTS = frozenset({"near", "between"})
+"""Tests of `filter` and its like, which are drawn only where they are asked for by name."""
 CORE = frozenset(base_language.CORE.ops)
 """The paper's five ops, on color, size and position."""
 ALL = frozenset(
     {
         *base_language.LANGUAGE.ops,
         *(name for _, name in base_language.LANGUAGE.attributes),
+        *_FURTHER_TESTS,
         CONSTANTS,
+        FIXTURES,
     }
 ) - {"color", "size", "position", "answer"}
-"""Every built-in op, every further attribute, and "constants": numbers, colours and categories."""
+"""Every built-in op, further attribute and further test. "constants" adds numbers, colours and
+categories, and "fixtures" adds doors and windows."""
 
 _Options = dict[Type, list[tuple[int, str, Signature]]]
 """For each type, the ways to make one, each with the least depth that it needs."""
 _TRIES, _DEPTH = 4, 2
+_MOSTLY = (True, True, True, False)
+
+
+def further_names(language: Language) -> frozenset[str]:
+    """The part of ALL that goes beyond objects, their plain attributes and the five relations."""
+    parts: list[Op | Attribute] = [*language.ops.values(), *language.attributes.values()]
+    return frozenset(each.name for each in parts if each.replaceable) | _FURTHER_TESTS | {FIXTURES}
 
 
 @lru_cache(32)
 def _options(ops: frozenset[str], language: Language) -> _Options:
     attributes = {name for _, name in language.attributes}
-    known = {*language.ops, *attributes, CONSTANTS}
+    known = {*language.ops, *attributes, *_FURTHER_TESTS, CONSTANTS, FIXTURES}
     for name in sorted(ops - known):
         raise InputError(f'There is no op or attribute "{name}".{did_you_mean(name, known)}')
-    barred = attributes - ops - {"color", "size", "position"}
+    barred = (attributes | _FURTHER_TESTS) - ops - {"color", "size", "position"}
     waiting = []
     for op in (op for op in language.ops.values() if op.name in ops - {"maybe", "maybe_not"}):
         for each in op.signatures:
@@ -59,11 +71,16 @@ def _options(ops: frozenset[str], language: Language) -> _Options:
     options: _Options = {}
     for depth in range(len(waiting)):
         made = {NAME, *options}
-        ready = [w for w in waiting if all(isinstance(p, Choice) or p in made for p in w[1].params)]
+        ready = [each for each in waiting if _can_be_called(*each, made, CONSTANTS in ops)]
         for name, each in ready:
             options.setdefault(each.result, []).append((depth, name, each))
             waiting.remove((name, each))
     return options
+
+
+def _can_be_called(op: str, signature: Signature, made: set[Type], constants: bool) -> bool:
+    params = signature.params[:1] if op == "turn" and constants else signature.params
+    return all(isinstance(each, Choice) or each in made for each in params)
 
 
 def draw_program(
@@ -87,7 +104,7 @@ def draw_program(
         raise InputError(f"No question can be made of {', '.join(sorted(ops))} alone.")
     kinds = [BOOL] * (len(kinds) if BOOL in kinds else 0) + kinds
     for _ in range(_TRIES):
-        drawing = _Drawing(choose, options, language, situation, CONSTANTS in ops)
+        drawing = _Drawing(choose, options, language, situation, ops)
         with suppress(ReferentError):
             if using:
                 name = choose(list(dict.fromkeys(way[1] for way in wanted)))
@@ -106,11 +123,12 @@ class _Drawing(ProgramBuilder):
         options: _Options,
         language: Language,
         situation: Situation | None,
-        constants: bool,
+        ops: Collection[str],
     ) -> None:
         super().__init__(language)
         self._choose, self._options = choose, options
-        self._situation, self._constants = situation, constants
+        self._situation, self._constants = situation, CONSTANTS in ops
+        self._fixtures = ["door", "window"] if FIXTURES in ops else []
         self._types: list[Type | None] = []
         self._values: list[Any] = []
         self._signature: Signature | None = None
@@ -154,11 +172,24 @@ class _Drawing(ProgramBuilder):
                 None if name != "if" or not at else args[0] if at == 1 else self.add("not", args[0])
             )
             with self.guarded(guard):
-                args.append(self._argument(param, depth - 1, 0 < at == len(signature.params) - 1))
+                is_last = 0 < at == len(signature.params) - 1
+                angle = self._angle(name, args)
+                args.append(angle or self._argument(param, depth - 1, is_last))
         operands = [self._values[each.index] for each in args if isinstance(each, Ref)]
         args = [each or Name(self._name(name, operands)) for each in args]
         self._signature = signature
-        return self.add(name, *args)
+        made = self.add(name, *args)
+        if self._types[made.index] != signature.result:
+            raise ReferentError("a constant has made another signature fit first")
+        return made
+
+    def _angle(self, op: str, earlier: Sequence[Any]) -> Number | None:
+        """If the next argument is degrees or an hour, a constant that suits it."""
+        if self._constants and op == "turn" and earlier:
+            return Number(self._choose((90, 270, 180, 40)))
+        if self._constants and earlier[1:] == [Symbol("oclock")] and self._choose(_MOSTLY):
+            return Number(self._choose(range(1, 13)))
+        return None
 
     def _argument(self, param: Type | Choice, depth: int, last: bool) -> Argument | None:
         """None for a name, which is chosen when the other operands are known."""
@@ -177,6 +208,8 @@ class _Drawing(ProgramBuilder):
         return self.value(param, depth)
 
     def _name(self, op: str, operands: Sequence[Any]) -> str:
+        if op == "choice":
+            return self._choices(operands[0])
         if self._situation is None:
             rooms, objects = list(ROOMS), [*FURNITURE, *SMALL]
         else:
@@ -195,13 +228,27 @@ class _Drawing(ProgramBuilder):
                 for n, count in Counter(rooms if op == "nav_room" else objects).items()
                 if count == 1
             ]
+        elif op == "find_all":
+            names = [*objects, "piano", "object", *self._fixtures * (1 + len(objects) // 16)]
+        elif op == "find_rooms":
+            names = [*["room"] * len(rooms), *rooms, "gym"]
         else:
-            names = [*objects, "piano", "object"] if op == "find_all" else [*objects, *rooms]
+            names = [*objects, *rooms]
         if not names:
             raise ReferentError("nothing can be named")
         # Mostly one that is not used yet, since a thing beside itself tests little.
         used = {each.args[0] for each in self.added if each.op == op and each.args}
         return str(self._choose([name for name in names if Name(name) not in used] * 8 + names))
+
+    def _choices(self, value: Any) -> str:
+        """One of them fits the value."""
+        if isinstance(value, bool) or value is None:
+            return "no | yes"
+        if isinstance(value, int | float):
+            listed = [f"{abs(value):.3f}", f"{2 * abs(value) + 1:.3f}"]
+        else:
+            listed = [value[0] if isinstance(value, tuple) and value else str(value), "piano"]
+        return " | ".join(listed[:: self._choose((1, -1))])
 
 
 def answering_ops(ops: Collection[str], language: Language) -> list[str]:

@@ -29,11 +29,11 @@ from mteqa.executor.values import Collection as Members
 from mteqa.executor.values import Selection, shown
 from mteqa.modules.builtin import ORACLE
 from mteqa.testing.counterexamples import CheckFailed, Flaw, Hunt, smaller_cases
-from mteqa.testing.generating import ALL, CORE
+from mteqa.testing.generating import ALL, CORE, further_names
 from mteqa.testing.strategies import Case, cases
 from mteqa.worlds.simulators.builtin import BuiltinSimulator
 
-_LIMITS = Limits(episode=None, instruction=80, by_op={"find_all": 200})
+_LIMITS = Limits(episode=None, instruction=80, by_op={"find_all": 200, "find_rooms": 200})
 
 
 def check_module(
@@ -56,6 +56,9 @@ def check_module(
     subject, hunt = _Subject(module, source, names, known), Hunt(examples, seed, [])
     ops = {name.partition(".")[0] for name in names}
     every = CORE if ops <= CORE else ALL | {*known.ops, *(name for _, name in known.attributes)}
+    further = further_names(known)
+    if ops.isdisjoint(further) and not any(bound.signatures for bound in names.values()):
+        every -= further  # It may be a `filter` that knows nothing of rooms or viewpoints.
     strategy, smaller = cases(every, known, ops), partial(smaller_cases, known)
     name = "it uses no privileged input"
     if not privileged and (spying := [slot for slot, bound in names.items() if bound.privileged]):
@@ -75,7 +78,7 @@ def _slots(source: Source, asked: Collection[str] | None, language: Language) ->
     places = [(op, slot) for op in language.ops.values() for slot in op.slots]
     fitting = [(op, slot, bound) for op, slot in places if (bound := source.module_for(op, slot))]
     if not fitting or PERCEIVE in (asked or ()):
-        fix = "To test a parser or a perceiver, bind it with --use and run eval."
+        fix = "For a perceiver, use check_perceiver. To test a parser, bind it and run eval."
         raise InputError(f"{source.name} fits no instruction's slot. {fix}")
     if not asked:
         if not hasattr(source.target, "module_for") and len(fitting) == len(places):
@@ -108,21 +111,16 @@ class _Subject:
     ) -> list[Trace]:
         agent, jobs = ORACLE.using(Binding(slot, source) for slot in self.slots if source), []
         for case in listed:
-            spawn = self.simulator.planner(case.sketch.house).spawn(Random(0))
             wiring = wire(case.program, agent, self.language)[0]
             wiring = tuple({slot: wrap(bound) for slot, bound in each.items()} for each in wiring)
-            jobs.append((Episode(case.program, case.sketch.house, spawn, "0", _LIMITS), wiring))
+            jobs.append((episode_of(case, self.simulator), wiring))
         done = {
             id(t.episode): t for t in Interpreter(self.language, self.simulator).run(jobs, batch)
         }
         return [done[id(episode)] for episode, _ in jobs]
 
     def fresh(self) -> Source:
-        """As it was before any episode, where that can be had."""
-        if not (inspect.isclass(self.spec) or isinstance(self.spec, str)):
-            with suppress(Exception):
-                return REGISTRY.load(deepcopy(self.spec))
-        return REGISTRY.load(self.spec)
+        return fresh_source(self.spec)
 
     def runs(self, case: Case) -> Flaw | None:
         [trace] = self.traces([case], self.fresh())
@@ -134,12 +132,12 @@ class _Subject:
 
     def forgets(self, case: Case) -> Flaw | None:
         [first] = self.traces([case], self.fresh())
-        later = self.traces([_other(case), case], self.fresh())
+        later = self.traces([lookalike(case), case], self.fresh())
         return _compared(case, first, later[1], "after another episode. Keep state in call.state")
 
     def separates(self, case: Case) -> Flaw | None:
         [first] = self.traces([case], self.fresh())
-        beside = self.traces([_other(case), case, _other(case)], self.fresh(), 3)
+        beside = self.traces([lookalike(case), case, lookalike(case)], self.fresh(), 3)
         return _compared(case, first, beside[1], "in a batch with other episodes")
 
     def needs_only_sensors(self, case: Case) -> Flaw | None:
@@ -153,7 +151,20 @@ class _Subject:
         return _compared(case, oracle, own, "with it in the oracle's place")
 
 
-def _other(case: Case) -> Case:
+def fresh_source(spec: object) -> Source:
+    """A module as it was before any episode, where that can be had."""
+    if not (inspect.isclass(spec) or isinstance(spec, str)):
+        with suppress(Exception):
+            return REGISTRY.load(deepcopy(spec))
+    return REGISTRY.load(spec)
+
+
+def episode_of(case: Case, simulator: BuiltinSimulator) -> Episode:
+    spawn = simulator.planner(case.sketch.house).spawn(Random(0))
+    return Episode(case.program, case.sketch.house, spawn, "0", _LIMITS)
+
+
+def lookalike(case: Case) -> Case:
     """The same names, for things that are elsewhere and look different."""
     pieces = tuple(
         evolve(each, color="black" if at % 2 else "yellow", spot=7 - each.spot)

@@ -44,6 +44,7 @@ class Sketch:
     pieces: tuple[Piece, ...]
     shift: tuple[float, float] = (0, 0)
     turn: float = 0
+    mirrored: bool = False
 
     @cached_property
     def house(self) -> House:
@@ -72,6 +73,7 @@ class Sketch:
 
     def _document(self) -> dict[str, list[dict[str, Any]]]:
         def point(x: float, z: float) -> list[float]:
+            x = -x if self.mirrored else x
             return [round(each, 10) + 0.0 for each in place(((x, z),), *self.shift, self.turn)[0]]
 
         rooms, lefts, left = [], {}, 0.0

@@ -14,7 +14,7 @@ from mteqa.dsl.checker import errors
 from mteqa.dsl.language import Language
 from mteqa.dsl.lexicon import plural
 from mteqa.dsl.program import Name, Number, Program, Ref, Symbol
-from mteqa.dsl.types import COLOR_WORDS, NOT_ANSWERS, POSITION, Signature
+from mteqa.dsl.types import COLOR_WORDS, NOT_ANSWERS, POSITION, VIEWPOINT, Signature
 from mteqa.executor.semantics.extensions import LanguageSpec, load_language
 from mteqa.executor.semantics.reference import Situation
 from mteqa.testing.generating import ALL, draw_program
@@ -40,6 +40,15 @@ _QUESTIONS = (
     "Are all the {many}{place} {color}?",
     "Is the {a} {relation} the {b} and is the {c} in the {room}?",
     "Is the {a} {color} or are there more {many} than {others}?",
+    "How many rooms have a {a}?",
+    "Which room has the most {many}?",
+    "What is the most common color of the {many}{place}?",
+    "Is the number of {many}{place} odd or even?",
+    "What is the longest side of the {a}{place}, in centimeters?",
+    "Is the {a} between the {b} and the {c}?",
+    "If I am standing by the {a} and facing the {b}, is the {c} on my left or right?",
+    "How many windows are in the {room}?",
+    "What color is the {a}{place}? A) red B) blue C) white",
 )
 
 
@@ -96,12 +105,21 @@ def cases(
 
 
 def even_cases(
-    ops: Collection[str], language: Language, using: Collection[str], spatial: bool = False
+    ops: Collection[str],
+    language: Language,
+    using: Collection[str],
+    spatial: bool = False,
+    sided: bool = False,
 ) -> st.SearchStrategy[Case]:
-    """Hypothesis leans to simple choices, and subtle faults need every kind."""
+    """Hypothesis leans to simple choices, and subtle faults need every kind.
+
+    The last line of a `spatial` one is about distances, and that of a `sided` one has a viewpoint.
+    """
 
     def wanted(signature: Signature) -> bool:
         placed = POSITION in signature.params or "next_to" in str(signature)
+        if sided and VIEWPOINT not in signature.params:
+            return False
         return signature.result not in NOT_ANSWERS and (placed or not spatial)
 
     def drawn(seed: int) -> Case | None:

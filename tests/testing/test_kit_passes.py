@@ -26,11 +26,11 @@ class Ours:
 
 
 def test_the_interpreter_with_oracles():
-    assert len(testing.check_executor(Ours(), testing.ALL, examples=24)) == 8
+    assert len(testing.check_executor(Ours(), testing.ALL, examples=24)) == 9
 
 
 def test_the_reference_semantics_keeps_the_laws():
-    assert len(testing.check_executor(mteqa.reference, testing.ALL)) == 8
+    assert len(testing.check_executor(mteqa.reference, testing.ALL)) == 9
 
 
 def test_the_independent_executor_of_30_lines(cli, examples):

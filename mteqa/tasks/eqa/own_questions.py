@@ -17,7 +17,7 @@ from mteqa.dsl.checker import check
 from mteqa.dsl.language import Language
 from mteqa.dsl.lexicon import canonical
 from mteqa.dsl.program import Instruction, Name, Program, Ref
-from mteqa.dsl.types import BOOL, CATEGORIES, COLOR, NOT_ANSWERS, Type
+from mteqa.dsl.types import BOOL, CATEGORIES, COLOR, DIRECTION, NOT_ANSWERS, Type
 from mteqa.errors import FileError, InputError, ParseError
 from mteqa.evaluation.sampling import identity_of
 from mteqa.executor.semantics.attributes import alike, same_answer
@@ -265,6 +265,8 @@ def read_answer(written: bool | str, kind: Type) -> Any:
     whole = float in kind.holds or not isinstance(value, float)
     if isinstance(written, bool) or kind.is_number == isinstance(value, str) or not whole:
         raise InputError(f'its answer should be a {kind}, not "{as_answer(written)}".')
+    if kind == DIRECTION:
+        return next((word for word in kind.words.values() if canonical(word) == value), value)
     return color_name(value) if kind == COLOR else float(value) if float in kind.holds else value
 
 

@@ -111,12 +111,12 @@
     faced = nav_object({b}, room)
     view = viewpoint(at, faced)
     sought = nav_object({c}, room)
-    direction(view, sought, ends)
+    choice(direction(view, sought, ends), "front | behind")
   constraints:
     - compare(distance(view, faced), 0.5, bigger)
     - compare(distance(view, sought), 0.5, bigger)
   margins: [{degrees: 15}]
-  answers: [front, back]
+  answers: [front, behind]
   wordings:
     - "I am in the {room}, standing by the {a} and facing the {b}. Is the {c} in front of me or
       behind me?"

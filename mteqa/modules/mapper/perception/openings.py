@@ -97,7 +97,7 @@ def _openings(depth: Floats, objects: Ints, focal: float, eye: float) -> Iterato
 
 
 def _under(
-    lintel: tuple[Ints, Ints], depth: Floats, heights: Floats, focal: float, eye: float
+    lintel: tuple[NDArray[np.intp], ...], depth: Floats, heights: Floats, focal: float, eye: float
 ) -> _Opening | None:
     """What lies under the pixels of one lintel, if it is a door or a window."""
     (rows, columns), walls, (height, width) = lintel, depth[lintel], depth.shape
@@ -110,7 +110,11 @@ def _under(
     below = (np.arange(height)[:, None] > rows) & (levels > 0)
     recessed = below & (behind > _FLAT)
     is_gap = np.median(behind[recessed]) > _THROUGH
-    if np.ptp(along) < _NARROWEST or np.ptp(away) > 0.1 or (is_gap and np.ptp(along) > _WIDEST_DOOR):
+    if (
+        np.ptp(along) < _NARROWEST
+        or np.ptp(away) > 0.1
+        or (is_gap and np.ptp(along) > _WIDEST_DOOR)
+    ):
         return None
     lowest = float(levels[recessed].min())
     has_sill = (below & (abs(behind) < _FLAT) & (levels < lowest)).sum() > len(columns) / 2

@@ -17,8 +17,8 @@ from mteqa.modules.mapper.merging import Singles
 from mteqa.modules.mapper.perception.crops import Groups, groups_of
 from mteqa.modules.mapper.perception.graph import Graph, graph_of
 from mteqa.modules.mapper.perception.networks import Eyes, Grouping, box_of
-from mteqa.modules.mapper.perception.regions import regions_of, summarise_regions
 from mteqa.modules.mapper.perception.openings import with_openings
+from mteqa.modules.mapper.perception.regions import regions_of, summarise_regions
 from mteqa.worlds.body import Body
 from mteqa.worlds.house.fixtures import is_fixture_name
 from mteqa.worlds.rendering.render import Camera
