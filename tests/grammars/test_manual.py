@@ -38,6 +38,12 @@ def test_its_errors_read_as_shown(kind, parse):
         assert str(raised.value) == BLOCKS[at + 1][1]
 
 
+def test_its_situated_questions_parse():
+    for at in blocks("question"):
+        for question in BLOCKS[at][1].splitlines():
+            check(parse_question(question, LANGUAGE), LANGUAGE)
+
+
 def test_its_questions_have_the_types_shown():
     rows = re.findall(r"^\| ([^`|]+) \| `(\w+)` \|$", MANUAL, re.MULTILINE)
     assert {kind for _, kind in rows} == set(QUESTION_TYPES)

@@ -127,3 +127,12 @@ def test_a_mapper_with_an_impossible_calibration_is_refused(line):
     write_tensors(path, tensors, header | {"calibration": {"compare": line}})
     with pytest.raises(mteqa.MteqaError, match="is damaged"):
         read_mapper(path, mteqa.Body(), "cpu")
+
+
+def test_a_house_of_version_2():
+    house = mteqa.load_house("v2/house.json")
+    assert json.loads(Path("v2/house.json").read_text())["version"] == 2
+    assert (house.complete, house.rooms[0].area) == (False, 14)
+    assert mteqa.reference("What is the longest side of the ladder?", house) == pytest.approx(2)
+    with pytest.raises(mteqa.ReferentError):
+        mteqa.reference("What color is the ladder?", house)

@@ -16,7 +16,15 @@ from attrs import evolve
 from mteqa.dsl.lexicon import canonical
 from mteqa.executor.calls import STOP, Call, Decision, Move, Steps
 from mteqa.executor.values import Unknown
-from mteqa.modules.mapper.beliefs import anchors, fits, home_of, identified, share_of, type_chances
+from mteqa.modules.mapper.beliefs import (
+    anchors,
+    fits,
+    home_of,
+    identified,
+    share_of,
+    type_chances,
+    which_room,
+)
 from mteqa.modules.mapper.instances import PIXELS, VIEWS
 from mteqa.modules.mapper.memory import Map
 from mteqa.modules.mapper.relations import is_shut
@@ -201,6 +209,14 @@ def _left(call: Call) -> Floats:
     return chances
 
 
+def _look_for_lintels(call: Call, walk: Walk) -> str | None:
+    """The usual search goes too near to a room's walls to see the tops of its doors and windows."""
+    if not (is_fixture_name(call.phrase) and len(call.args) == 2):
+        return None
+    room = which_room(call.memory, call.args[1]).which
+    return walk.look_round(room) if room >= 0 else None
+
+
 def navigate_to_members(call: Call) -> Move | Unknown:
     walk, own, chances = Walk.of(call), call.memory, _left(call)
     own.thoughts[_steering(call)] = True
@@ -209,6 +225,8 @@ def navigate_to_members(call: Call) -> Move | Unknown:
     likely = np.flatnonzero(chances > LIKELY).tolist()
     patience = min(walk.patience(0.3 if call.args[1:] else 0.9), walk.allowance - 10 * len(likely))
     if not walk.settled and call.step < patience:
+        if action := _look_for_lintels(call, walk):
+            return _move(walk, action)
         near = np.hypot(own.table[:, 0] - own.pose.x, own.table[:, 2] - own.pose.z) < 3.5
         doubtful = np.flatnonzero((chances > 1.5 * POSSIBLE) & near).tolist()
         action = _inspect(walk, chances, doubtful)
@@ -223,6 +241,8 @@ def navigate_to_members(call: Call) -> Move | Unknown:
     thorough = 0.97 if walk.settled else 0.8
     if not len(own.categories.columns(call.phrase)):  # The perceiver has never said that name.
         thorough = 0.3
+    elif is_fixture_name(call.phrase):  # Its lintel may never have come into view.
+        thorough *= 0.85
     return _move(walk, None, thorough * float(np.prod(1 - chances[chances > 0.02].clip(0, 0.6))))
 
 

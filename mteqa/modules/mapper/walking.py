@@ -57,6 +57,8 @@ class Walk:
         self.futile: tuple[Pose, ...] = ()
         """Where it looked, and did not see what it had hoped to."""
         self.phase, self.settled = 0, False
+        self.turns_round = 0
+        """How far `look_round` has turned."""
 
     @classmethod
     def of(cls, call: Call) -> Walk:
@@ -154,6 +156,21 @@ class Walk:
         if not np.isfinite(costs[node]):
             return None
         return self._follow(("enter",), reach, node, int(reach.links[node, 0]))
+
+    def look_round(self, room: int) -> str | None:
+        """Goes to the room's most open place, from which its walls show whole, and turns there."""
+        plan, layout = self._current(("middle",)), self.map.survey.layout
+        if plan and plan.actions:
+            return plan.actions[0]
+        if not (plan or self.turns_round):
+            reach = self._reach(_ANYWHERE)
+            columns, rows = (reach.places / SQUARE).astype(int).T
+            space = layout.clearance[rows, columns] * (layout.labels[rows, columns] == room)
+            node = int(space.argmax())
+            if action := self._follow(("middle",), reach, node, int(reach.links[node, 0])):
+                return action
+        self.turns_round += 1
+        return LEFT if self.turns_round < self.map.body.headings else None
 
     def is_inside(self, room: int) -> bool:
         own, layout = self.map, self.map.survey.layout

@@ -33,17 +33,14 @@
   wordings: ["What is the most common color of the {x:plural} in the {room}?"]
 
 - type: total_width
-  holes: {room: room, x: category in room, b: object in room}
+  holes: {room: room, x: category in room}
   program: |
-    room = nav_room({room})
-    kind = find_all({x}, room)
-    a = total(kind, width)
-    b = query(nav_object({b}, room), width)
-    compare(a, b, bigger)
-  constraints: ["compare(count(kind), 1, bigger)"]
-  margins: [{between: [a, b], ratio: 1.2}]
-  wordings:
-    - "In the {room}, is the total width of the {x:plural} greater than the width of the {b}?"
+    kind = find_all({x}, nav_room({room}))
+    sum = total(kind, width)
+    compare(sum, 1, bigger)
+  constraints: [exists(kind)]
+  margins: [{between: [sum, 1], ratio: 1.2}]
+  wordings: ["Is the total width of the {x:plural} in the {room} more than 1 meter?"]
 
 - type: parity
   holes: {room: room, x: category in room}

@@ -75,9 +75,9 @@ def house_to_json(house: House) -> str:
     return json.dumps(document, separators=(",", ":"))
 
 
-def write_house(house: House, path: Path) -> None:
+def write_house(house: House, path: str | Path) -> None:
     """Gzipped if the name ends in .gz. The same house always gives the same bytes."""
-    content = f"{house_to_json(house)}\n".encode()
+    path, content = Path(path), f"{house_to_json(house)}\n".encode()
     with replacing(path) as stream:
         stream.write(gzip.compress(content, mtime=0) if path.suffix.lower() == ".gz" else content)
 
