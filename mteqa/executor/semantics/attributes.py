@@ -68,6 +68,7 @@ MORE_ATTRIBUTES = (
     Attribute("width", LENGTH, lambda item: item.size[0]),
     Attribute("category", CATEGORY, lambda item: item.category),
     Attribute("category", CATEGORY, lambda room: room.type, ROOM),
+    Attribute("front_to_back", LENGTH, lambda item: item.size[2], replaceable=True),
     Attribute("longest_side", LENGTH, _longest_side, replaceable=True),
     Attribute("support", CATEGORY, _support, replaceable=True),
 )

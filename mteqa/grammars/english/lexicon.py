@@ -72,6 +72,9 @@ PHRASES = {
     "left-hand": "left",
     "right-hand": "right",
     "inside of": "in",
+    "according to": "relative to",
+    "my current": "my",
+    "-": ",",
     ";": ",",
     ":": ",",
     "?": ".",
@@ -133,6 +136,7 @@ CLASSES: dict[str, dict[str, Any]] = {
         least="minimum",
     ),
     "PARITY": _alike("odd even"),
+    "SHAPE": _meaning(round="round circular", square="square", oblong="rectangular oblong"),
     "UNIT": _LENGTHS
     | {
         f"{power}_{word}": f"{power}_{unit}"
@@ -172,7 +176,7 @@ ONLY_AFTER: dict[str, frozenset[str]] = {
     "UNIT": frozenset({"NUMBER", "in"}),
     "reach": _SUBJECT_OR_TO | {"within", "in", "my"},
     "side": frozenset({"SIDE", "SUPERLATIVE", "what"}),
-    "direction": frozenset({"what", "o'clock", "clock"}),
+    "direction": frozenset({"what", "o'clock", "clock", "the"}),
     **dict.fromkeys(("one", "kind", "clock"), frozenset({"what"})),
     **dict.fromkeys(("head", "view"), frozenset({"my"})),
     "position": frozenset({"my", "the"}),
@@ -180,6 +184,8 @@ ONLY_AFTER: dict[str, frozenset[str]] = {
     **dict.fromkeys(("run", "encounter"), frozenset({"me", "MODAL"})),
     "count": frozenset({"me", ",", ".", ""}),
     "back": frozenset({"GO"}),
+    "SHAPE": frozenset({"WORD", "SIDE", "me", "side", "o'clock", "direction", "facing", ",", "or"}),
+    "turning": frozenset({"without"}),
 }
 """These words and classes can also be names, so they are the grammar's own only after certain
 others. "" is the start of the text."""

@@ -142,6 +142,15 @@ class Winner:
 
 
 @frozen
+class Outline:
+    """One name if a thing's footprint is clearly longer than it is wide, and otherwise another."""
+
+    of: Mention
+    oblong: str
+    otherwise: str
+
+
+@frozen
 class OneOf:
     value: Form
     options: tuple[str, ...]
@@ -207,7 +216,8 @@ class Added:
 
 Form = (
     Count | Attribute | Distance | Amount | Arithmetic | Parity | Direction | Identity | Location
-    | Fullest | Winner | OneOf | Exists | Comparison | Nearer | Claim | AllAlike | Joined | Added
+    | Fullest | Winner | OneOf | Outline | Exists | Comparison | Nearer | Claim | AllAlike
+    | Joined | Added
 )  # fmt: skip
 
 

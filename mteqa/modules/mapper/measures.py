@@ -52,7 +52,8 @@ def amount(row: Floats, attribute: str) -> Amount:
         return Amount(math.prod(each.value for each in sides), spread)
     if attribute == "longest_side":
         return max(side(row, axis) for axis in range(3))
-    return side(row, 1 if attribute == "height" else 0 if row[CROSSWISE] > 0 else 2)
+    across = 0 if row[CROSSWISE] > 0 else 2
+    return side(row, {"height": 1, "front_to_back": 2 - across}.get(attribute, across))
 
 
 def blur(row: Floats) -> float:

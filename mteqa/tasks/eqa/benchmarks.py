@@ -37,7 +37,7 @@ BENCHMARKS = {
         18,
     ),
     "spatial": Benchmark(
-        {"train": "0", "val": "0", "test": "0"},
+        {"train": "d65376aa341296ad", "val": "cb1b455e32697947", "test": "ce26adf71e5e546e"},
         (str(Path(__file__).with_name("spatial.yaml")),),
         12,
     ),

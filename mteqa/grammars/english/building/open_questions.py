@@ -26,6 +26,8 @@ from mteqa.grammars.english.logical_form import (
     Location,
     Mention,
     Noun,
+    OneOf,
+    Outline,
     Winner,
 )
 from mteqa.grammars.english.things import is_a_place, names_a_place
@@ -73,7 +75,17 @@ def how_many_held(parts: Parts) -> Form:
 
 
 def how_many_seen(parts: Parts) -> Form:
-    return Count(seen(parts.mentions[0], parts))
+    return Count(seen(parts.placed[0], parts))
+
+
+def which_shape(parts: Parts) -> Form:
+    offered = {word.meaning: word.text for word in parts.words if word.kind == "SHAPE"}
+    if "oblong" not in offered or len(offered) < 2:
+        raise parts.refusal("A box shows only whether a thing is longer than it is wide.", "SHAPE")
+    oblong = offered.pop("oblong")
+    # A box cannot tell round from square, so between those two no option is matched.
+    other = next(iter(offered.values())) if len(offered) == 1 else "equal-sided"
+    return OneOf(Outline(parts.mentions[0], oblong, other), (oblong, *offered.values()))
 
 
 def how_big(parts: Parts) -> Form:

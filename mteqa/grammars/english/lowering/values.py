@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from attrs import evolve
 
 from mteqa.dsl.forms import HOUSE_NAMES, RANKINGS, STARTING_ROOM, Thing
@@ -18,6 +20,9 @@ from mteqa.grammars.english.lowering.scope import (
     is_several,
     lowered,
 )
+
+_OBLONG = 1.25
+"""The ratio of a footprint's sides beyond which it is neither square nor round."""
 
 
 @lowered.register
@@ -94,6 +99,19 @@ def _arithmetic(form: lf.Arithmetic, scope: Scope) -> Ref:
 def _parity(form: lf.Parity, scope: Scope) -> Ref:
     rest = scope.draft.add("remainder", lowered(form.of, scope), 2)
     return scope.draft.add("if", scope.draft.add("equal", rest, 1), Name("odd"), Name("even"))
+
+
+@lowered.register
+def _outline(form: lf.Outline, scope: Scope) -> Ref:
+    draft, thing = scope.draft, scope.draft.visit_object(scope.thing(form.of))
+    ratio = draft.add(
+        "divide", *(draft.add("query", thing, side) for side in ("width", "front_to_back"))
+    )
+    is_wide = draft.add("compare", ratio, _OBLONG, "bigger")
+    is_oblong = draft.join(
+        "or", is_wide, partial(draft.add, "compare", ratio, 1 / _OBLONG, "smaller")
+    )
+    return draft.add("if", is_oblong, Name(form.oblong), Name(form.otherwise))
 
 
 @lowered.register
