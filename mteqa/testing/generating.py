@@ -200,7 +200,8 @@ class _Drawing(ProgramBuilder):
             return None
         if last and self._constants and param != BOOL and choose((False, True)):
             if param.words:
-                return Symbol(choose(list(dict.fromkeys(param.words.values()))))
+                word = choose(list(dict.fromkeys(param.words.values())))
+                return Symbol(word) if word.isidentifier() else Name(word)
             if param.is_number:
                 return Number(choose((1, 0, 2, 3, *((0.5, 0.75) if float in param.holds else ()))))
             if param == CATEGORY:

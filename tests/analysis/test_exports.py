@@ -47,7 +47,7 @@ def test_labels_group_runs_by_hand(runs):
 
 @pytest.mark.parametrize("command", ["eval", "diagnose", "compare"])
 def test_each_command_writes_a_table_and_a_figure(cli, dataset, runs, command, tmp_path):
-    inputs = runs if command == "compare" else [dataset, "--agent=oracle", "--limit=6"]
+    inputs = runs if command == "compare" else [dataset, "--agent=oracle:noise=0.3", "--limit=6"]
     files = "--latex", tmp_path / "t.tex", "--figure", tmp_path / "f.pdf"
     assert cli(command, *inputs, *files).status == 0
     rows = [each for each in (tmp_path / "t.tex").read_text().splitlines() if each.endswith("\\\\")]

@@ -67,7 +67,7 @@ def test_what_is_shut_in_counts_in_the_reference_and_is_unknown_to_the_oracle(fl
         ('query(biggest(find_all("piano")), color)', "its set is empty"),
         ('query(unique(find_all("sink")), color)', "2 fit: gray sink"),
         ("Is the kettle in the kitchn?", 'Did you mean "kitchen"'),
-        ('count(find_all("door"))', "a part of the building"),
+        ('count(find_all("wall"))', "a part of the building"),
         ('count(find_all("bedroom"))', "is a room"),
     ],
 )

@@ -4,6 +4,7 @@ import pytest
 
 import mteqa
 from mteqa.executor.semantics.base_language import LANGUAGE
+from mteqa.grammars.english.examples import EXAMPLES
 
 
 def evaluate(data, parser, **flags):
@@ -105,7 +106,7 @@ def test_the_prompt_has_every_signature_and_its_examples_check(cli):
         f"{op.name}{each}" in prompt for op in LANGUAGE.ops.values() for each in op.signatures
     )
     examples = prompt.split("Question: ")[1:]
-    assert len(examples) == sum(len(form.examples) for form in LANGUAGE.forms)
+    assert len(examples) == len(EXAMPLES)
     for question, program in (each.split("\n", 1) for each in examples):
         assert mteqa.parse(program) == mteqa.parse(question)
 

@@ -144,29 +144,28 @@ REFUSED = """
     Is the bed [much] bigger than the sofa?
     Is the bed [noticeably] bigger than the sofa?
     Is the bed [twice] as big as the sofa?
-    Is the bed [10cm] closer to the sofa than the desk?
+    Is the bed [10]cm closer to the sofa than the desk?
     Is the bed [almost] the same color as the sofa?
     Is the bed [fluffier] than the sofa?
     Is the door [darker] than the ceiling?
-    Is the lamp [left] on?
+    Is the lamp left on[?]
     Is the [left] lamp bigger than the vase?
     Is the [dark-blue] chair bigger than the sofa?
     Is the chair bigger than the [other] chair?
     Are the [two] chairs bigger than the sofa?
     Is every chair [bigger] than the sofa?
     Is the bed in bedroom [2] bigger than the sofa?
-    Is the [height] of bed bigger than sofa?
+    Is the height of bed bigger than [sofa]?
     Is the bed bigger [or] smaller than the sofa?
-    Is the bed bigger than the sofa [and] the chair?
+    Is the bed bigger than the sofa and [the] chair?
     Is the bed bigger than the sofa [was]?
-    Is the bed bigger than the sofa[,] or not?
-    Is the bed bigger than the sofa[?] Is the cup?
-    Is the bed bigger than the sofa [when] it is folded?
+    Is the bed bigger than the sofa, or [not]?
+    Is the bed bigger than the sofa? [Is] the cup?
+    Is the bed bigger than the sofa when [it] is folded?
     Is the bed bigger than the [sofa unfolded]?
-    Is the bed bigger than the sofa in [width]?
     Is the bed bigger than the sofa in the [corner]?
     Is the egg bigger than the apple in the kitchen in the [garage]?
-    Is the bed bigger than the [house]?
+    Is the [bed] bigger than the house?
     Is the kitchen bigger than the [bed]?
     Is the [kitchen sink] bigger than the bedroom?
     Is the [pantry] in the kitchen bigger than the garage?
@@ -196,7 +195,6 @@ def test_a_question_outside_the_grammar_is_refused_at_the_word_at_fault(marked):
         ("Is the old cup bigger than the pan?", "Is the cup bigger than the pan?"),
         ("Is the cup bigger than the pan or the pot?", "Is the cup bigger than the pan?"),
         ("Is the door darker than the ceiling?", "the same color as"),
-        ("Is the cup near the pan?", "Is the cup next to the pan?"),
     ],
 )
 def test_a_refusal_offers_the_nearest_question(question, nearest):
@@ -206,7 +204,13 @@ def test_a_refusal_offers_the_nearest_question(question, nearest):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("", "empty"), (" ? ", "empty"), ("is " * 200, "the limit is 500")]
+    ("text", "message"),
+    [
+        ("", "empty"),
+        (" ? ", "empty"),
+        ("is " * 200, "the limit is 80"),
+        ("is " * 400, "the limit is 1,000"),
+    ],
 )
 def test_an_empty_or_endless_question_is_refused(text, message):
     with pytest.raises(ParseError, match=message):
@@ -250,15 +254,27 @@ def test_an_added_form_is_read_and_offered_and_spoils_no_name():
 @pytest.mark.parametrize(
     ("rules", "message"),
     [
-        ('mine: "is" thing "larger" "than" thing', '"mine" is malformed, or overlaps'),
         ('mine: "is" thing (', '"mine" is malformed'),
         ('other: "what" thing', '"mine" is malformed'),
         ('mine: "what is" thing', "one word at a time"),
     ],
 )
-def test_a_form_that_is_malformed_or_gives_a_second_parse_is_refused(rules, message):
+def test_a_form_that_is_malformed_is_refused(rules, message):
     with pytest.raises(InputError, match=message):
         parse_question("what", LANGUAGE.extend(QuestionForm("mine", rules, color_of, ())))
+
+
+def test_an_added_form_wins_over_a_built_in_one_but_not_over_another_added_one():
+    question, rules = "Is the cup larger than the pan?", ': "is" thing "larger" "than" thing'
+    mine = QuestionForm(
+        "mine", f"mine{rules}", lambda draft: draft.read(draft.things[0], "color"), ()
+    )
+    yours = QuestionForm(
+        "yours", f"yours{rules}", lambda draft: draft.read(draft.things[1], "size"), ()
+    )
+    assert parse_question(question, LANGUAGE.extend(mine)).instructions[-1].op == "query"
+    with pytest.raises(ParseError, match="2 ways"):
+        parse_question(question, LANGUAGE.extend(mine, yours))
 
 
 def test_a_language_without_forms_says_so():

@@ -75,22 +75,17 @@ FREE_FORM = """
     Is the bed comfortable?
     Is the bed comfortable in the bedroom?
     Is the sofa light blue?
-    Is the sofa red or blue?
     Is the lamp on fire?
     Is there a wooden chair?
-    Is there a mug on the floor?
     Is there anyone in the kitchen?
     Is there a chair missing?
     Is there no chair in the kitchen?
-    Is there a bathroom?
     Is there a kettle on the bed or the sofa?
     Is there a mug in a cabinet or a fridge?
     Is there a red sofa or bed?
-    What color is the nearest sink?
     Does the chair have a cushion?
     How many legs does the table have?
     How many people live here?
-    How many rooms are there?
     How many chairs are left?
     What is the chair made of?
     What is behind the sofa?

@@ -56,7 +56,7 @@ def test_a_class_with_the_released_protocol_works_in_every_command(cli, dataset)
     assert cli("ask", QUESTION, "--house", "flat.yaml", *own).json["answer"] == "yes"
     theirs = cli("eval", dataset, "--agent=oracle", "--limit=4", *own).json
     ours = cli("eval", dataset, "--agent=oracle", "--limit=4", "--json").json
-    assert (theirs["accuracy"], theirs["steps"]) == (1, ours["steps"])
+    assert (theirs["accuracy"], theirs["episode_length"]) == (1, ours["episode_length"])
     diagnosed = cli("diagnose", dataset, "--limit=1", *own).json
     assert (diagnosed["failed"], "perceive" in diagnosed["blame"]) == (0, True)
     assert cli("verify", "mine.py:Planning", "--examples", 2).status == 0

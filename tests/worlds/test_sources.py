@@ -57,7 +57,10 @@ def test_the_first_version_of_the_format_still_opens(folder):
 
 
 def test_every_field_of_a_house_is_stored():
-    house = evolve(HOUSE, scan=Scan("scenes.json", "one", 0.5, (7, 8), "abc"))
+    room = evolve(HOUSE.rooms[0], estimated=True, floor_area=9.0)
+    item = evolve(HOUSE.objects[0], has_color=False, axes=((1, 0, 0), (0, 1, 0), (0, 0, 1)))
+    scan = Scan("scenes.json", "one", 0.5, (7, 8), "abc")
+    house = evolve(HOUSE, rooms=(room,), objects=(item,), scan=scan, complete=False)
     stored = json.loads(house_to_json(house))
     parts = {Room: stored["rooms"][0], Item: stored["objects"][0], Opening: stored["openings"][0]}
     for kind, entry in {House: stored, Scan: stored["scan"], **parts}.items():
@@ -135,7 +138,7 @@ def test_a_bad_name_is_refused_with_the_nearest_fix(folder, name, cause):
     [
         ("", "empty"),
         (VERSION_1[:300], "cut off"),
-        (VERSION_1.replace('"version":1', '"version":2'), "version 2.*Upgrade"),
+        (VERSION_1.replace('"version":1', '"version":9'), "version 9.*Upgrade"),
         (VERSION_1.replace('"yaw":0,', '"jaw":0,'), 'object 1: .*Did you mean "yaw"'),
         (VERSION_1.replace("[1,2,1]", "[1,2]"), '"size" should be a list of 3'),
         (f"{VERSION_1}\n{VERSION_1}", "Rename it to end in .jsonl"),

@@ -112,7 +112,8 @@ def replay(
     else:
         bindings = (*beneath.used, *over(program))
         origin = evolve(origin, agent=beneath.name, use=tuple(map(str, bindings)))
-    marked = Trace.marked(again, evolve(origin, wirer=wirer))
+    with damaged("The trace"):  # Only the task can tell whether what it expected is whole.
+        marked = Trace.marked(again, evolve(origin, wirer=wirer))
     return marked.diagnosed() if diagnose else marked
 
 

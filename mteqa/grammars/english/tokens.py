@@ -61,7 +61,12 @@ def classified(
             continue
         following = words[at + 1].text if at + 1 < len(words) else ""
         kind, meaning = _classify(words[at].text, found, following, keywords)
-        if spelled(words[at].text) in users_words and kind in (NAME, UNREADABLE):
+        is_in_a_name = kind == NAME and spelled(words[at].text) == "room"  # "the music room"
+        if (
+            spelled(words[at].text) in users_words
+            and kind in (NAME, UNREADABLE)
+            and not is_in_a_name
+        ):
             kind = spelled(words[at].text)
         found.append(words[at]._replace(kind=kind, meaning=meaning))
     return list(_with_whole_names(found))
@@ -135,7 +140,8 @@ def _is_a_name_here(text: str, last: str, following: str) -> bool:
     is_noun = not following or objection(following) is None or canonical(following) in ANYTHING
     goes_on = following[:1].isalpha() and is_noun
     if text in ("orange", "oranges"):
-        return not goes_on and last not in (NAME, "is", "or", ",")
+        is_subject = last == "is" and following == "the"
+        return is_subject or (not goes_on and last not in (NAME, "is", "or", ","))
     if text in ("can", "cans"):
         return text == "cans" or (last in (*_BEFORE_A_NAME, NAME) and following not in ("i", "you"))
     if text in ("room", "rooms", "area", "areas"):

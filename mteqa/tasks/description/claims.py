@@ -99,7 +99,7 @@ def _witnesses(claim: Claim, house: House) -> list[Item]:
         for each in house.objects
         if each.category in kinds
         and house.rooms[each.room].type in rooms
-        and claim.color in (None, each.color)
+        and (claim.color is None or (each.has_color and claim.color == each.color))
     ]
 
 
@@ -117,7 +117,7 @@ def check_claims(text: str, house: House) -> dict[str, object]:
     totals: tuple[set[Any], ...] = (
         types,
         {e.category for e in house.objects},
-        {(e.category, e.color) for e in house.objects},
+        {(e.category, e.color) for e in house.objects if e.has_color},
     )
     found: dict[str, object] = {"claims": len(claims), "precision": _share(list(meant.values()))}
     for kind, total in zip(KINDS, totals, strict=True):

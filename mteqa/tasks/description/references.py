@@ -45,20 +45,27 @@ def _agent(room: Room, items: Sequence[Item]) -> str:
     return f"Its {size} {room.type} comes complete with {listed([e.category for e in items])}."
 
 
+def _named(item: Item) -> str:
+    return f"{item.color} {item.category}" if item.has_color else item.category
+
+
 def _painter(room: Room, items: Sequence[Item]) -> str:
-    first, *rest = (f"the {each.category} is {each.color}" for each in items[:3])
+    looks = (each.color if each.has_color else "there" for each in items)
+    first, *rest = (
+        f"the {e.category} is {look}" for e, look in zip(items[:3], looks, strict=False)
+    )
     return f"As for the {room.type}, {first}{', while ' * bool(rest)}{' and '.join(rest)}."
 
 
 def _lodger(room: Room, items: Sequence[Item]) -> str:
     rest = [f"their {each.category}" for each in items[1:3]]
     besides = f", along with {listed(rest)}" if rest else ""
-    kept = f"{items[0].color} {items[0].category} in their {room.type}"
+    kept = f"{_named(items[0])} in their {room.type}"
     return f"Whoever lives here keeps their {kept}{besides}."
 
 
 def _clerk(room: Room, items: Sequence[Item]) -> str:
-    stock = ", ".join(f"{each.color} {each.category}" for each in items)
+    stock = ", ".join(map(_named, items))
     return f"{room.type.capitalize()}, about {room.area:.0f} square metres: {stock}."
 
 

@@ -23,7 +23,8 @@ NEAR, FAR = 0.2, 1.0
 
 class Thing(NamedTuple):
     category: str
-    color: str
+    color: str | None
+    """None if it has none on record."""
     volume: float | None
     """None if its source gave no size."""
     near: tuple[int, ...]
@@ -88,7 +89,7 @@ def _things(items: list[Item]) -> tuple[Thing, ...]:
     return tuple(
         Thing(
             item.category,
-            item.color,
+            item.color if item.has_color else None,
             None if item.estimated else item.volume,
             tuple(np.flatnonzero(row <= NEAR).tolist()),
             tuple(np.flatnonzero(row > FAR).tolist()),

@@ -36,8 +36,8 @@ def _exceeds(a: float | None, b: float | None, ratio: float) -> bool | None:
     return True if a > b * ratio else False if b > a * ratio else None
 
 
-def _same_color(a: Thing, b: Thing) -> bool:
-    return a.color == b.color
+def _same_color(a: Thing, b: Thing) -> bool | None:
+    return a.color == b.color if a.color and b.color else None
 
 
 def _bigger(a: Thing, b: Thing) -> bool | None:

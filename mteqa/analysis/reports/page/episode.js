@@ -96,7 +96,8 @@ function descriptionView(episode, controls) {
 function picturesView(episode, moments, image, controls) {
   return el("div", { class: "pictures" }, episode.pictures.map((step) => {
     const { frame } = moments.find((moment) => moment.step === step);
-    return el("figure", {}, frameView(episode.sheet, image, `Step ${step}`).show(frame), el("figcaption", {}, stepButton(step, controls)));
+    const picture = frameView(episode.sheet, image, `Step ${step}`).show(frame);
+    return el("figure", { click: () => controls.showStep(step) }, picture, el("figcaption", {}, stepButton(step, controls)));
   }));
 }
 

@@ -6,6 +6,7 @@ from attrs import evolve
 
 from mteqa.dsl.forms import SPEAKER
 from mteqa.dsl.lexicon import canonical
+from mteqa.dsl.nouns import is_listed
 from mteqa.dsl.vocabulary import ANYTHING
 from mteqa.errors import ParseError, Span
 from mteqa.grammars.english.building.parts import Parts
@@ -33,6 +34,8 @@ def noun(parts: Parts) -> Noun:
         raise parts.refusal("A thing has one color, and is picked out in one way.", adjectives[-1])
     is_quoted = name[0].kind == QUOTED
     text = " ".join(" ".join(word.text for word in name).replace("_", " ").split())
+    if not (is_quoted or is_listed(text)) and len(set(text.split())) < len(text.split()):
+        raise ParseError("A word of this name is repeated.", span=name[0].span)
     return Noun(
         text=name[0].text[1:-1] if is_quoted else text,
         span=Span(1, name[0].start + 1, name[-1].end - name[0].start),

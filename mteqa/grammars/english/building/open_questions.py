@@ -188,6 +188,8 @@ def wish(parts: Parts) -> Goal:
 def which_way(parts: Parts) -> Form:
     goal = parts.first(Goal)
     thing = goal.place if goal else parts.first(Mention) or UNSAID
+    if parts.has("side") and not goal and any(link.relation == "on" for link in thing.links):
+        raise parts.refusal("That may be a side of the speaker, or of what it is on.", "side")
     is_any = thing.noun.article != "the"
     if offered := parts.first(Headings):
         return offered.asked_of(thing, is_any)

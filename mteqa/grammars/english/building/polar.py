@@ -5,6 +5,7 @@ from __future__ import annotations
 from attrs import evolve
 
 from mteqa.dsl.forms import SPEAKER
+from mteqa.errors import ParseError
 from mteqa.grammars.english.building.descriptions import relation_in
 from mteqa.grammars.english.building.parts import Parts
 from mteqa.grammars.english.building.values import Comparative, Headings, Options
@@ -26,6 +27,9 @@ from mteqa.grammars.english.logical_form import (
     Winner,
 )
 from mteqa.grammars.english.things import is_a_place, names_a_place
+
+_ALSO_UNCOUNTED = ("light", "glass", "iron", "room")
+"""Without an article, as in "Is there light?", none of these means the thing of that name."""
 
 
 def claim(parts: Parts) -> Form:
@@ -192,6 +196,11 @@ def holds_more(parts: Parts) -> Form:
 
 
 def existence(parts: Parts) -> Form:
+    for noun in (each.noun for each in parts.mentions):
+        if noun.text in _ALSO_UNCOUNTED and noun.article is None:
+            raise ParseError(
+                f'That is not annotated. For the object, say "a {noun.text}".', span=noun.span
+            )
     return Exists(parts.mentions, "and" if parts.has("and") else "or")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from attrs import evolve, frozen
@@ -95,6 +96,8 @@ def asked(parts: Parts) -> Form:
 
 def text(parts: Parts) -> Question:
     situations, units = parts.all(Situation), set(parts.all(Unit))
+    if any(isinstance(a, Topic) and isinstance(b, Situation) for a, b in pairwise(parts)):
+        raise ParseError("Say in a sentence of its own where you are.")  # It describes the topic.
     if len(units) > 1:
         raise ParseError("Give one unit.")
     return Question(

@@ -121,6 +121,7 @@ def plan_of(path: Path) -> Plan:
             f"them, or list them in {_LISTS[0]}, as in: models: {{sofa: {found[0].name}}}"
         )
     up, front = _axis(where, "up", listing.up), _axis(where, "front", listing.front)
+    up = up or "+y"
     front = front or ("-y" if up[1] == "z" else "+z")
     if up[1] == front[1]:
         raise where.error('"up" and "front" must be different axes.', "front")
