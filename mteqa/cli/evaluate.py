@@ -38,7 +38,8 @@ _flags = options.together(
 def evaluate(data: str | None, **flags: Any) -> Output:
     """Score an agent on a dataset of questions, or on any other task.
 
-    DATA is standard, compositional, a folder from generate, or a CSV or JSON Lines file.
+    DATA is standard, compositional, spatial, a folder from generate, a CSV or JSON Lines file, or
+    the questions of VSI-Bench, SQA3D or HM-EQA.
     """
     from mteqa.analysis.diagnosis.tables import cause_tables
     from mteqa.tasks import api

@@ -98,6 +98,12 @@ def test_the_mapper_gives_the_answer_from_its_sensors(flat, question, answer):
     assert (trace.answer, list(trace.privileged)) == (answer, [])
 
 
+@pytest.mark.parametrize(("name", "count"), [("doors", 3), ("windows", 4)])
+def test_the_oracle_perceiver_tells_each_door_and_window_apart(flat, name, count):
+    trace = mteqa.run(f"How many {name} are there?", flat, "mapper", use={"perceive": "oracle"})
+    assert trace.answer == count
+
+
 def test_the_mapper_does_not_deny_windows_that_it_cannot_make_out(flat):
     trace = mteqa.run(
         "How many windows are in the bedroom?", flat, "mapper", use={"perceive": lambda call: []}

@@ -80,6 +80,10 @@ class Instances:
         found, self.count = _associate(self.table, self.logs, self.chances, self.count, new, lens)
         return found
 
+    def likeliest(self, row: int) -> int:
+        """The instance that a detection's row fits best, or -1."""
+        return int(_match(self.table, self.chances, self.count, row, 0.05)[0])
+
     def is_too_poor(self, row: int) -> bool:
         return bool(self.table[row, WHOLE] < _LEAST_WHOLE)
 

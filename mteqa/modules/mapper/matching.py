@@ -6,7 +6,7 @@ import numpy as np
 
 from mteqa.modules.mapper.instances import Instances
 from mteqa.modules.mapper.merging import Ints
-from mteqa.worlds.rendering.mesh import FIRST_OBJECT
+from mteqa.worlds.rendering.mesh import DOOR, FIRST_OBJECT, WINDOW
 
 
 def match_truly(
@@ -23,7 +23,10 @@ def match_truly(
         if not len(shown) or instances.is_too_poor(first + detection):
             continue
         true_id = int(np.bincount(shown).argmax())
-        found[detection] = instances.adopt(first + detection, known.get(true_id, -1))
+        same = known.get(true_id, -1)
+        if true_id in (DOOR, WINDOW):  # All share one id, and are told apart by where they are.
+            same = instances.likeliest(first + detection)
+        found[detection] = instances.adopt(first + detection, same)
         if true_id >= FIRST_OBJECT:
             known[true_id] = int(found[detection])
     return found

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 
 from mteqa.executor.calls import Call
@@ -17,8 +18,9 @@ from mteqa.worlds.body import Body, Pose
 from mteqa.worlds.compiled import compiled
 from mteqa.worlds.house.annotations import House, Item
 from mteqa.worlds.house.colors import COLORS
+from mteqa.worlds.house.fixtures import fixtures_of, is_fixture_name, records_fixtures
 from mteqa.worlds.navigation.floor import CELLS_A_METRE, Floats, Floor
-from mteqa.worlds.rendering.mesh import FIRST_OBJECT
+from mteqa.worlds.rendering.mesh import DOOR, FIRST_OBJECT, WINDOW
 from mteqa.worlds.rendering.render import Camera
 from mteqa.worlds.simulator import VISIBLE_PIXELS
 
@@ -30,18 +32,23 @@ _floor_of = lru_cache(128)(Floor.of)
 def true_percept(call: Call, noise: float) -> Percept:
     house, pose, simulator = call.truth.house, call.truth.pose, call.truth.simulator
     depth, ids = call.observation["depth"], call.observation["instances"]
-    pixels = np.bincount(ids.ravel(), minlength=FIRST_OBJECT)
-    shown = np.flatnonzero(pixels[FIRST_OBJECT:] >= 3 * VISIBLE_PIXELS)
-    items, numbers = [house.objects[each] for each in shown], np.full(len(pixels), -1, np.int32)
-    numbers[FIRST_OBJECT + shown] = np.arange(len(shown))
     body = getattr(simulator, "body", Body())
     floor = simulator.floor(house) if hasattr(simulator, "floor") else _floor_of(house, body)
     focal = Camera(depth.shape[1], len(depth), body.fov).lens[2]
     rooms = rooms_shown(house, floor, pose, depth, ids, focal)
+    things, asked = house.objects, list[str]()
+    if any(map(is_fixture_name, call.args)) and records_fixtures(house):
+        things, asked = (*things, *fixtures_of(house)), ["door", "window"]
+        ids = _with_fixtures(house, pose, depth, ids, focal)
+    pixels = np.bincount(ids.ravel(), minlength=FIRST_OBJECT)
+    shown = np.flatnonzero(pixels[FIRST_OBJECT:] >= 3 * VISIBLE_PIXELS)
+    items, numbers = [things[each] for each in shown], np.full(len(pixels), -1, np.int32)
+    numbers[FIRST_OBJECT + shown] = np.arange(len(shown))
     # A noisy oracle errs on each object and room by itself, and anew in each frame.
     named = [call.rng.choice(house.objects) if errs(call, noise) else each for each in items]
     types = [call.rng.choice(house.rooms) if errs(call, noise) else each for each in house.rooms]
-    names, categories = _one_hot([each.category for each in named])
+    labels = [each.category for each in named]
+    names, categories = _one_hot(labels, tuple(sorted({*labels, *asked})))
     yaws = np.radians([each.yaw - pose.yaw for each in items])
     room_names, room_types = _one_hot([each.type for each in types])
     return Percept(
@@ -55,6 +62,24 @@ def true_percept(call: Call, noise: float) -> Percept:
         room_types,
         true_boxes(items, pose, yaws),
     )
+
+
+def _with_fixtures(house: House, pose: Pose, depth: Any, ids: Any, focal: float) -> Any:
+    """A frame has one id for all doors and one for all windows. This gives each pixel of those to
+    the nearest, numbered on from the objects."""
+    rows, columns = np.nonzero((ids == DOOR) | (ids == WINDOW))
+    if not (fixtures := fixtures_of(house)) or not len(rows):
+        return ids
+    ahead, right = depth[rows, columns], (columns + 0.5 - depth.shape[1] / 2) / focal
+    sin, cos = math.sin(math.radians(pose.yaw)), math.cos(math.radians(pose.yaw))
+    places = shapely.points(
+        pose.x + ahead * (right * cos - sin), pose.z - ahead * (right * sin + cos)
+    )
+    footprints = shapely.polygons([each.footprint for each in fixtures])
+    nearest = shapely.distance(places[:, None], footprints).argmin(axis=1)
+    numbered = ids.copy()
+    numbered[rows, columns] = FIRST_OBJECT + len(house.objects) + nearest
+    return numbered
 
 
 def _one_hot(

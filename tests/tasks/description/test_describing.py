@@ -47,7 +47,7 @@ def test_the_report_has_the_path_and_the_pictures(trace, tmp_path, browser):
     assert page.locator(".pictures figure").count() == 10
     assert trace.measures["sentences"][1]["text"] in page.inner_text("main")
     page.locator(".pictures figure").first.click()
-    assert f"step {trace.measures['pictures'][0]}" in page.inner_text("output")
+    assert f"Step {trace.measures['pictures'][0]} " in page.inner_text("output")
 
 
 def test_one_picture_supports_less_than_the_whole_tour():
