@@ -35,6 +35,7 @@ ANSWERS = [
     ("Is there a vase on the floor?", "no"),
     ("What color is the nearest table?", "brown"),
     ("Is the bed bigger than the sofa in width?", "no"),
+    ("Is there a window in the front door?", None),
     ("How many windows are there?", 4),
     ("How many windows are in the bedroom?", 1),
     ("How many doors are in the bedroom?", 2),

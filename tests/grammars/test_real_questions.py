@@ -71,6 +71,11 @@ FREE_FORM = """
     Is the door darker than the ceiling?
     Is the lamp left on?
     Is the TV on?
+    Can I see the bench in the mirror?
+    Where is my favorite chair?
+    Is there light in the kitchen?
+    What side is the handle on the door?
+    What color is the chair chair?
     Is the fridge open?
     Is the bed comfortable?
     Is the bed comfortable in the bedroom?

@@ -123,6 +123,7 @@ _KINDS = {
         other others another different similar identical equal left right leftmost rightmost upper
         lower top bottom front back rear middle upstairs downstairs north south east west big small
         large tiny huge tall short long wide narrow heavy high low old new best worst nearest
+        favorite favourite extra usual
     """,
     "The comparisons are of size, height, width, distance, number and sameness of color": """
         taller shorter higher wider narrower longer deeper thicker thinner heavier darker brighter

@@ -11,7 +11,7 @@ from mteqa.dsl.vocabulary import ANYTHING
 from mteqa.errors import did_you_mean
 from mteqa.executor.semantics.naming import rooms_named
 from mteqa.worlds.house.annotations import House, Item
-from mteqa.worlds.house.fixtures import is_fixture_name, records_fixtures
+from mteqa.worlds.house.fixtures import Fixture, is_fixture_name, records_fixtures
 
 
 def doubt_about_name(name: str, house: House, searched: Iterable[Item]) -> str | None:
@@ -60,6 +60,8 @@ def doubt_about_room(name: str, house: House) -> str | None:
 
 def doubt_about_holder(name: str, relation: str, holder: Item) -> str | None:
     """Why finding nothing of a name on or in an object proves nothing."""
+    if relation in ("on", "in") and isinstance(holder, Fixture):
+        return f"What is {relation} a {holder.category} is not annotated."
     if relation in ("on", "in") and is_part_of(name, holder.category):
         return f'"{name}" would be a part of the {holder.category}, and parts are not annotated.'
     if relation == "in" and shows_things(holder.category):

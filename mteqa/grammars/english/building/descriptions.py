@@ -75,6 +75,8 @@ def link(parts: Parts) -> Link:
 
 
 def place(parts: Parts) -> Link:
+    if (within := parts.first(Noun)) and canonical(within.text) == "mirror":
+        raise ParseError("What a mirror reflects is not annotated.", span=within.span)
     return Link("in", parts.first(Noun) or Noun("room", parts.words[-1].span))
 
 
