@@ -9,6 +9,7 @@ import sys
 import pytest
 
 import mteqa
+from mteqa.plugins.scripts import script
 
 QUESTION = "Is the bed bigger than the toilet?"
 WRAPPERS = """
@@ -123,8 +124,17 @@ def test_a_new_built_in_op_takes_no_name_from_a_program(program, flat):
     assert mteqa.reference(program, flat) == mteqa.reference("What color is the bed?", flat)
 
 
-def test_a_program_runs_in_minigrid_and_replays(cli, examples):
+@pytest.fixture
+def minigrid_file(examples):
+    """Forgotten afterwards, or later tests' workers would import it too. It brings in pygame,
+    which turns a SIGSEGV into a SIGABRT."""
     file = examples / "simulators" / "minigrid_world.py"
+    yield file
+    del sys.modules[script(file).__name__]
+
+
+def test_a_program_runs_in_minigrid_and_replays(cli, minigrid_file):
+    file = minigrid_file
     own = "--simulator", f"{file}:MiniGrid", "--agent", f"{file}:looker"
     level = "--house", "MiniGrid-DoorKey-8x8-v0"
     files = "--save", "t.json", "--report", "t.html"
