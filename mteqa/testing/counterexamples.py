@@ -13,13 +13,11 @@ from hypothesis import HealthCheck, Phase, Verbosity, find, settings
 from hypothesis import strategies as st
 from hypothesis.errors import Flaky, NoSuchExample, Unsatisfiable
 
-from mteqa.dsl.checker import check
 from mteqa.dsl.language import Language
-from mteqa.dsl.types import NOT_ANSWERS
 from mteqa.errors import InputError, MteqaError, ReferentError
 from mteqa.executor.semantics.reference import reference_values
 from mteqa.files.atomic import write_text
-from mteqa.testing.generating import pruned
+from mteqa.testing.generating import parts
 from mteqa.testing.strategies import Case
 from mteqa.worlds.body import Pose
 
@@ -128,13 +126,9 @@ def quiet(examples: int, **more: Any) -> settings:
 
 def smaller_cases(language: Language, case: Case) -> Iterator[Case]:
     """A part of the program, or the same program in less of the house."""
-    signatures = check(case.program, language)
-    parts = [
-        Case(case.sketch, pruned(case.program, index))
-        for index, each in enumerate(signatures[: case.program.result])
-        if each.result not in NOT_ANSWERS and not case.program.instructions[index].guard
-    ]
-    for each in *parts, *(Case(sketch, case.program) for sketch in case.sketch.smaller()):
+    smaller = [Case(case.sketch, part) for part in parts(case.program, language)]
+    smaller += [Case(sketch, case.program) for sketch in case.sketch.smaller()]
+    for each in smaller:
         with suppress(ReferentError):
             reference_values(each.program, each.sketch.house, Pose(0, 0), language)
             yield each

@@ -11,7 +11,7 @@ from typing import Any
 from attrs import evolve
 
 from mteqa.dsl.builder import ProgramBuilder
-from mteqa.dsl.checker import result_type
+from mteqa.dsl.checker import check, result_type
 from mteqa.dsl.language import Attribute, Language, Op
 from mteqa.dsl.program import Argument, Name, Number, Program, Ref, Symbol
 from mteqa.dsl.types import BOOL, CATEGORY, NAME, NOT_ANSWERS, Choice, Signature, Type
@@ -257,6 +257,16 @@ def answering_ops(ops: Collection[str], language: Language) -> list[str]:
     options = _options(frozenset(ops), language)
     kinds = (kind for kind in options if kind not in NOT_ANSWERS)
     return list(dict.fromkeys(name for kind in kinds for _, name, _ in options[kind]))
+
+
+def parts(program: Program, language: Language) -> list[Program]:
+    """The smaller questions that a program answers on its way."""
+    signatures = check(program, language)
+    return [
+        pruned(program, index)
+        for index, each in enumerate(signatures[: program.result])
+        if each.result not in NOT_ANSWERS and not program.instructions[index].guard
+    ]
 
 
 def pruned(program: Program, result: int | None = None) -> Program:

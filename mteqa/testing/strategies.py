@@ -17,7 +17,7 @@ from mteqa.dsl.program import Name, Number, Program, Ref, Symbol
 from mteqa.dsl.types import COLOR_WORDS, NOT_ANSWERS, POSITION, VIEWPOINT, Signature
 from mteqa.executor.semantics.extensions import LanguageSpec, load_language
 from mteqa.executor.semantics.reference import Situation
-from mteqa.testing.generating import ALL, draw_program
+from mteqa.testing.generating import ALL, draw_program, parts
 from mteqa.testing.sketches import FURNITURE, ROOMS, SMALL, Choose, Sketch, draw_sketch
 from mteqa.worlds.body import Pose
 from mteqa.worlds.house.annotations import House
@@ -88,7 +88,12 @@ def programs(
     program = draw_program(_chooser(draw), ops, known, situation, using)
     assume(program is not None)
     assert program is not None
-    return program
+    if using:
+        return program
+    # Mostly the whole. Hypothesis cannot take the last lines off a program by itself, but it can
+    # lower this number.
+    sizes = [*parts(program, known), program]
+    return sizes[min(draw(st.integers(0, 100)), len(sizes) - 1)]
 
 
 @st.composite
