@@ -18,6 +18,7 @@ from mteqa.executor.scheduler import alone
 from mteqa.tasks.description.agents import AGENTS, REWARDS
 from mteqa.tasks.description.ops import LANGUAGE, STEPS
 from mteqa.tasks.description.task import HouseDescription, program_for
+from mteqa.worlds.rendering.appearance import Appearance
 from mteqa.worlds.sources import Lookup, house_names
 
 PICTURED = "describe=grounded:pictured=true"
@@ -50,7 +51,10 @@ def table(houses):
 
 def curves(houses):
     task = HouseDescription(text_metrics="pas")
-    world, explorer = task.open_world(None, None, Lookup()), AGENTS.load("frontier", [PICTURED])
+    world, explorer = (
+        task.open_world(None, Appearance(), Lookup()),
+        AGENTS.load("frontier", [PICTURED]),
+    )
     run, tally = Interpreter(LANGUAGE, world.simulator), Tally()
     for name in house_names(houses):
         episode = task.episode_in(mteqa.load_house(name), world, seed=0)

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import mteqa
 from mteqa.tasks.eqa.dataset import read_dataset
-from mteqa.worlds.rendering.shapes import objects_mesh
+from mteqa.worlds.rendering.renderer import Renderer
 from mteqa.worlds.simulators.habitat.export import export_house
 
 
@@ -20,7 +20,7 @@ def main(folder):
     for name, questions in groupby(dataset.questions, lambda each: each.house):
         house = dataset.house(name)
         with TemporaryDirectory() as scratch:
-            scene = export_house(house, Path(scratch), objects_mesh)
+            scene = export_house(house, Path(scratch), Renderer())
             again = mteqa.load_house(f"habitat:{scene}", scene_dataset=scratch)
         for each in questions:
             asked[each.type] += 1

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
-from playwright.sync_api import sync_playwright
 
 import mteqa
 from mteqa.cli import app
@@ -81,6 +80,8 @@ def dataset(tmp_path_factory):
 
 @pytest.fixture(scope="module", params=["chromium", "firefox"] if FIREFOX else ["chromium"])
 def browser(request):
+    from playwright.sync_api import sync_playwright
+
     program = os.environ.get("MTEQA_TEST_CHROMIUM") or shutil.which("chromium")
     if program is None:
         reason = "no chromium on PATH; set MTEQA_TEST_CHROMIUM"

@@ -23,6 +23,7 @@ from mteqa.files.outputs import fresh
 from mteqa.files.paths import user_path
 from mteqa.files.spreadsheet import write_rows
 from mteqa.files.versioned import damaged
+from mteqa.worlds.rendering.appearance import Appearance
 from mteqa.worlds.simulators.loading import SimulatorSpec
 from mteqa.worlds.sources import Lookup
 
@@ -36,6 +37,8 @@ class RunFlags:
     seed: int = 0
     simulator: SimulatorSpec = None
     furniture: File | None = None
+    look: str | None = None
+    textures: File | None = None
     assets: File | None = None
     scene_dataset: File | None = None
     limit: int | None = None
@@ -63,6 +66,10 @@ class RunFlags:
     def lookup(self) -> Lookup:
         return Lookup.of(self.assets, self.scene_dataset)
 
+    @property
+    def appearance(self) -> Appearance:
+        return Appearance(self.furniture, self.look, self.textures)
+
     def task(self, spec: object, options: dict[str, Any], **offered: Any) -> LoadedTask:
         """A task may take the run's `seed`, `lookup` and `progress` too."""
         offered |= {"seed": self.seed, "lookup": self.lookup, "progress": self.progress}
@@ -72,7 +79,7 @@ class RunFlags:
         task = loaded.task
         walker = task.load_agent(task.default_agent if agent is None else agent, use)
         loaded = loaded.with_task(task.prepare(walker))
-        world = loaded.task.open_world(self.simulator, self.furniture, self.lookup)
+        world = loaded.task.open_world(self.simulator, self.appearance, self.lookup)
         return Setup(loaded, walker, world, self.seed)
 
 

@@ -37,14 +37,18 @@ def render(mesh: Path | None, house: str, size: int, seed: int, **flags: Any) ->
 
     from mteqa.tasks.eqa.speed import render_speed
 
-    if mesh is not None and flags["furniture"]:
-        raise InputError("--furniture draws the objects of a house, and a --mesh has none.")
+    if mesh is not None and (
+        flags["furniture"] or flags["textures"] or flags["look"] == "textured"
+    ):
+        raise InputError(
+            "--furniture, --look and --textures draw a house, and a --mesh is drawn as it is."
+        )
     named, home = flags["simulator"], house_from(house, flags)
     if home.scan is not None:
         raise InputError(f"Only habitat-sim draws {house}. Give its stage's file as --mesh.")
     simulator = simulator_from(home, flags)
     both = simulator.kind == "habitat" if named else find_spec("habitat_sim") is not None
-    figures = render_speed(mesh or home, simulator.shapes, size, seed, both)
+    figures = render_speed(mesh or home, simulator.renderer, size, seed, both)
     return _output(figures)
 
 

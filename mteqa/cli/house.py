@@ -11,6 +11,7 @@ from mteqa.cli.output import Output, command
 from mteqa.errors import InputError
 from mteqa.files.outputs import fresh
 from mteqa.files.text import printable
+from mteqa.worlds.rendering.appearance import Appearance
 
 if TYPE_CHECKING:
     from mteqa.worlds.house.annotations import House
@@ -32,7 +33,7 @@ def house(
 ) -> Output:
     """List a house's rooms and objects, draw it, or export it.
 
-    H is seed:7, house.yaml, house.json, houses.jsonl.gz#12 or habitat:SCENE.
+    H is seed:7, house.yaml, home.sh3d, house.json, houses.jsonl.gz#12 or habitat:SCENE.
     """
     from mteqa.worlds.sources import fingerprint
 
@@ -42,15 +43,18 @@ def house(
     loaded = house_from(name, flags)
     data = {"name": loaded.name, "hash": fingerprint(loaded), **_contents(loaded)}
     lines = [_listing(loaded)]
-    if picture or export or flags["furniture"] or flags["simulator"]:
+    if loaded.design and loaded.design.left_out:
+        data["left_out"] = list(loaded.design.left_out)
+        lines += ["Left out:", *(f"  {printable(each)}" for each in loaded.design.left_out)]
+    if picture or export or Appearance.among(flags).options or flags["simulator"]:
         simulator = simulator_from(loaded, flags)
-        if simulator.furniture is not None:
+        if simulator.renderer.furniture is not None:
             data["furniture"] = _models(loaded, simulator)
             lines.append(_furnishing(data["furniture"]))
         if export is not None:
             from mteqa.worlds.simulators.habitat.export import CONFIG, export_house
 
-            scene = export_house(loaded, export, simulator.shapes, overwrite)
+            scene = export_house(loaded, export, simulator.renderer, overwrite)
             data["export"] = {"scene_dataset": str(export / CONFIG), "scene": scene}
             lines.append(f"Exported as --scene-dataset {export / CONFIG} --house habitat:{scene}")
         if picture is not None:
@@ -69,13 +73,13 @@ def _draw(house: "House", simulator: "HouseSimulator", path: Path) -> None:
 
 
 def _models(house: "House", simulator: "HouseSimulator") -> dict[str, Any]:
-    from mteqa.worlds.rendering.furniture.reading import plan_of, read_furniture
-
-    assert simulator.furniture is not None
-    found = map(read_furniture(simulator.furniture).model_for, house.objects)
+    renderer = simulator.renderer
+    assert renderer.furniture is not None
     return {
-        "models": [each and each[0].name for each in found],
-        "unmatched_files": [each.name for each in plan_of(simulator.furniture).unmatched],
+        "models": [
+            chosen and chosen.name for chosen, _ in renderer.furnisher(house).choices(house.objects)
+        ],
+        "unmatched_files": list(renderer.furniture.unmatched),
     }
 
 
@@ -96,7 +100,7 @@ def _contents(house: "House") -> dict[str, Any]:
             for room in house.rooms
         ],
         "objects": [
-            {key: getattr(item, key) for key in (*kept, "enclosed", "estimated")}
+            {key: getattr(item, key) for key in (*kept, "enclosed", "estimated", "has_color")}
             for item in house.objects
         ],
     }
@@ -131,6 +135,7 @@ def simulator_from(house: "House", flags: dict[str, Any]) -> "HouseSimulator":
     from mteqa.worlds.simulators.loading import default_for, open_simulator
 
     spec = flags["simulator"] or default_for(house.scan is not None)
-    if not isinstance(simulator := open_simulator(spec, None, flags["furniture"]), HouseSimulator):
+    simulator = open_simulator(spec, **Appearance.among(flags).options)
+    if not isinstance(simulator, HouseSimulator):
         raise InputError(f"This command draws with builtin or habitat, and not with {spec}.")
     return simulator

@@ -12,7 +12,7 @@ Decorator = Callable[[Any], Any]
 # Whether a path exists and can be read is for its reader to say, with the nearest name.
 PATH = click.Path(readable=False, path_type=Path)
 COUNT = click.IntRange(min=1)
-HOUSE_NAMES = "seed:7, house.yaml, house.json, houses.jsonl.gz#12 or habitat:SCENE."
+HOUSE_NAMES = "seed:7, house.yaml, home.sh3d, house.json, houses.jsonl.gz#12 or habitat:SCENE."
 
 house = click.option("--house", metavar="H", required=True, help=HOUSE_NAMES)
 agent = click.option(
@@ -66,7 +66,22 @@ scene_dataset = click.option(
     "--scene-dataset", metavar="CONFIG", type=PATH, help="The dataset of a habitat:SCENE."
 )
 furniture = click.option(
-    "--furniture", metavar="DIR", type=PATH, help="Draw objects with these glTF or OBJ models."
+    "--furniture",
+    metavar="DIR|F.sh3f",
+    type=PATH,
+    help="Draw objects with these glTF or OBJ models, or with a Sweet Home 3D library.",
+)
+look = click.option(
+    "--look",
+    metavar="flat|textured",
+    help="Flat colours, or textures under baked light. "
+    "Only designed homes and furnished are textured by default.",
+)
+textures = click.option(
+    "--textures",
+    metavar="DIR|F.sh3t",
+    type=PATH,
+    help="Photographs for the textured look, in place of our patterns.",
 )
 device = click.option("--device", metavar="cpu|cuda", default="cpu", help="Where torch trains.")
 overwrite = click.option("--overwrite", is_flag=True, help="Replace the results already there.")
@@ -101,5 +116,5 @@ def together(*flags: Decorator) -> Decorator:
     return lambda function: reduce(lambda made, flag: flag(made), reversed(flags), function)
 
 
-world = together(simulator, furniture, scene_dataset, assets)
+world = together(simulator, look, furniture, textures, scene_dataset, assets)
 """For every command that opens a house."""

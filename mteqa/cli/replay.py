@@ -8,6 +8,7 @@ import click
 from mteqa.cli import options
 from mteqa.cli.output import Output, command
 from mteqa.cli.traces import episode_options, present, wanted_files
+from mteqa.worlds.rendering.appearance import Appearance
 
 
 @command
@@ -40,7 +41,16 @@ def replay(trace: Path, episode: str | None, house: str | None, **flags: Any) ->
     from mteqa.executor.values import shown
 
     files = wanted_files(flags, trace, house)
-    names = "language", "assets", "scene_dataset", "simulator", "furniture", "task"
+    names = (
+        "language",
+        "assets",
+        "scene_dataset",
+        "simulator",
+        "furniture",
+        "look",
+        "textures",
+        "task",
+    )
     places = {name: flags.pop(name) for name in names}
     stored = api.load_trace(trace, episode, house=house, trust=flags["trust"], **places)
     again = api.replay(stored, **flags)
@@ -55,7 +65,8 @@ def replay(trace: Path, episode: str | None, house: str | None, **flags: Any) ->
         remark = f"It differs from instruction {differs} on. The stored {before.removesuffix('.')}."
     data, text, failure = present(again, files, (remark,))
     data |= {"same": differs is None, "first_difference": differs, "stored_answer": stored.answer}
-    changed = flags["agent"] or flags["use"] or places["simulator"] or places["furniture"]
+    is_redrawn = places["simulator"] or Appearance.among(places).options
+    changed = flags["agent"] or flags["use"] or is_redrawn
     if differs is not None and not changed:
         failure = failure or f"error: instruction {differs} did not repeat. Has its module changed?"
     return Output(data, text, failure)

@@ -12,6 +12,7 @@ from mteqa.cli import options
 from mteqa.cli.output import Output, command, say
 from mteqa.errors import FileError, InputError, MteqaError, did_you_mean
 from mteqa.files.paths import user_path
+from mteqa.worlds.rendering.appearance import Appearance
 
 if TYPE_CHECKING:
     from mteqa.tasks.eqa.session import Session
@@ -43,7 +44,7 @@ def shell(house: str, seed: int, language: Any, **flags: Any) -> Output:
     from mteqa.worlds.sources import Lookup
 
     lookup = Lookup.of(flags["assets"], flags["scene_dataset"])
-    world, home = open_place(house, flags["simulator"], None, flags["furniture"], lookup)
+    world, home = open_place(house, flags["simulator"], None, Appearance.among(flags), lookup)
     walker = embodied(load_agent(flags["agent"], flags["use"]))
     session = Session(home, walker, load_language(language), seed, world)
     room = session.house.room_at(*session.spawn[:2])

@@ -213,7 +213,7 @@ def _settings(
         "simulator": world.name,
         "simulator_content": world.digest or None,
         "body": asdict(world.body),
-        "furniture": getattr(world.ability("shapes"), "digest", None),
+        "furniture": getattr(world.ability("renderer"), "digest", None),
         "language": [f"{name} (content {digest})" for name, digest in setup.task.language.sources],
         **(study.settings if study else {"diagnosis": None}),
     }

@@ -24,6 +24,7 @@ from mteqa.executor.semantics.base_language import LANGUAGE
 from mteqa.executor.trace import Trace
 from mteqa.executor.values import shown
 from mteqa.worlds.body import Body
+from mteqa.worlds.rendering.appearance import Appearance
 from mteqa.worlds.simulators.loading import SimulatorSpec, open_world
 from mteqa.worlds.sources import Lookup
 from mteqa.worlds.world import World
@@ -96,10 +97,14 @@ class Task(Protocol):
         return evolve(AGENTS, registry=registry, defaults=defaults).load(spec, use)
 
     def open_world(
-        self, simulator: SimulatorSpec, furniture: Any, lookup: Lookup, body: Body | None = None
+        self,
+        simulator: SimulatorSpec,
+        appearance: Appearance,
+        lookup: Lookup,
+        body: Body | None = None,
     ) -> World:
         """`simulator` is None unless the user has named one."""
-        return open_world(simulator or "builtin", body, furniture, lookup)
+        return open_world(simulator or "builtin", body, appearance, lookup)
 
     def prepare(self, agent: Agent) -> Task:
         """The task as it is run for an agent, if that decides what data must be read."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial, update_wrapper
 from typing import Any
 
@@ -74,7 +74,10 @@ def require_options(target: Any, options: dict[str, Any], spec: str, skip: int =
     parameters = list(inspect.signature(target).parameters.values()) if callable(target) else []
     if any(each.kind is each.VAR_KEYWORD for each in parameters):
         return
-    known = [each.name for each in parameters[skip:]]
+    require_among([each.name for each in parameters[skip:]], options, spec)
+
+
+def require_among(known: Sequence[str], options: dict[str, Any], spec: str) -> None:
     for name in sorted(options.keys() - known):
         offer = f"Its options are {', '.join(known)}." if known else "It takes none."
         raise BindingError(f'{spec}: no option "{name}".{did_you_mean(name, known)} {offer}')

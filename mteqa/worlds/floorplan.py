@@ -20,6 +20,7 @@ from shapely.geometry.base import BaseGeometry
 
 from mteqa.errors import HouseError, InputError
 from mteqa.worlds.house.annotations import House, Item, Opening, Point, Room, edges
+from mteqa.worlds.house.barriers import built_in
 from mteqa.worlds.house.colors import COLORS, Rgb
 
 PAPER: Rgb = (255, 255, 255)
@@ -114,6 +115,8 @@ def _draw_house(draw: ImageDraw.ImageDraw, house: House, to: Projection) -> None
             draw.polygon(corners, color)
             rim = _mix(color, PAPER, 0.4) if item.color == "black" else _mix(color, INK, 0.6)
             draw.line([*corners, corners[0]], rim, _FINE)
+    for outline in built_in(house, 0.1, 1.0):
+        draw.polygon([to.pixel(*point) for point in outline], _mix(INK, PAPER, 0.25))
     half = max(house.wall_thickness, 0.07, 3 * _FINE / to.scale) / 2
     for room in house.rooms:
         for start, end in edges(room.outline):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import textwrap
 
 import numpy as np
 import shapely
@@ -13,6 +14,7 @@ from PIL import Image, ImageDraw
 from mteqa.worlds.floorplan import INK, PAPER, FloorPlan, floor_plan, font
 from mteqa.worlds.house.annotations import House, Room
 from mteqa.worlds.house.colors import Rgb
+from mteqa.worlds.rendering.credits import credit_line, makers_shown
 from mteqa.worlds.rendering.mesh import FIRST_OBJECT
 from mteqa.worlds.rendering.render import Camera
 from mteqa.worlds.simulators.house_simulator import HouseSimulator
@@ -25,7 +27,7 @@ _EYE = 1.45
 _VIEWS = 6
 _STANDPOINTS = 32
 _FIRST = ("living room", "kitchen", "bedroom", "bathroom")
-_GUTTER, _CAPTION, _TITLE = 16, 30, 48
+_GUTTER, _CAPTION, _TITLE, _CREDIT = 16, 30, 48, 20
 
 
 @frozen
@@ -48,10 +50,14 @@ def house_picture(house: House, simulator: HouseSimulator) -> Image.Image:
     across, down = _CAMERA.width + _GUTTER, _CAMERA.height + _CAPTION + _GUTTER // 2
     left, top = (_GUTTER, _TITLE + plan.image.height) if under else (plan.image.width, _TITLE)
     width = max(plan.image.width, left + columns * across)
-    picture = Image.new("RGB", (width, max(_TITLE + plan.image.height, top + rows * down)), PAPER)
+    credits = textwrap.wrap(credit_line(makers_shown(house, simulator.renderer)), width // 8)
+    height = max(_TITLE + plan.image.height, top + rows * down)
+    picture = Image.new("RGB", (width, height + _CREDIT * len(credits)), PAPER)
     picture.paste(plan.image, ((width - plan.image.width) // 2 if under else 0, _TITLE))
     draw = ImageDraw.Draw(picture)
     draw.text((_GUTTER + 8, _GUTTER), _title(house), INK, font(22))
+    for row, line in enumerate(credits):
+        draw.text((_GUTTER + 8, height + _CREDIT * row - 4), line, INK, font(13))
     for index, view in enumerate(views):
         x, y = left + index % columns * across, top + index // columns * down
         _number(draw, index + 1, x + 11, y + _CAPTION // 2)

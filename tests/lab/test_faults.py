@@ -144,7 +144,7 @@ def test_generation_goes_on_from_its_last_house_and_only_with_its_settings(
 @pytest.mark.filterwarnings("ignore:The test split")
 def test_two_runs_build_one_cache_together(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("MTEQA_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setitem(benchmarks.HOUSES_OF, "test", "seed:0..1")
+    monkeypatch.setitem(benchmarks.SEEDS_OF, "test", "0..1")
     arguments, outs = ("eval", "standard", "--agent=oracle", "--limit=4"), ("a", "b")
     rivals = [started(cli, *arguments, "--out", tmp_path / each) for each in outs]
     assert list(map(status, rivals)) == [0, 0]

@@ -10,6 +10,7 @@ from mteqa.tasks.eqa.training.mapper.designs import DESIGNS, draw_furniture
 from mteqa.worlds.house.annotations import Item, place
 from mteqa.worlds.house.colors import COLORS
 from mteqa.worlds.house.pixel_colors import color_shares, named_colors
+from mteqa.worlds.rendering.furniture.drawing import Furnisher
 from mteqa.worlds.rendering.furniture.reading import category_of, plan_of, read_furniture
 from mteqa.worlds.rendering.gltf import read_mesh
 from mteqa.worlds.rendering.house_mesh import house_mesh
@@ -56,7 +57,7 @@ def assert_is_the_sofa(mesh):
 
 
 def test_a_model_fills_the_box_faces_the_front_and_takes_the_colour(folder):
-    assert_is_the_sofa(read_furniture(folder)([SOFA], *LIGHT))
+    assert_is_the_sofa(Furnisher(read_furniture(folder))([SOFA], *LIGHT))
 
 
 def test_a_list_names_models_and_their_axes(tmp_path):
@@ -69,7 +70,7 @@ def test_a_list_names_models_and_their_axes(tmp_path):
     assert [(name, e.name) for name, e in plan_of(tmp_path / "mine.yaml").files] == [
         ("sofa", "item 17.obj")
     ]
-    assert_is_the_sofa(read_furniture(tmp_path / "mine.yaml")([SOFA], *LIGHT))
+    assert_is_the_sofa(Furnisher(read_furniture(tmp_path / "mine.yaml"))([SOFA], *LIGHT))
 
 
 @pytest.mark.parametrize(
@@ -174,6 +175,6 @@ def test_a_textured_model_has_the_colour_under_each_triangle(tmp_path, suffix):
 def test_a_model_in_a_named_folder_shows_the_backs_of_its_faces(tmp_path):
     (tmp_path / "sofa").mkdir()
     (tmp_path / "sofa" / "scene.obj").write_text("v 0 0 0\nv 2 0 0\nv 2 1 0\nf 1 3 2\n")
-    triangles = read_furniture(tmp_path)([SOFA], *LIGHT).triangles
+    triangles = Furnisher(read_furniture(tmp_path))([SOFA], *LIGHT).triangles
     facing = np.cross(*np.diff(triangles, axis=1).transpose(1, 0, 2))[:, 2]
     assert sorted(np.sign(facing)) == [-1, 1]

@@ -115,7 +115,7 @@ def _hes(name):
 
 
 def _lexicon(_):
-    export_house(mteqa.load_house("bed.yaml"), Path(), _SIMULATOR.shapes)
+    export_house(mteqa.load_house("bed.yaml"), Path(), _SIMULATOR.renderer)
 
 
 def _scan(name):

@@ -30,6 +30,7 @@ from mteqa.executor.semantics.extensions import LanguageSpec, load_language
 from mteqa.files.paths import user_path
 from mteqa.files.versioned import damaged
 from mteqa.plugins.scripts import named_by
+from mteqa.worlds.rendering.appearance import Appearance
 from mteqa.worlds.simulators.loading import SimulatorSpec
 from mteqa.worlds.sources import Lookup
 
@@ -43,6 +44,8 @@ def load_trace(
     scene_dataset: str | Path | None = None,
     simulator: SimulatorSpec = None,
     furniture: str | Path | None = None,
+    look: str | None = None,
+    textures: str | Path | None = None,
     language: LanguageSpec = (),
     task: object = None,
     trust: bool = False,
@@ -55,7 +58,7 @@ def load_trace(
         house=str(house) if isinstance(house, Path) else house,
         lookup=Lookup.of(assets, scene_dataset),
         simulator=simulator,
-        furniture=furniture,
+        appearance=Appearance(furniture, look, textures),
         language=load_language(language),
         task=task,
         trust=trust,

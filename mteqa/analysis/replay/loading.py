@@ -24,6 +24,7 @@ from mteqa.grammars.program.parser import parse_program
 from mteqa.plugins.scripts import named_by
 from mteqa.worlds.body import Body
 from mteqa.worlds.house.annotations import House
+from mteqa.worlds.rendering.appearance import Appearance
 from mteqa.worlds.simulators.loading import SimulatorSpec
 from mteqa.worlds.sources import Lookup
 from mteqa.worlds.world import World
@@ -40,7 +41,7 @@ class Overrides(NamedTuple):
     house: Any
     lookup: Lookup
     simulator: SimulatorSpec
-    furniture: str | Path | None
+    appearance: Appearance
     language: Language
     task: object
     trust: bool
@@ -111,7 +112,7 @@ def _task_and_world(run: dict[str, Any], given: Overrides) -> tuple[LoadedTask, 
     body = run["body"] and Body(**run["body"])
     with named_by("The trace", given.trust or given.simulator is not None, "add --trust"):
         simulator = given.simulator or run["simulator"]
-        return loaded, loaded.task.open_world(simulator, given.furniture, given.lookup, body)
+        return loaded, loaded.task.open_world(simulator, given.appearance, given.lookup, body)
 
 
 def restored(stored: Result, origin: Origin, place: Any = None) -> Stored:

@@ -10,7 +10,7 @@ from PIL import Image
 
 from mteqa.analysis.reports.document import document, inline
 from mteqa.analysis.reports.memories import maps_of
-from mteqa.analysis.reports.overview import overview_of, plan_of
+from mteqa.analysis.reports.overview import makers_in, overview_of, plan_of
 from mteqa.analysis.reports.searches import Search, box, colors, searches_of, truths
 from mteqa.analysis.reports.words import conversation, module_names, truth_in_words, value_in_words
 from mteqa.analysis.scored_trace import ScoredTrace
@@ -19,6 +19,7 @@ from mteqa.evaluation.results import outcome
 from mteqa.evaluation.tables import counted
 from mteqa.executor.values import shown
 from mteqa.worlds.house.annotations import Item
+from mteqa.worlds.rendering.credits import credit_line
 from mteqa.worlds.simulator import Overview
 
 
@@ -77,6 +78,7 @@ def episode_data(trace: ScoredTrace, overview: Overview, detail: Detail) -> dict
         "title": trace.caption.title,
         "about": f"{walk}. Privileged: {privileged}.",
         **_result(trace),
+        "credits": credit_line(makers_in(trace)),
         "legend": _LEGEND if searches else overview.legend,
         "dialog": [each._asdict() for each in conversation(trace)],
         "findings": [f"{trace.error}.", *trace.findings] if trace.error else trace.findings,

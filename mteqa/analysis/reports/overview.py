@@ -12,6 +12,8 @@ from mteqa.analysis.scored_trace import ScoredTrace
 from mteqa.worlds.body import Pose
 from mteqa.worlds.floorplan import FloorPlan, floor_plan
 from mteqa.worlds.house.annotations import House
+from mteqa.worlds.rendering.credits import makers_shown
+from mteqa.worlds.rendering.renderer import Renderer
 from mteqa.worlds.simulator import Overview, Sensors, Simulator
 from mteqa.worlds.world import house_in
 
@@ -22,6 +24,15 @@ _BLANK = (236, 238, 242)
 @lru_cache(2)
 def plan_of(house: House, side: int) -> FloorPlan:
     return floor_plan(house, side)
+
+
+def makers_in(trace: ScoredTrace) -> list[str]:
+    """Those whose models and photographs its frames show."""
+    house, renderer = house_in(trace.episode.place), trace.origin.world.ability("renderer")
+    return _makers(house, renderer) if house and isinstance(renderer, Renderer) else []
+
+
+_makers = lru_cache(2)(makers_shown)
 
 
 def overview_of(trace: ScoredTrace, side: int) -> Overview:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from mteqa.analysis.reports.overview import overview_of
+from mteqa.analysis.reports.overview import makers_in, overview_of
 from mteqa.analysis.reports.searches import PALETTE, colors
 from mteqa.analysis.scored_trace import ScoredTrace
 from mteqa.dsl.program import print_instruction
@@ -18,6 +18,7 @@ from mteqa.executor.values import Selection, shown
 from mteqa.files.atomic import replacing
 from mteqa.worlds.body import ahead
 from mteqa.worlds.floorplan import INK, PAPER, font
+from mteqa.worlds.rendering.credits import credit_line
 
 _VIEW, _PLAN, _GAP, _LINE = 320, 560, 16, 20
 _LISTED = 9
@@ -46,7 +47,8 @@ class _Film:
         self.listed = min(len(trace.episode.program.instructions), _LISTED)
         column = _VIEW + 36 + (self.listed + 1) * _LINE + _GAP + 8
         height = self.top + max(column, self.plan.height)
-        self.size = max(_VIEW + 80 + self.plan.width, 860), height
+        self.credits = textwrap.wrap(credit_line(makers_in(trace)), 130)
+        self.size = max(_VIEW + 80 + self.plan.width, 860), height + _LINE * len(self.credits)
 
     def palette(self) -> Image.Image:
         views = self.overview.frames(self.trace.states, 48)
@@ -82,6 +84,8 @@ class _Film:
         draw, color = ImageDraw.Draw(picture), self.colors.get(index, INK)
         for row, line in enumerate(self.heading):
             draw.text((_GAP, _GAP + 24 * row - 4), line, INK, font(18))
+        for row, line in enumerate(self.credits, -len(self.credits)):
+            draw.text((_GAP, self.size[1] + _LINE * row), line, _FAINT, font(12))
         x, y, yaw = marker
         x, y = x + left, y + self.top - 24 * bool(self.heading)
         tips = [ahead(yaw + turn, reach) for turn, reach in ((0, 13), (140, 10), (-140, 10))]

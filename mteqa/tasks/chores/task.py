@@ -35,6 +35,7 @@ from mteqa.tasks.chores.suite import FAMILIES, draw_task
 from mteqa.tasks.chores.task_parser import goal_for
 from mteqa.worlds.body import Body
 from mteqa.worlds.house.annotations import House
+from mteqa.worlds.rendering.appearance import Appearance
 from mteqa.worlds.simulators.loading import SimulatorSpec, open_world
 from mteqa.worlds.simulators.things.simulator import HomeSimulator
 from mteqa.worlds.sources import Lookup, fingerprint, house_names
@@ -88,9 +89,13 @@ class Chores(Task):
         return AGENTS.load(spec, use)
 
     def open_world(
-        self, simulator: SimulatorSpec, furniture: Any, lookup: Lookup, body: Body | None = None
+        self,
+        simulator: SimulatorSpec,
+        appearance: Appearance,
+        lookup: Lookup,
+        body: Body | None = None,
     ) -> World:
-        return open_world(simulator or "builtin", body, furniture, lookup).wrapped(HomeSimulator)
+        return open_world(simulator or "builtin", body, appearance, lookup).wrapped(HomeSimulator)
 
     def samples(self) -> Iterator[Sample]:
         for task in (each for each in self.tasks if each not in FAMILIES):

@@ -66,6 +66,8 @@ def _source(
     resolution: int = 64,
     simulator: str = "builtin",
     furniture: str | Path | None = None,
+    look: str | None = None,
+    textures: str | Path | None = None,
     assets: str | Path | None = None,
     scene_dataset: str | Path | None = None,
 ) -> EpisodeSource:
@@ -77,7 +79,7 @@ def _source(
     return EpisodeSource(
         houses,
         Lookup.of(assets, scene_dataset),
-        open_simulator(simulator, BODY, furniture),
+        open_simulator(simulator, BODY, furniture, look=look, textures=textures),
         Senses.of(sensors, resolution),
         partial(_Tour, reward, {}),
         {"features": Box(0, 1, (WIDTH,), np.float32)},

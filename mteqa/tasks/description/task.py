@@ -30,6 +30,7 @@ from mteqa.tasks.description.ops import BODY, LANGUAGE, PICTURES, STEPS, Descrip
 from mteqa.tasks.description.references import References
 from mteqa.worlds.body import Body
 from mteqa.worlds.house.annotations import House
+from mteqa.worlds.rendering.appearance import Appearance
 from mteqa.worlds.simulators.loading import SimulatorSpec, default_for, open_world
 from mteqa.worlds.sources import Lookup, fingerprint, house_names, is_scene
 from mteqa.worlds.world import World
@@ -88,9 +89,13 @@ class HouseDescription(Task):
         return self
 
     def open_world(
-        self, simulator: SimulatorSpec, furniture: Any, lookup: Lookup, body: Body | None = None
+        self,
+        simulator: SimulatorSpec,
+        appearance: Appearance,
+        lookup: Lookup,
+        body: Body | None = None,
     ) -> World:
-        return open_world(simulator or default_for(is_scene(self.data)), BODY, furniture, lookup)
+        return open_world(simulator or default_for(is_scene(self.data)), BODY, appearance, lookup)
 
     def samples(self) -> Iterator[Sample]:
         for house in house_names(self.data, self.lookup.scene_dataset):

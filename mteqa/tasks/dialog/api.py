@@ -40,7 +40,7 @@ def _history(
 ) -> tuple[RunFlags, DialogHistory]:
     flags, options = _split(places)
     task = DialogHistory(data=data, supervision=supervision, lookup=flags.lookup, **options)
-    task.open_world(flags.simulator, flags.furniture, flags.lookup)
+    task.open_world(flags.simulator, flags.appearance, flags.lookup)
     return flags, task
 
 

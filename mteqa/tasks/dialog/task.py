@@ -38,6 +38,7 @@ from mteqa.tasks.dialog.records import (
     write_records,
 )
 from mteqa.worlds.body import Body
+from mteqa.worlds.rendering.appearance import USUAL, Appearance
 from mteqa.worlds.simulators.graphs.bearings import angles, view_at
 from mteqa.worlds.simulators.graphs.scans import Scans
 from mteqa.worlds.simulators.graphs.simulator import Entry, GraphSimulator, Quest
@@ -73,14 +74,18 @@ class _OnGraphs(Task):
     def scans(self) -> Scans:
         """Those of the world that was opened for it, since samples are checked against them."""
         if not self._opened:
-            self.open_world(None, None, self.lookup)
+            self.open_world(None, USUAL, self.lookup)
         return self._opened[-1]
 
     def open_world(
-        self, simulator: SimulatorSpec, furniture: Any, lookup: Lookup, body: Body | None = None
+        self,
+        simulator: SimulatorSpec,
+        appearance: Appearance,
+        lookup: Lookup,
+        body: Body | None = None,
     ) -> World:
         scanned = is_scene(self.data) or lookup.scene_dataset is not None
-        houses = open_world(simulator or default_for(scanned), None, furniture, lookup)
+        houses = open_world(simulator or default_for(scanned), None, appearance, lookup)
         files = map(_path, (self.graphs, self.objects, self.features))
         world = houses.wrapped(partial(_on_graphs, *files, lookup))
         self._opened.append(world.ability("scans"))

@@ -50,7 +50,17 @@ from mteqa.worlds.simulators.graphs.simulator import turned
 Ints = NDArray[np.int64]
 _LEFT, _RIGHT, _UP, _DOWN, _FORWARD, _STOP = range(len(ACTIONS))
 _TURNED = np.array([[turned(view, action) for action in ACTIONS] for view in range(VIEWS)])
-_PLACES = ("graphs", "objects", "features", "simulator", "furniture", "assets", "scene_dataset")
+_PLACES = (
+    "graphs",
+    "objects",
+    "features",
+    "simulator",
+    "furniture",
+    "look",
+    "textures",
+    "assets",
+    "scene_dataset",
+)
 _FILES = ("data", "more_data", *_PLACES)
 _UPDATES, _RAREST, _LABELS = 50, 5, 200
 
@@ -65,6 +75,8 @@ class Seq2SeqRecipe(Recipe):
     features: Nearby = ""
     simulator: str = ""
     furniture: Nearby = ""
+    look: str = ""
+    textures: Nearby = ""
     assets: Nearby = ""
     scene_dataset: Nearby = ""
     supervision: str = field(default="mixed", converter=supervision_named)

@@ -32,6 +32,7 @@ from mteqa.tasks.eqa.spawns import limits_of, spawn_for
 from mteqa.tasks.eqa.task import QuestionAnswering
 from mteqa.worlds.body import Body, Pose
 from mteqa.worlds.house.annotations import House, Item, Room
+from mteqa.worlds.rendering.appearance import Appearance
 from mteqa.worlds.simulators.loading import SimulatorSpec, default_for, open_world
 from mteqa.worlds.sources import Lookup, load_house
 from mteqa.worlds.world import World
@@ -61,6 +62,8 @@ def run(
     body: Body | None = None,
     simulator: SimulatorSpec = None,
     furniture: str | Path | None = None,
+    look: str | None = None,
+    textures: str | Path | None = None,
     diagnose: bool = False,
     language: LanguageSpec = (),
     assets: str | Path | None = None,
@@ -80,7 +83,13 @@ def run(
     assert own is not None
     require_matches(walker, wire(own, walker, language)[1], [own], language)
     limits = limits_of(spawn if isinstance(spawn, str) else "random")
-    world, place = open_place(house, simulator, body, furniture, Lookup.of(assets, scene_dataset))
+    world, place = open_place(
+        house,
+        simulator,
+        body,
+        Appearance(furniture, look, textures),
+        Lookup.of(assets, scene_dataset),
+    )
     loaded = LoadedTask(QuestionAnswering(language=language), "eqa")
     setup, truth, rng = Setup(loaded, walker, world, seed), None, Random(f"{seed}/spawn")
     setup.interpreter.allow(setup.wirer(own)[0])
@@ -107,14 +116,14 @@ def run(
 
 
 def open_place(
-    house: Any, simulator: SimulatorSpec, body: Body | None, furniture: Any, lookup: Lookup
+    house: Any, simulator: SimulatorSpec, body: Body | None, appearance: Appearance, lookup: Lookup
 ) -> tuple[World, Any]:
     """A place, or its name, with its simulator. A Habitat scene's is habitat by default."""
     is_named = isinstance(house, str | Path)
     if simulator is None:
         house = lookup.house(house)
         simulator, is_named = default_for(house.scan is not None), False
-    world = open_world(simulator, body, furniture, lookup)
+    world = open_world(simulator, body, appearance, lookup)
     return world, world.open_place(str(house)) if is_named else house
 
 

@@ -10,43 +10,71 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from attrs import evolve
+
 from mteqa.errors import FileError, Unwritable
 from mteqa.evaluation.sampling import identity_of
 from mteqa.files.locks import locked
 from mteqa.files.paths import cache_folder
 from mteqa.tasks.eqa.dataset import HOUSES, SPLITS, Dataset, read_dataset
-from mteqa.worlds.sources import house_names
+from mteqa.worlds.sources import house_names, load_house
 
-HOUSES_OF = {"train": "seed:0..599", "val": "seed:600..699", "test": "seed:700..799"}
+SEEDS_OF = {"train": "0..599", "val": "600..699", "test": "700..799"}
+_COMPOSITIONAL, _SPATIAL = (
+    str(Path(__file__).with_name(f"{name}.yaml")) for name in ("compositional", "spatial")
+)
+
+
+class Family(NamedTuple):
+    """Types of question that are generated together."""
+
+    name: str
+    templates: tuple[str, ...]
+    """Without any, the types are the paper's six."""
+    per_house: int
 
 
 class Benchmark(NamedTuple):
     identities: dict[str, str]
     """What each split must come out as, or scores on it are not comparable with anyone else's."""
-    templates: tuple[str, ...] = ()
-    per_house: int = 30
+    families: tuple[Family, ...]
+    source: str = "seed"
+    """What its houses are called, before their numbers."""
 
 
 BENCHMARKS = {
     "standard": Benchmark(
-        {"train": "451ca73c0393f4f5", "val": "0ba5d4b7fd540aa2", "test": "34931c5db01a9210"}
+        {"train": "451ca73c0393f4f5", "val": "0ba5d4b7fd540aa2", "test": "34931c5db01a9210"},
+        (Family("standard", (), 30),),
     ),
     "compositional": Benchmark(
         {"train": "624385d28772425e", "val": "e20002846e1c1ce0", "test": "ccc9f67a4a4b1558"},
-        (str(Path(__file__).with_name("compositional.yaml")),),
-        18,
+        (Family("compositional", (_COMPOSITIONAL,), 18),),
     ),
     "spatial": Benchmark(
         {"train": "d65376aa341296ad", "val": "cb1b455e32697947", "test": "ce26adf71e5e546e"},
-        (str(Path(__file__).with_name("spatial.yaml")),),
-        12,
+        (Family("spatial", (_SPATIAL,), 12),),
+    ),
+    "furnished": Benchmark(
+        {"train": "0", "val": "0", "test": "0"},
+        (
+            Family("standard", (), 12),
+            Family("compositional", (_COMPOSITIONAL,), 10),
+            Family("spatial", (_SPATIAL,), 8),
+        ),
+        source="furnished",
     ),
 }
 
 
 def benchmark(name: str, splits: Sequence[str], workers: int = 1, show: bool = False) -> Dataset:
     """Only the splits that are asked for are built."""
-    parts = [_part(name, split, workers, show) for split in SPLITS if split in splits]
+    return _together(
+        name, [_part(name, split, workers, show) for split in SPLITS if split in splits]
+    )
+
+
+def _together(name: str, parts: Sequence[Dataset]) -> Dataset:
     identities = [part.identity for part in parts]
     return Dataset(
         name,
@@ -58,27 +86,52 @@ def benchmark(name: str, splits: Sequence[str], workers: int = 1, show: bool = F
 
 
 def build_part(name: str, split: str, folder: Path, workers: int, show: bool) -> Dataset:
+    """One split of a benchmark. If it has several families, each gets a folder inside `folder`."""
     from mteqa.tasks.eqa.generation import Settings, generate_dataset
 
     shares, own = tuple(int(each == split) for each in SPLITS), BENCHMARKS[name]
-    settings = Settings(HOUSES_OF[split], 0, own.per_house, shares, own.templates)
-    build = partial(generate_dataset, settings, folder, workers=workers, show=show)
-    try:
-        build()
-    except Unwritable:
-        raise
-    except FileError:  # What is there is damaged, or was begun by another release.
-        build(overwrite=True)
-    return read_dataset(folder)
+    for family, place in _folders(name, folder):
+        settings = Settings(
+            f"{own.source}:{SEEDS_OF[split]}", 0, family.per_house, shares, family.templates
+        )
+        build = partial(generate_dataset, settings, place, workers=workers, show=show)
+        try:
+            build()
+        except Unwritable:
+            raise
+        except FileError:  # What is there is damaged, or was begun by another release.
+            build(overwrite=True)
+    return _read(name, folder)
+
+
+def _folders(name: str, folder: Path) -> list[tuple[Family, Path]]:
+    families = BENCHMARKS[name].families
+    return [(each, folder / each.name if len(families) > 1 else folder) for each in families]
+
+
+def _read(name: str, folder: Path) -> Dataset:
+    parts = {family.name: read_dataset(place) for family, place in _folders(name, folder)}
+    whole = _together(name, list(parts.values()))
+    if len(parts) == 1:
+        return whole
+    questions = [
+        evolve(each, id=f"{family}-{each.id}")
+        for family, part in parts.items()
+        for each in part.questions
+    ]
+    order = {house: number for number, house in enumerate(whole.houses)}
+    return evolve(whole, questions=tuple(sorted(questions, key=lambda each: order[each.house])))
 
 
 def _part(name: str, split: str, workers: int, show: bool) -> Dataset:
     pinned = BENCHMARKS[name].identities[split]
     home = cache_folder() / f"{name}-{split}-{pinned}"
-    dataset = _cached(home / "dataset")
+    dataset = _cached(name, home / "dataset")
     if dataset is None:
+        # A fault in what the houses are made from is told before any work is begun.
+        load_house(f"{BENCHMARKS[name].source}:{SEEDS_OF[split].partition('.')[0]}")
         with locked(home, wait=True):
-            dataset = _cached(home / "dataset")
+            dataset = _cached(name, home / "dataset")
             if dataset is None:
                 if show:
                     print(f"Building the {split} split of {name}, once, in {home}", file=sys.stderr)
@@ -92,10 +145,11 @@ def _part(name: str, split: str, workers: int, show: bool) -> Dataset:
     return dataset
 
 
-def _cached(folder: Path) -> Dataset | None:
+def _cached(name: str, folder: Path) -> Dataset | None:
     """A cache that is absent or damaged is simply built again."""
     with suppress(FileError):
-        dataset = read_dataset(folder)
-        if len(house_names(folder / HOUSES)) == len(dataset.houses):
+        dataset = _read(name, folder)
+        counts = {len(house_names(place / HOUSES)) for _, place in _folders(name, folder)}
+        if counts == {len(dataset.houses)}:
             return dataset
     return None

@@ -106,6 +106,8 @@ class Dataset:
 
 def digest_of(path: Path) -> str:
     """Of the text, so that a copy with other line ends has the same digest."""
+    if path.suffix.lower() == ".sh3d":
+        return hashlib.sha256(path.read_bytes()).hexdigest()
     digest = hashlib.sha256()
     for _, line in read_lines(path):
         digest.update(f"{line}\n".encode())

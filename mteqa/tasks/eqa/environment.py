@@ -76,6 +76,8 @@ def _source(
     resolution: int = 64,
     simulator: str | None = None,
     furniture: str | Path | None = None,
+    look: str | None = None,
+    textures: str | Path | None = None,
     assets: str | Path | None = None,
     scene_dataset: str | Path | None = None,
 ) -> EpisodeSource:
@@ -93,6 +95,8 @@ def _source(
             ),
             None,
             furniture,
+            look=look,
+            textures=textures,
         ),
         Senses.of(sensors, resolution),
         partial(_search, target, away),

@@ -12,6 +12,7 @@ from mteqa.executor.semantics.extensions import LanguageSpec, load_language
 from mteqa.files.paths import user_path
 from mteqa.tasks.eqa.generation import Settings, generate_dataset
 from mteqa.worlds.compiled import threads
+from mteqa.worlds.rendering.appearance import Appearance
 from mteqa.worlds.simulators.loading import default_for, open_world
 from mteqa.worlds.sources import Lookup, is_scene
 
@@ -28,6 +29,8 @@ def generate(
     scene_dataset: str | Path | None = None,
     simulator: str | None = None,
     furniture: str | Path | None = None,
+    look: str | None = None,
+    textures: str | Path | None = None,
     workers: int | None = None,
     ray: str | None = None,
     overwrite: bool = False,
@@ -39,7 +42,9 @@ def generate(
         raise InputError(f'splits is three numbers, such as (80, 10, 10), and not "{splits}".')
     files = [template] if isinstance(template, str | Path) else template
     templates = tuple(str(user_path(each)) for each in files)
-    world = open_world(simulator or default_for(is_scene(houses)), None, furniture).name
+    world = open_world(
+        simulator or default_for(is_scene(houses)), None, Appearance(furniture, look, textures)
+    ).name
     settings = Settings(str(houses), seed, per_house, tuple(map(float, splits)), templates, world)
     lookup = Lookup.of(assets, scene_dataset)
     among = Cluster(ray) if ray else threads() if workers is None else workers

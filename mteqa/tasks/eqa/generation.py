@@ -46,10 +46,10 @@ from mteqa.version import __version__
 from mteqa.worlds.simulators.loading import open_simulator
 from mteqa.worlds.sources import (
     Lookup,
+    building_of,
     fingerprint,
     house_names,
     house_to_json,
-    is_scene,
     load_house,
 )
 
@@ -127,7 +127,7 @@ def generate_dataset(
 
 def _sources(settings: Settings, language: Language) -> dict[str, Any]:
     """Digests of the files that a half-made dataset was being made from."""
-    furniture = getattr(open_simulator(settings.simulator).shapes, "digest", None)
+    furniture = open_simulator(settings.simulator).renderer.digest
     houses, templates = Path(settings.houses.partition("#")[0]), map(Path, settings.templates)
     content = digest_of([houses, *templates]), furniture, language.sources
     return {"the content of its files": content, "mteqa": __version__}
@@ -234,8 +234,9 @@ def _with_splits(houses: list[Stocked], settings: Settings) -> list[Stocked]:
     splits = {house.hash: split for house, split in zip(ranked, order, strict=True)}
     # The floors of one building stay together.
     buildings: dict[str, str] = {}
-    for house in (each for each in ranked if is_scene(each.name)):
-        splits[house.hash] = buildings.setdefault(house.name.partition("#")[0], splits[house.hash])
+    for house in ranked:
+        if building := building_of(house.name):
+            splits[house.hash] = buildings.setdefault(building, splits[house.hash])
     return [evolve(house, split=splits[house.hash]) for house in houses]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import statistics
 import time
 from collections.abc import Callable
@@ -27,9 +28,9 @@ from mteqa.worlds.body import ahead
 from mteqa.worlds.compiled import threads
 from mteqa.worlds.house.annotations import House
 from mteqa.worlds.house.catalog import CATALOG
-from mteqa.worlds.rendering.house_mesh import Shapes, house_mesh
 from mteqa.worlds.rendering.mesh import Mesh
 from mteqa.worlds.rendering.render import PICTURES, Camera, Scene, render
+from mteqa.worlds.rendering.renderer import Renderer, scene_of
 
 RUNS = 7
 _POSES, _BATCH_PIXELS, _FOV = 4096, 2**19, 90
@@ -48,13 +49,14 @@ def _rates(work: Callable[[], object], count: int, name: str) -> dict[str, Any]:
 
 
 def render_speed(
-    place: House | Path, shapes: Shapes, size: int, seed: int, habitat: bool
+    place: House | Path, renderer: Renderer, size: int, seed: int, habitat: bool
 ) -> dict[str, Any]:
     """RGB, depth and instance ids, into fresh arrays, as a simulator asks for them."""
     from mteqa.worlds.rendering.gltf import read_mesh
 
-    mesh = read_mesh(place) if isinstance(place, Path) else house_mesh(place, shapes)
-    camera, scene = Camera(size, size, _FOV), Scene.of(mesh)
+    mesh = read_mesh(place) if isinstance(place, Path) else renderer.mesh(place)
+    scene = Scene.of(mesh) if isinstance(place, Path) else scene_of(mesh, place)
+    camera = Camera(size, size, _FOV)
     batch = max(threads(), _BATCH_PIXELS // size**2)
     poses = poses_indoors(mesh, scene, min(_POSES, 128 * batch), seed)
 
@@ -64,21 +66,46 @@ def render_speed(
 
     figures = _rates(work, len(poses), "frames_per_second")
     figures |= {"size": size, "triangles": len(mesh.triangles), "threads": threads()}
+    if isinstance(place, House):
+        figures["preparation_seconds"] = _preparation_seconds(place, renderer)
     if habitat:
-        figures |= _habitat_speed(place, shapes, scene, poses[:_HABITAT_POSES], camera)
+        figures |= _habitat_speed(place, renderer, scene, poses[:_HABITAT_POSES], camera)
         figures["ratio"] = figures["frames_per_second"] / figures["habitat_frames_per_second"]
     return figures
 
 
+def _preparation_seconds(house: House, renderer: Renderer) -> float:
+    """From a house to its first frame, with its textures made and its light baked afresh. Models
+    have been simplified already, which is done once for all houses."""
+    from mteqa.worlds.rendering.lighting.gathering import light_in
+    from mteqa.worlds.rendering.textures.swatches import forget_patterns
+
+    forget_patterns()
+    began = time.perf_counter()
+    mesh = renderer.mesh(house)
+    light = light_in(house, mesh, cached=False) if mesh.surfaces else None
+    render(scene_of(mesh, house, light), [(0, 1, 0, 0)], Camera())
+    return time.perf_counter() - began
+
+
 def _habitat_speed(
-    place: House | Path, shapes: Shapes, scene: Scene, poses: NDArray[np.float64], camera: Camera
+    place: House | Path,
+    renderer: Renderer,
+    scene: Scene,
+    poses: NDArray[np.float64],
+    camera: Camera,
 ) -> dict[str, Any]:
-    """With the share of its pixels that have our depth, which shows that the work is the same."""
+    """With the share of its pixels that have our depth, which shows that the work is the same.
+    It is given our very triangles, and no more of them to carry the light."""
     from mteqa.worlds.simulators.habitat.stage import opened, stage_of_house, stage_of_mesh
 
     stage = opened(
         object(),
-        lambda: stage_of_mesh(place) if isinstance(place, Path) else stage_of_house(place, shapes),
+        lambda: (
+            stage_of_mesh(place)
+            if isinstance(place, Path)
+            else stage_of_house(place, renderer, math.inf)
+        ),
     )
     name = "habitat_frames_per_second"
     rate = _rates(lambda: stage.draw(poses, camera, PICTURES), len(poses), name)[name]

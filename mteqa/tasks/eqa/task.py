@@ -43,6 +43,7 @@ from mteqa.tasks.eqa.spawns import limits_of, spawn_for, spawn_in
 from mteqa.tasks.eqa.tables import score_tables
 from mteqa.worlds.body import Body, Pose
 from mteqa.worlds.house.annotations import House
+from mteqa.worlds.rendering.appearance import Appearance
 from mteqa.worlds.simulators.loading import WITHOUT_A_BODY, SimulatorSpec, open_world
 from mteqa.worlds.sources import Lookup
 from mteqa.worlds.world import World
@@ -114,11 +115,15 @@ class QuestionAnswering(Task):
         return own | {"limits": asdict(limits_of(self.spawn))}
 
     def open_world(
-        self, simulator: SimulatorSpec, furniture: Any, lookup: Lookup, body: Body | None = None
+        self,
+        simulator: SimulatorSpec,
+        appearance: Appearance,
+        lookup: Lookup,
+        body: Body | None = None,
     ) -> World:
         default = self.dataset.simulator if self.dataset else "builtin"
         default = default if self.walks else WITHOUT_A_BODY
-        return open_world(simulator or default, body, furniture, lookup)
+        return open_world(simulator or default, body, appearance, lookup)
 
     def samples(self) -> list[Sample]:
         return [

@@ -15,6 +15,7 @@ from typing import Literal
 from attrs import frozen
 
 from mteqa.worlds.house.colors import Rgb
+from mteqa.worlds.house.design import Design, Piece
 
 Point = tuple[float, float]
 """(x, z) on the floor plane."""
@@ -125,6 +126,8 @@ class Item:
     axes: tuple[Vector, Vector, Vector] | None = None
     """If its source's box is tilted: from the centre to the middle of each of three faces. The
     upright box is then only the nearest likeness."""
+    piece: Piece | None = None
+    """The model that draws it, if it came with one."""
 
     @property
     def rooms(self) -> tuple[int, ...]:
@@ -181,6 +184,7 @@ class House:
     scan: Scan | None = None
     complete: bool = True
     """If false, its source lists only some kinds of object, so finding none proves nothing."""
+    design: Design | None = None
 
     def room_at(self, x: float, z: float) -> Room | None:
         return next((room for room in self.rooms if encloses(room.outline, x, z)), None)

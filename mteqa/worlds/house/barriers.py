@@ -1,10 +1,10 @@
-"""The stretches of rooms' outlines that a body cannot pass."""
+"""The parts of a building that a body cannot pass."""
 
 from __future__ import annotations
 
 import math
 
-from mteqa.worlds.house.annotations import House, Point, edges
+from mteqa.worlds.house.annotations import House, Outline, Point, edges
 
 _IN_LINE = 0.05
 """An opening belongs to an edge if both its ends are this close to the edge's line."""
@@ -15,6 +15,14 @@ def solid_walls(house: House) -> list[tuple[Point, Point]]:
     ways = [(each.start, each.end) for each in house.openings if each.passable]
     sides = [side for room in house.rooms for side in edges(room.outline) if side[0] != side[1]]
     return [piece for start, end in sides for piece in _without(start, end, ways)]
+
+
+def built_in(house: House, low: float, high: float) -> list[Outline]:
+    """What stands in a designed home's rooms between two heights, and is no object."""
+    if house.design is None:
+        return []
+    walls = [each.outline for each in house.design.blocks if each.top > low and each.bottom < high]
+    return walls + [prop.outline for prop in house.design.props if prop.outline]
 
 
 def _without(

@@ -32,6 +32,8 @@ class Category:
     """Keys of COLORS, repeated in proportion to how common they are."""
     holds: str | None = None
     """How things rest on it: top, stand, shelves, cupboard, seat, bed, hollow, sink or toilet."""
+    substance: str = ""
+    """What it is made of, such as wood, fabric or metal, where its palette says that."""
 
 
 @frozen
@@ -208,7 +210,14 @@ def _category(row: str) -> Category:
     palette, *holds = words[at + 3 :]
     colors = _PALETTES.get(palette, palette.replace("/", " ")).split()
     name = " ".join(words[:at])
-    return Category(name, (x[0], y[0], z[0]), (x[1], y[1], z[1]), tuple(colors), *holds)
+    return Category(
+        name=name,
+        smallest=(x[0], y[0], z[0]),
+        largest=(x[1], y[1], z[1]),
+        colors=tuple(colors),
+        holds=holds[0] if holds else None,
+        substance=palette if palette in _PALETTES else "",
+    )
 
 
 CATALOG: dict[str, Category] = {
@@ -297,6 +306,11 @@ def draw_color(category: str, rng: Random) -> str:
 def holds(category: str) -> str | None:
     """As `Category.holds`, for any name."""
     return _entry(category).holds
+
+
+def substance(category: str) -> str:
+    """As `Category.substance`, for any name."""
+    return _entry(category).substance
 
 
 def levels(item: Item) -> tuple[float, ...]:

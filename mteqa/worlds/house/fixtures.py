@@ -58,12 +58,19 @@ def fixtures_of(house: House) -> tuple[Fixture, ...]:
     return tuple(each for each in made if each is not None)
 
 
-def _fixture(house: House, index: int, opening: Opening) -> Fixture | None:
+def rooms_beside(opening: Opening, house: House) -> tuple[int, ...]:
+    """The ids of the rooms on its two sides, in order. The outdoors has none."""
     (x0, z0), (x1, z1) = opening.start, opening.end
     x, z, width = (x0 + x1) / 2, (z0 + z1) / 2, math.dist(opening.start, opening.end)
     out_x, out_z = (z0 - z1) / width * _INTO_A_ROOM, (x1 - x0) / width * _INTO_A_ROOM
     beside = house.room_at(x + out_x, z + out_z), house.room_at(x - out_x, z - out_z)
-    sides = tuple(sorted({room.id for room in beside if room is not None}))
+    return tuple(sorted({room.id for room in beside if room is not None}))
+
+
+def _fixture(house: House, index: int, opening: Opening) -> Fixture | None:
+    (x0, z0), (x1, z1) = opening.start, opening.end
+    x, z, width = (x0 + x1) / 2, (z0 + z1) / 2, math.dist(opening.start, opening.end)
+    sides = rooms_beside(opening, house)
     if opening.kind == "open" or not sides:
         return None
     return Fixture(

@@ -8,6 +8,16 @@ from PIL import Image
 
 from mteqa.worlds.house.colors import COLORS
 
+_SATURATIONS = {
+    "white": (0, 0.13),
+    "gray": (0, 0.15),
+    "black": (0, 0.3),
+    "pink": (0.22, 1),
+    "brown": (0.36, 1),
+    "yellow": (0.55, 1),
+}
+"""Outside these, people disagree on a colour's name."""
+
 
 def named_colors(rgb: ArrayLike) -> NDArray[np.int64]:
     """(N, 3) levels from 0 to 255, as places in COLORS."""
@@ -35,3 +45,15 @@ def color_shares(rgb: ArrayLike) -> NDArray[np.float64]:
     """For each of COLORS, the share of some pixels that have it."""
     names = named_colors(rgb)
     return np.bincount(names, minlength=len(COLORS)) / len(names)
+
+
+def clear_shares(rgb: ArrayLike) -> NDArray[np.float64]:
+    """For unlit paint: the share that clearly has each of COLORS, and lastly the share that has
+    none, such as beige. Paint whose name depends on the light is shared between its names."""
+    paints = np.reshape(rgb, (-1, 3)).astype(np.float64)
+    lit = np.concatenate([paints * gain for gain in (0.8, 0.9, 1)])
+    names, value = named_colors(lit), lit.max(axis=1)
+    saturation = np.ptp(lit, axis=1) / value.clip(1)
+    least, most = np.array([_SATURATIONS.get(name, (0.3, 1)) for name in COLORS])[names].T
+    is_clear = ((least <= saturation) & (saturation <= most)) | (value < 30)
+    return np.bincount(np.where(is_clear, names, len(COLORS)), minlength=len(COLORS) + 1) / len(lit)

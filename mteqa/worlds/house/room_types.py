@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from mteqa.dsl.lexicon import canonical
 from mteqa.worlds.house.catalog import likeness
 
+UNNAMED = "room"
+"""The type of a room that nothing names."""
 _SIGNS = {
     "bathroom": "toilet, bathtub, shower",
     "bedroom": "bed, bed, nightstand",

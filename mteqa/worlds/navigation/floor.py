@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from mteqa.worlds.body import Body, Pose, ahead
 from mteqa.worlds.compiled import compiled, inlined
 from mteqa.worlds.house.annotations import House, Outline, Point, edges
-from mteqa.worlds.house.barriers import solid_walls
+from mteqa.worlds.house.barriers import built_in, solid_walls
 
 CELLS_A_METRE = 20
 BLOCKED, TIGHT, ROOMY = range(3)
@@ -49,6 +49,7 @@ class Floor:
             and item.bottom < body.eye_height + ABOVE_EYE
             and not item.enclosed
         ]
+        blocking += built_in(house, STEP_OVER, body.eye_height + ABOVE_EYE)
         sides, starts = _packed(blocking, corner)
         _paint(taken, sides, starts)
         space = np.where((rooms >= 0) & (taken < 0), np.uint8(ROOMY), np.uint8(BLOCKED))

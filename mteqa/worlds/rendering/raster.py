@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 from mteqa.worlds.compiled import compiled, inlined
 from mteqa.worlds.rendering.projection import (
-    FAR,
     NEAR,
     Lens,
     Row,
@@ -28,17 +27,26 @@ from mteqa.worlds.rendering.projection import (
     reach_along,
     reaches_past,
     seen,
-    view_from,
     with_corner,
     with_crossing,
+)
+from mteqa.worlds.rendering.sampling import (
+    PLANE,
+    SIDE,
+    Textures,
+    U,
+    V,
+    linear,
+    point_at,
+    rays_of,
+    texel_at,
 )
 from mteqa.worlds.rendering.simd import (
     LANES,
     Lanes,
     bits,
-    count_bits,
-    equal,
     floor,
+    integers,
     least,
     load,
     lowest_bit,
@@ -46,10 +54,9 @@ from mteqa.worlds.rendering.simd import (
     none_negative,
     ramp,
     store,
-    store_rgb,
     store_where,
-    where,
 )
+from mteqa.worlds.rendering.simd_colors import is_solid
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
@@ -65,14 +72,15 @@ class Packed(NamedTuple):
     corners: Floats
     """(packs, 9, 8): x, y, z of each corner."""
     paint: Ints
-    """(packs, 2, 8): the colour, as 0xBBGGRR, and the instance id."""
+    """(packs, 2, 8): the colour, as 0xBBGGRR, and the instance id. A textured mesh has each
+    triangle's number in place of its colour, with the bits inverted if its texture has holes."""
     starts: Ints
     """(groups + 1,): each group's first pack."""
     boxes: Floats
     """(groups / 8, 6, 8): each group's centre and half extents; NaN past the last."""
 
 
-class _Canvas(NamedTuple):
+class Canvas(NamedTuple):
     stride: int
     nearness: Floats
     colors: Ints
@@ -84,25 +92,25 @@ class _Canvas(NamedTuple):
 
 
 @inlined
-def _aligned(count: int) -> Floats:
+def aligned(count: int) -> Floats:
     spare = np.empty(count + LANES, np.float32)
     skip = -np.int64(spare.ctypes.data) // 4 % LANES
     return spare[skip : skip + count]
 
 
 @compiled
-def _canvas(lens: Lens, groups: int) -> _Canvas:
+def new_canvas(lens: Lens, groups: int) -> Canvas:
     stride = -(-lens[0] // LANES) * LANES
     # An odd number of vectors between rows keeps a column from crowding into few cache sets.
     stride += LANES * (1 - stride // LANES % 2)
     size = stride * lens[1]
-    return _Canvas(
+    return Canvas(
         stride,
-        _aligned(size),
-        _aligned(size).view(np.int32),
-        _aligned(size).view(np.int32),
-        _aligned(16 * LANES),
-        _aligned(5 * groups),
+        aligned(size),
+        aligned(size).view(np.int32),
+        aligned(size).view(np.int32),
+        aligned(16 * LANES),
+        aligned(5 * groups),
         np.empty(_BINS, np.int32),
         np.empty(groups, np.int32),
     )
@@ -121,7 +129,7 @@ def _store3(array: Floats, at: int, values: Row) -> None:
 
 
 @inlined
-def _keep_windows(array: Floats, at: int, bounds: Any, lens: Lens, window: Window) -> Lanes:
+def keep_windows(array: Floats, at: int, bounds: Any, lens: Lens, window: Window) -> Lanes:
     """Store the pixels of the window that lie in the bounds, and say where there are any."""
     across, down, slack = lens[0] / 2 - 0.5, lens[1] / 2 - 0.5, 0.01
     left = most(0 - floor(slack - across - bounds[0]), window[0])
@@ -134,7 +142,7 @@ def _keep_windows(array: Floats, at: int, bounds: Any, lens: Lens, window: Windo
 
 
 @inlined
-def _kept_window(array: Floats, at: int) -> Window:
+def kept_window(array: Floats, at: int) -> Window:
     return (
         int(array[at]),
         int(array[at + LANES]),
@@ -145,7 +153,7 @@ def _kept_window(array: Floats, at: int) -> Window:
 
 @inlined
 def _bin_groups(
-    boxes: Floats, canvas: _Canvas, view: View, lens: Lens, window: Window, far: float
+    boxes: Floats, canvas: Canvas, view: View, lens: Lens, window: Window, far: float
 ) -> None:
     """Sort the groups that the window may show into bins, by the depth of their nearest point."""
     canvas.first_in_bin[:] = -1
@@ -161,7 +169,7 @@ def _bin_groups(
             continue
         at = pack * 5 * LANES
         bounds = box_bounds(center, half, view)
-        left_over = bits(shown & _keep_windows(canvas.groups, at, bounds, lens, window))
+        left_over = bits(shown & keep_windows(canvas.groups, at, bounds, lens, window))
         store(canvas.groups, at + 4 * LANES, most(depth - reach - NEAR, 0))
         while left_over:
             lane = lowest_bit(left_over)
@@ -172,7 +180,7 @@ def _bin_groups(
 
 
 @inlined
-def _hidden(canvas: _Canvas, window: Window, depth: Any) -> bool:
+def _hidden(canvas: Canvas, window: Window, depth: Any) -> bool:
     nearness = f32(1) / depth
     for column in range(window[0] & -LANES, window[1] + 1, LANES):
         columns = ramp() + column
@@ -194,7 +202,7 @@ def _set_up(corners: Floats, pack: int, out: Floats, view: View, lens: Lens, win
     bounds = with_corner(with_corner(with_corner(no_bounds(), a), b), c)
     if bits(least(least(a[2], b[2]), c[2]) <= NEAR):
         bounds = with_crossing(with_crossing(with_crossing(bounds, a, b), b, c), c, a)
-    shown = bits((facing < 0) & _keep_windows(out, 12 * LANES, bounds, lens, window))
+    shown = bits((facing < 0) & keep_windows(out, 12 * LANES, bounds, lens, window))
     if shown:
         # Two triangles get exactly opposite numbers for an edge that they share: no cracks.
         _store3(out, 0, cross(b, a))
@@ -211,14 +219,14 @@ def _line(array: Floats, at: int) -> Row:
 
 
 @inlined
-def _fill(canvas: _Canvas, lane: int, lens: Lens, color: Any, instance: Any) -> None:
+def _fill(canvas: Canvas, lane: int, lens: Lens, color: Any, instance: Any) -> None:
     set_up = canvas.triangles
     nearness = canvas.nearness
     colors = canvas.colors
     ids = canvas.instances
     a, b = _line(set_up, lane), _line(set_up, 3 * LANES + lane)
     c, plane = _line(set_up, 6 * LANES + lane), _line(set_up, 9 * LANES + lane)
-    left, right, top, bottom = _kept_window(set_up, 12 * LANES + lane)
+    left, right, top, bottom = kept_window(set_up, 12 * LANES + lane)
     for column in range(left & -LANES, right + 1, LANES):
         x = ramp() + (column + 0.5 - lens[0] / 2)
         y = ramp() * 0 + (top + 0.5 - lens[1] / 2)
@@ -237,93 +245,71 @@ def _fill(canvas: _Canvas, lane: int, lens: Lens, color: Any, instance: Any) -> 
 
 
 @compiled
-def _draw(
-    mesh: Packed, canvas: _Canvas, view: View, lens: Lens, window: Window, far: float
+def _fill_cut_out(
+    canvas: Canvas, lane: int, view: View, lens: Lens, triangle: Any, instance: Any, textures: Any
 ) -> None:
+    """As `_fill`, but only where the triangle's texture has no hole."""
+    set_up, maps, rays = canvas.triangles, textures.maps, rays_of(view, lens)
+    a, b = _line(set_up, lane), _line(set_up, 3 * LANES + lane)
+    c, plane = _line(set_up, 6 * LANES + lane), _line(set_up, 9 * LANES + lane)
+    left, right, top, bottom = kept_window(set_up, 12 * LANES + lane)
+    start, distance = (
+        integers(textures.starts[triangle]),
+        abs(linear(maps, triangle, PLANE, view[0])),
+    )
+    for column in range(left & -LANES, right + 1, LANES):
+        x = ramp() + (column + 0.5 - lens[0] / 2)
+        at_a, at_b, at_c = x * a[0] + a[2], x * b[0] + b[2], x * c[0] + c[2]
+        for row in range(top, bottom + 1):
+            at, y = row * canvas.stride + column, f32(row + 0.5 - lens[1] / 2)
+            here = y * plane[1] + (x * plane[0] + plane[2])
+            lead = here - load(canvas.nearness, at)
+            wins = none_negative(y * a[1] + at_a, y * b[1] + at_b, y * c[1] + at_c, lead)
+            if bits(wins):
+                point = point_at(x, y, 1 / here, view, rays)
+                u, v = linear(maps, triangle, U, point), linear(maps, triangle, V, point)
+                texel = texel_at(textures, start, u, v, maps[triangle, SIDE], distance, here, lens)
+                wins = wins & is_solid(texel)
+                store_where(canvas.nearness, at, wins, here)
+                store_where(canvas.colors, at, wins, triangle)
+                store_where(canvas.instances, at, wins, instance)
+
+
+@inlined
+def clear(canvas: Canvas, window: Window) -> None:
     for row in range(window[2], window[3] + 1):
         for column in range(window[0] & -LANES, window[1] + 1, LANES):
             store(canvas.nearness, row * canvas.stride + column, 0)
+
+
+@compiled
+def draw(
+    mesh: Packed,
+    textures: Textures | None,
+    canvas: Canvas,
+    view: View,
+    lens: Lens,
+    window: Window,
+    far: float,
+) -> bool:
+    """Draws a mesh over what the canvas holds, and says whether any of it may have shown."""
+    drawn = False
     _bin_groups(mesh.boxes, canvas, view, lens, window, far)
     for number in range(_BINS):
         group = canvas.first_in_bin[number]
         while group >= 0:
             at = group // LANES * 5 * LANES + group % LANES
-            if not _hidden(canvas, _kept_window(canvas.groups, at), canvas.groups[at + 4 * LANES]):
+            if not _hidden(canvas, kept_window(canvas.groups, at), canvas.groups[at + 4 * LANES]):
                 for pack in range(mesh.starts[group], mesh.starts[group + 1]):
                     left_over = _set_up(mesh.corners, pack, canvas.triangles, view, lens, window)
                     while left_over:
                         lane = lowest_bit(left_over)
                         left_over &= left_over - 1
                         color, instance = mesh.paint[pack, 0, lane], mesh.paint[pack, 1, lane]
-                        _fill(canvas, lane, lens, color, instance)
+                        drawn = True
+                        if textures is not None and color < 0:
+                            _fill_cut_out(canvas, lane, view, lens, ~color, instance, textures)
+                        else:
+                            _fill(canvas, lane, lens, color, instance)
             group = canvas.next_in_bin[group]
-
-
-@compiled
-def draw_frames(
-    mesh: Packed,
-    poses: NDArray[np.float64],
-    lens: Lens,
-    rgb: NDArray[np.uint8],
-    depth: Floats,
-    instances: Ints,
-) -> None:
-    """Fill one picture of each kind for each pose. A kind whose array is empty is not wanted."""
-    width, height = lens[0], lens[1]
-    canvas, whole = _canvas(lens, len(mesh.boxes) * LANES), width & -LANES
-    for frame in range(len(poses)):
-        _draw(mesh, canvas, view_from(poses[frame], lens), lens, (0, width - 1, 0, height - 1), FAR)
-        for row in range(height):
-            at, to = row * canvas.stride, (frame * height + row) * width
-            for column in range(0, whole, LANES):
-                nearness = load(canvas.nearness, at + column)
-                empty = nearness <= 0
-                if len(rgb):
-                    colors = where(empty, 0, load(canvas.colors, at + column))
-                    store_rgb(rgb, 3 * (to + column), colors)
-                if len(depth):
-                    store(depth, to + column, where(empty, 0, 1 / nearness))
-                if len(instances):
-                    store(
-                        instances, to + column, where(empty, 0, load(canvas.instances, at + column))
-                    )
-            for column in range(whole, width):
-                hit = canvas.nearness[at + column] > 0
-                for channel in range(3 if len(rgb) else 0):
-                    value = canvas.colors[at + column] >> 8 * channel & 255
-                    rgb[frame, row, column, channel] = value * hit
-                if len(depth):
-                    depth[frame, row, column] = f32(1) / canvas.nearness[at + column] if hit else 0
-                if len(instances):
-                    instances[frame, row, column] = canvas.instances[at + column] * hit
-
-
-@compiled
-def count_pixels(
-    mesh: Packed, poses: NDArray[np.float64], lens: Lens, instance: int, box: Floats, inner: Window
-) -> NDArray[np.int64]:
-    """(poses, 2): how many pixels show the instance, in all and within the window `inner`.
-
-    Only the part of the picture that the instance's box (centre, half extents) covers is drawn.
-    """
-    canvas, counts = _canvas(lens, len(mesh.boxes) * LANES), np.zeros((len(poses), 2), np.int64)
-    zero = ramp() * 0
-    center = (zero + box[0], zero + box[1], zero + box[2])
-    half = (zero + box[3], zero + box[4], zero + box[5])
-    for frame in range(len(poses)):
-        view, whole = view_from(poses[frame], lens), (0, lens[0] - 1, 0, lens[1] - 1)
-        if not bits(_keep_windows(canvas.groups, 0, box_bounds(center, half, view), lens, whole)):
-            continue
-        window = _kept_window(canvas.groups, 0)
-        store(canvas.groups, 0, seen(center, view)[2] + reach_along(half, view[3]))
-        _draw(mesh, canvas, view, lens, window, canvas.groups[0] + 0.01)
-        for column in range(window[0] & -LANES, window[1] + 1, LANES):
-            within = bits((ramp() + column >= inner[0]) & (ramp() + column <= inner[1]))
-            for row in range(window[2], window[3] + 1):
-                at = row * canvas.stride + column
-                drawn = load(canvas.nearness, at) > 0
-                shows = bits(drawn & equal(load(canvas.instances, at), instance))
-                counts[frame, 0] += count_bits(shows)
-                if inner[2] <= row <= inner[3]:
-                    counts[frame, 1] += count_bits(shows & within)
-    return counts
+    return drawn

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
@@ -14,9 +14,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from mteqa.errors import HouseError, InputError
 from mteqa.worlds.compiled import compiled, in_parallel
+from mteqa.worlds.rendering.frames import count_pixels, draw_frames
 from mteqa.worlds.rendering.mesh import Mesh
 from mteqa.worlds.rendering.projection import Lens
-from mteqa.worlds.rendering.raster import Packed, Window, count_pixels, draw_frames
+from mteqa.worlds.rendering.raster import Packed, Window
+from mteqa.worlds.rendering.sampling import Textures
 from mteqa.worlds.rendering.simd import LANES
 
 MAX_SIDE = 8192
@@ -65,22 +67,30 @@ class Scene:
     packed: Packed
     boxes: NDArray[np.float32] = field(repr=False)
     """(instances, 6): the centre and half extents of what has each id; NaN if nothing has."""
+    textures: Textures | None = field(default=None, repr=False)
+    """Only a TexturedScene has them."""
     is_quick = True
 
-    @classmethod
-    def of(cls, mesh: Mesh) -> Scene:
+    @staticmethod
+    def of(mesh: Mesh, paint: NDArray[np.int32] | None = None) -> Scene:
+        """`paint` is drawn in place of the colours, as `Packed.paint` describes."""
         triangles = np.ascontiguousarray(mesh.triangles, np.float32)
         if not np.isfinite(triangles).all():
             raise HouseError("The mesh has a corner that is not a finite number.")
         if min(mesh.groups.min(initial=0), mesh.instances.min(initial=0)) < 0:
             raise HouseError("The mesh has a negative group or instance id.")
         groups, instances = mesh.groups.astype(np.int32), mesh.instances.astype(np.int32)
-        colors = mesh.colors.astype(np.int32) @ np.array([1, 1 << 8, 1 << 16], np.int32)
-        corners, paint, starts = _pack(triangles, colors, instances, groups)
+        if paint is None:
+            paint = mesh.colors.astype(np.int32) @ np.array([1, 1 << 8, 1 << 16], np.int32)
+        corners, paint, starts = _pack(triangles, paint, instances, groups)
         boxes = _boxes(triangles, groups, -(-(len(starts) - 1) // LANES) * LANES)
         boxes = boxes.reshape(-1, LANES, 6).transpose(0, 2, 1).copy()
         by_instance = _boxes(triangles, instances, int(instances.max(initial=0)) + 1)
-        return cls(Packed(corners, paint, starts, boxes), by_instance)
+        return Scene(Packed(corners, paint, starts, boxes), by_instance)
+
+    def job(self, poses: NDArray[np.float64], lens: Lens, out: Frames) -> Callable[[], None]:
+        """The work of drawing some frames, which may be done on any thread."""
+        return partial(draw_frames, self.packed, self.textures, poses, lens, *out)
 
     def coverage(
         self, instance: int, poses: ArrayLike, camera: Camera, window: Window
@@ -88,9 +98,8 @@ class Scene:
         checked = checked_poses(poses)
         if not 0 <= instance < len(self.boxes) or math.isnan(self.boxes[instance, 0]):
             return np.zeros((len(checked), 2), np.int64)
-        return count_pixels(
-            self.packed, checked, camera.lens, instance, self.boxes[instance], window
-        )
+        box = self.boxes[instance]
+        return count_pixels(self.packed, self.textures, checked, camera.lens, instance, box, window)
 
 
 @compiled
@@ -178,8 +187,8 @@ def render(
     for scene, length in runs:
         for start in range(first, first + length, share):
             part = slice(start, min(start + share, first + length))
-            out = frames.rgb[part], frames.depth[part], frames.instances[part]
-            jobs.append(partial(draw_frames, scene.packed, checked[part], lens, *out))
+            out = Frames(frames.rgb[part], frames.depth[part], frames.instances[part])
+            jobs.append(scene.job(checked[part], lens, out))
         first += length
     if len(checked) > share:
         in_parallel(jobs)

@@ -36,25 +36,25 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
 
 
 _I32 = ir.IntType(32)
-_FLOATS = _Vector(types.float32, ir.FloatType())
-_INTS = _Vector(types.int32, _I32)
-_MASK = _Vector(types.boolean, ir.IntType(1))
-_OF = {types.float32: _FLOATS, types.int32: _INTS}
+FLOATS = _Vector(types.float32, ir.FloatType())
+INTS = _Vector(types.int32, _I32)
+MASK = _Vector(types.boolean, ir.IntType(1))
+_OF = {types.float32: FLOATS, types.int32: INTS}
 
 
-class _Site:
+class Site:
     """One use of a vector operation, while its code is being emitted."""
 
     def __init__(self, context: Any, builder: Any, signature: Any, args: Any) -> None:
         self.context, self.builder, self.args = context, builder, args
         self.kinds, self.result = signature.args, signature.return_type
 
-    def vector(self, index: int, kind: _Vector = _FLOATS) -> Any:
+    def vector(self, index: int, kind: _Vector = FLOATS) -> Any:
         if isinstance(self.kinds[index], _Vector):
             return self.args[index]
         number = self.context.cast(self.builder, self.args[index], self.kinds[index], kind.scalar)
         first = self.builder.insert_element(kind.llvm(ir.Undefined), number, _I32(0))
-        return self.builder.shuffle_vector(first, first, _INTS.llvm(None))
+        return self.builder.shuffle_vector(first, first, INTS.llvm(None))
 
     def address(self, pointee: Any) -> Any:
         """Of element `args[1]` of the array `args[0]`."""
@@ -63,14 +63,14 @@ class _Site:
         return self.builder.bitcast(element, pointee.as_pointer())
 
 
-def _operation(result: Callable[..., Any]) -> Callable[[Callable[[_Site], Any]], Any]:
+def operation(result: Callable[..., Any]) -> Callable[[Callable[[Site], Any]], Any]:
     """Make an emitter callable from compiled code. `result` gives its type from its operands'."""
 
-    def register(emit: Callable[[_Site], Any]) -> Any:
+    def register(emit: Callable[[Site], Any]) -> Any:
         def typed(_: Any, *operands: Any) -> Any:
             def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
                 spread = signature.return_type(*operands)
-                site = _Site(context, builder, spread, cgutils.unpack_tuple(builder, args[0]))
+                site = Site(context, builder, spread, cgutils.unpack_tuple(builder, args[0]))
                 value = emit(site)
                 return context.get_dummy_value() if spread.return_type == types.none else value
 
@@ -82,8 +82,8 @@ def _operation(result: Callable[..., Any]) -> Callable[[Callable[[_Site], Any]],
     return register
 
 
-@_operation(lambda array, offset: _OF[array.dtype])
-def load(site: _Site) -> Any:
+@operation(lambda array, offset: _OF[array.dtype])
+def load(site: Site) -> Any:
     """load(array, offset)"""
     return site.builder.load(site.address(site.result.llvm), align=4)
 
@@ -94,8 +94,8 @@ class _VolatileLoad(ir.LoadInstr):  # type: ignore[misc]
         text[-1] = text[-1].replace("load", "load volatile", 1)
 
 
-@_operation(lambda array, offset, mask, values: types.none)
-def store_where(site: _Site) -> None:
+@operation(lambda array, offset, mask, values: types.none)
+def store_where(site: Site) -> None:
     """store_where(array, offset, mask, values)"""
     kind = _OF[site.kinds[0].dtype]
     address = site.address(kind.llvm)
@@ -105,22 +105,22 @@ def store_where(site: _Site) -> None:
     site.builder.store(site.builder.select(site.args[2], site.vector(3, kind), before), address, 4)
 
 
-@_operation(lambda *values: _MASK)
-def none_negative(site: _Site) -> Any:
+@operation(lambda *values: MASK)
+def none_negative(site: Site) -> Any:
     """By the sign bit, which is cheaper than a comparison for each."""
-    signs = reduce(site.builder.or_, (site.builder.bitcast(each, _INTS.llvm) for each in site.args))
-    return site.builder.icmp_signed(">=", signs, _INTS.llvm(None))
+    signs = reduce(site.builder.or_, (site.builder.bitcast(each, INTS.llvm) for each in site.args))
+    return site.builder.icmp_signed(">=", signs, INTS.llvm(None))
 
 
-@_operation(lambda array, offset, values: types.none)
-def store(site: _Site) -> None:
+@operation(lambda array, offset, values: types.none)
+def store(site: Site) -> None:
     """store(array, offset, values)"""
     kind = _OF[site.kinds[0].dtype]
     site.builder.store(site.vector(2, kind), site.address(kind.llvm), align=4)
 
 
-@_operation(lambda array, offset, values: types.none)
-def store_rgb(site: _Site) -> None:
+@operation(lambda array, offset, values: types.none)
+def store_rgb(site: Site) -> None:
     """store_rgb(bytes, offset, values): the three low bytes of each integer."""
     rgba = site.builder.bitcast(site.args[2], ir.VectorType(ir.IntType(8), 4 * LANES))
     kept = ir.VectorType(_I32, 3 * LANES)([byte for byte in range(4 * LANES) if byte % 4 < 3])
@@ -128,39 +128,54 @@ def store_rgb(site: _Site) -> None:
     site.builder.store(rgb, site.address(rgb.type), align=1)
 
 
-@_operation(lambda mask, yes, no: no if isinstance(no, _Vector) else _FLOATS)
-def where(site: _Site) -> Any:
+@operation(lambda mask, yes, no: no if isinstance(no, _Vector) else FLOATS)
+def where(site: Site) -> Any:
     """where(mask, yes, no)"""
     yes, no = site.vector(1, site.result), site.vector(2, site.result)
     return site.builder.select(site.args[0], yes, no)
 
 
-@_operation(lambda: _FLOATS)
-def ramp(site: _Site) -> Any:
+@operation(lambda: FLOATS)
+def ramp(site: Site) -> Any:
     """0, 1, ... 7."""
-    return _FLOATS.llvm([float(lane) for lane in range(LANES)])
+    return FLOATS.llvm([float(lane) for lane in range(LANES)])
 
 
-@_operation(lambda values: _FLOATS)
-def floor(site: _Site) -> Any:
-    kind = ir.FunctionType(_FLOATS.llvm, [_FLOATS.llvm])
+@operation(lambda values: FLOATS)
+def floor(site: Site) -> Any:
+    kind = ir.FunctionType(FLOATS.llvm, [FLOATS.llvm])
     function = cgutils.get_or_insert_function(site.builder.module, kind, f"llvm.floor.v{LANES}f32")
     return site.builder.call(function, site.args)
 
 
-@_operation(lambda mask: types.int64)
-def bits(site: _Site) -> Any:
+@operation(lambda values: FLOATS)
+def power_of_two(site: Site) -> Any:
+    """The greatest that is not above a positive number."""
+    exponents = site.builder.and_(
+        site.builder.bitcast(site.args[0], INTS.llvm), INTS.llvm([0x7F800000] * LANES)
+    )
+    return site.builder.bitcast(exponents, FLOATS.llvm)
+
+
+@operation(lambda values, start: INTS)
+def index_from(site: Site) -> Any:
+    """index_from(values, start): the whole part of each number, plus an integer."""
+    return site.builder.add(site.builder.fptosi(site.args[0], INTS.llvm), site.vector(1, INTS))
+
+
+@operation(lambda mask: types.int64)
+def bits(site: Site) -> Any:
     """A mask as an integer whose bit i is lane i."""
     return site.builder.zext(site.builder.bitcast(site.args[0], ir.IntType(LANES)), ir.IntType(64))
 
 
-@_operation(lambda number: number)
-def lowest_bit(site: _Site) -> Any:
+@operation(lambda number: number)
+def lowest_bit(site: Site) -> Any:
     return site.builder.cttz(site.args[0], cgutils.true_bit)
 
 
-@_operation(lambda number: number)
-def count_bits(site: _Site) -> Any:
+@operation(lambda number: number)
+def count_bits(site: Site) -> Any:
     return site.builder.ctpop(site.args[0])
 
 
@@ -170,7 +185,7 @@ def _overload(function: Any, emit: Callable[[Any, Any, Any], Any], result: _Vect
         return lambda a, b: result if isinstance(a, _Vector) or isinstance(b, _Vector) else None
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        site = _Site(context, builder, signature, args)
+        site = Site(context, builder, signature, args)
         kind = next(kind for kind in site.kinds if isinstance(kind, _Vector))
         return emit(builder, site.vector(0, kind), site.vector(1, kind))
 
@@ -178,21 +193,27 @@ def _overload(function: Any, emit: Callable[[Any, Any, Any], Any], result: _Vect
         lower_builtin(function, *operands)(lower)
 
 
-_overload(operator.add, ir.IRBuilder.fadd, _FLOATS)
-_overload(operator.sub, ir.IRBuilder.fsub, _FLOATS)
-_overload(operator.mul, ir.IRBuilder.fmul, _FLOATS)
-_overload(operator.truediv, ir.IRBuilder.fdiv, _FLOATS)
-_overload(operator.and_, ir.IRBuilder.and_, _MASK)
-_overload(operator.xor, ir.IRBuilder.xor, _MASK)
-_overload(operator.lt, lambda builder, a, b: builder.fcmp_ordered("<", a, b), _MASK)
-_overload(operator.le, lambda builder, a, b: builder.fcmp_ordered("<=", a, b), _MASK)
-_overload(operator.gt, lambda builder, a, b: builder.fcmp_ordered(">", a, b), _MASK)
-_overload(operator.ge, lambda builder, a, b: builder.fcmp_ordered(">=", a, b), _MASK)
+_overload(operator.add, ir.IRBuilder.fadd, FLOATS)
+_overload(operator.sub, ir.IRBuilder.fsub, FLOATS)
+_overload(operator.mul, ir.IRBuilder.fmul, FLOATS)
+_overload(operator.truediv, ir.IRBuilder.fdiv, FLOATS)
+_overload(operator.and_, ir.IRBuilder.and_, MASK)
+_overload(operator.xor, ir.IRBuilder.xor, MASK)
+_overload(operator.lt, lambda builder, a, b: builder.fcmp_ordered("<", a, b), MASK)
+_overload(operator.le, lambda builder, a, b: builder.fcmp_ordered("<=", a, b), MASK)
+_overload(operator.gt, lambda builder, a, b: builder.fcmp_ordered(">", a, b), MASK)
+_overload(operator.ge, lambda builder, a, b: builder.fcmp_ordered(">=", a, b), MASK)
 
 
-@_operation(lambda integers, number: _MASK)
-def equal(site: _Site) -> Any:
-    return site.builder.icmp_signed("==", site.args[0], site.vector(1, _INTS))
+@operation(lambda integers, number: MASK)
+def equal(site: Site) -> Any:
+    return site.builder.icmp_signed("==", site.args[0], site.vector(1, INTS))
+
+
+@operation(lambda number: INTS)
+def integers(site: Site) -> Any:
+    """8 copies of an integer."""
+    return site.vector(0, INTS)
 
 
 @inlined

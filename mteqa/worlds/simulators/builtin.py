@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from mteqa.errors import HouseError
 from mteqa.worlds.house.annotations import House
 from mteqa.worlds.navigation.floor import Floor
-from mteqa.worlds.rendering.house_mesh import house_mesh
 from mteqa.worlds.rendering.render import Camera, Frames, Scene, render
 from mteqa.worlds.simulators.house_simulator import HouseSimulator, Site
 
@@ -22,7 +21,7 @@ class _Site(Site):
 
     @cached_property
     def sights(self) -> Scene:
-        return Scene.of(house_mesh(self.house, self.shapes))
+        return self.renderer.scene(self.house)
 
 
 class BuiltinSimulator(HouseSimulator):
@@ -39,4 +38,4 @@ class BuiltinSimulator(HouseSimulator):
             raise HouseError(
                 f"{house.name} is a Habitat scene, which only habitat-sim draws. {fix}"
             )
-        return _Site(house, self.body, self.shapes)
+        return _Site(house, self.body, self.renderer)

@@ -7,7 +7,6 @@ import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Self
 
 from attrs import asdict, evolve
@@ -19,9 +18,9 @@ from mteqa.worlds.house.annotations import House
 from mteqa.worlds.navigation.best_views import Sights
 from mteqa.worlds.navigation.floor import Floor
 from mteqa.worlds.navigation.planner import GridPlanner
-from mteqa.worlds.rendering.house_mesh import Shapes, house_mesh
-from mteqa.worlds.rendering.render import PICTURES, Camera, Frames, Scene
-from mteqa.worlds.rendering.shapes import objects_mesh
+from mteqa.worlds.rendering.appearance import USUAL, Appearance
+from mteqa.worlds.rendering.render import PICTURES, Camera, Frames
+from mteqa.worlds.rendering.renderer import Renderer
 from mteqa.worlds.simulator import Observation, Sensors
 from mteqa.worlds.simulators.noise import Noise
 
@@ -29,8 +28,8 @@ from mteqa.worlds.simulators.noise import Noise
 class Site(ABC):
     """What a simulator builds from one house."""
 
-    def __init__(self, house: House, body: Body, shapes: Shapes) -> None:
-        self.house, self.body, self.shapes = house, body, shapes
+    def __init__(self, house: House, body: Body, renderer: Renderer) -> None:
+        self.house, self.body, self.renderer = house, body, renderer
 
     @property
     @abstractmethod
@@ -42,7 +41,7 @@ class Site(ABC):
 
     def fixture_sights(self) -> Sights:
         """Frames in which each door and window has its own id. We draw these ourselves."""
-        return Scene.of(house_mesh(self.house, self.shapes, fixtures=True))
+        return self.renderer.scene(self.house, fixtures=True)
 
     @cached_property
     def planner(self) -> GridPlanner:
@@ -68,14 +67,10 @@ class HouseSimulator(ABC):
     """How many houses a batch should be spread over at most."""
 
     def __init__(
-        self, body: Body | None = None, noise: Noise | None = None, furniture: Path | None = None
+        self, body: Body | None = None, noise: Noise | None = None, appearance: Appearance = USUAL
     ) -> None:
-        self.body, self.noise, self.furniture = body or Body(), noise or Noise(), furniture
-        self.shapes: Shapes = objects_mesh
-        if furniture is not None:
-            from mteqa.worlds.rendering.furniture.reading import read_furniture
-
-            self.shapes = read_furniture(furniture)
+        self.body, self.noise = body or Body(), noise or Noise()
+        self.renderer = Renderer(appearance)
         self._sites: dict[int, Any] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -93,7 +88,7 @@ class HouseSimulator(ABC):
 
     @property
     def options(self) -> dict[str, object]:
-        return {**asdict(self.noise), "furniture": self.furniture}
+        return {**asdict(self.noise), **self.renderer.appearance.options}
 
     @property
     def name(self) -> str:
@@ -103,13 +98,12 @@ class HouseSimulator(ABC):
 
     @property
     def noisy_sensors(self) -> list[str]:
-        return [name.removesuffix("_noise") for name, level in asdict(self.noise).items() if level]
+        return self.noise.sensors
 
     def without_noise(self, sensors: Collection[str]) -> Self:
         """A twin whose sensors of those names read truly. It shares what this one has built."""
         twin = object.__new__(type(self))
-        quiet = evolve(self.noise, **{f"{name}_noise": 0.0 for name in sensors})
-        vars(twin).update(vars(self), noise=quiet)
+        vars(twin).update(vars(self), noise=self.noise.without(sensors))
         return twin
 
     def reset(self, places: Sequence[House], spawns: Sequence[Pose]) -> list[State]:
@@ -144,8 +138,7 @@ class HouseSimulator(ABC):
                 for observation, frame in zip(observations, getattr(frames, kind), strict=True):
                     observation[kind] = frame.copy()
         for observation, state in zip(observations, states, strict=True):
-            if self.noise.depth_noise and "depth" in sensors.names:
-                self.noise.blur(observation["depth"], state)
+            self.noise.spoil(observation, state)
             if "odometry" in sensors.names:
                 observation["odometry"] = state.odometry
             if "collision" in sensors.names:

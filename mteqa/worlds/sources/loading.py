@@ -30,12 +30,21 @@ from mteqa.worlds.sources.validation import validate
 
 MAX_SEEDS = 1_000_000
 
-_FORMATS = {".yaml": "yaml", ".yml": "yaml", ".json": "json", ".jsonl": "lines", ".ndjson": "lines"}
+_FORMATS = {
+    ".yaml": "yaml",
+    ".yml": "yaml",
+    ".json": "json",
+    ".jsonl": "lines",
+    ".ndjson": "lines",
+    ".sh3d": "home",
+}
 _SEEDS = re.compile(r"seed\s*:\s*([0-9]{1,18})(?:\s*\.\.\s*([0-9]{1,18}))?", re.IGNORECASE)
+_FURNISHED = re.compile(r"furnished\s*:", re.IGNORECASE)
 _SCENE = re.compile(r"habitat\s*:", re.IGNORECASE)
+_HOME = re.compile(r"(.*?\.sh3d)\s*(?:#(.*))?", re.IGNORECASE | re.DOTALL)
 _NAMING = (
-    "A house is named seed:7, house.yaml, house.json, houses.jsonl.gz#12, "
-    "boxes.json#SCENE or habitat:SCENE."
+    "A house is named seed:7, house.yaml, home.sh3d, house.json, houses.jsonl.gz#12, "
+    "furnished:700, boxes.json#SCENE or habitat:SCENE."
 )
 
 
@@ -69,8 +78,9 @@ def is_scene(spec: str | Path) -> bool:
 def load_house(
     spec: str | Path, assets: str | Path | None = None, scene_dataset: str | Path | None = None
 ) -> House:
-    """The house named "seed:7", "house.yaml", "house.json", "houses.jsonl.gz#12" (from 0), or
-    "habitat:SCENE" of the Habitat dataset whose config is `scene_dataset`.
+    """The house named "seed:7", "house.yaml", "house.json", "houses.jsonl.gz#12" (from 0),
+    "home.sh3d" with any "#LEVEL", "furnished:700", or "habitat:SCENE" of the Habitat dataset
+    whose config is `scene_dataset`.
 
     `assets` is ProcTHOR's asset database. Without it, the database is looked for beside the
     house, one folder up, and in an installed `procthor` package.
@@ -80,12 +90,23 @@ def load_house(
         from mteqa.worlds.simulators.habitat.scenes import load_scene
 
         return load_scene(name.partition(":")[2], lookup.scene_dataset)
+    if _FURNISHED.match(name):
+        from mteqa.worlds.sources.furnished import furnished_house
+
+        first, *others = house_names(name)
+        if others:
+            raise _several(name, 1 + len(others), first)
+        return validate(furnished_house(int(first.partition(":")[2])))
     if (seeds := _seeds(name)) is not None:
         if len(seeds) > 1:
             raise _several(name, len(seeds), f"seed:{seeds[0]}")
         from mteqa.worlds.generator import generate_house
 
         return validate(generate_house(seeds[0]))
+    if home := _home(name):
+        from mteqa.worlds.sources.homes import read_home
+
+        return validate(read_home(*home, name))
     if scene := scene_of_boxes(name):
         return validate(house_of(scene, name))
     path, index = _split(name)
@@ -103,8 +124,12 @@ def house_names(spec: str | Path, scene_dataset: Path | None = None) -> list[str
         from mteqa.worlds.simulators.habitat.scenes import scene_names
 
         return scene_names(name.partition(":")[2], scene_dataset)
+    if furnished := _FURNISHED.match(name):
+        return [f"furnished:{seed}" for seed in _seeds(f"seed:{name[furnished.end() :]}") or ()]
     if (seeds := _seeds(name)) is not None:
         return [f"seed:{seed}" for seed in seeds]
+    if (home := _home(name)) and home[1] is not None:
+        return [name]
     if scene_of_boxes(name):
         return [name]
     path, index = _split(name)
@@ -124,7 +149,25 @@ def houses_by_id(spec: str | Path) -> dict[str, str]:
         file, mark, part = name.rpartition("#")
         is_scene_name = mark and _format(Path(file)) == "json"
         found[part if is_scene_name else Path(name).name.partition(".")[0]] = name
+        if mark and _format(Path(file)) == "home":
+            found[Path(file).stem], found[f"{Path(file).stem}#{part}"] = file, name
     return found
+
+
+def building_of(name: str) -> str | None:
+    """What the floors of one building have in common. None for a house that is not a floor."""
+    if is_scene(name):
+        return name.partition("#")[0]
+    home = _home(name)
+    return home and str(home[0])
+
+
+def _home(name: str) -> tuple[Path, str | None] | None:
+    """The file and the level that "home.sh3d#Attic" names. None for a name of any other form."""
+    found = _HOME.fullmatch(os.path.expanduser(name))
+    if found is None or os.path.isdir(found[1]):
+        return None
+    return user_path(found[1]), (found[2] or "").strip() or None
 
 
 def scene_of_boxes(name: str) -> Scene | None:
@@ -188,13 +231,17 @@ def _format(path: Path) -> str | None:
 
 def _known_format(path: Path) -> str:
     if (form := _format(path)) is None:
-        raise FileError(f"{path} is not a .yaml, .json or .jsonl file. {_NAMING}")
+        raise FileError(f"{path} is not a .yaml, .json, .jsonl or .sh3d file. {_NAMING}")
     return form
 
 
 def _in_file(path: Path) -> list[str]:
     if _known_format(path) == "lines":
         return [f"{path}#{index}" for index in range(count_lines(path))]
+    if _format(path) == "home":
+        from mteqa.worlds.sources.homes import level_names
+
+        return level_names(path)
     scenes: Iterable[str] = ()
     if _format(path) == "json":
         with suppress(FileError):  # It is told when that house is loaded.
@@ -213,7 +260,7 @@ def _in_folder(folder: Path) -> list[str]:
         below = (folder / each for each in sorted(glob("*/*", root_dir=folder)))
         inner = [each for each in below if _format(each)]
         hint = f" Did you mean {inner[0].parent}?" if inner else ""
-        raise HouseError(f"{folder} holds no .yaml, .json or .jsonl file of houses.{hint}")
+        raise HouseError(f"{folder} holds no .yaml, .json, .jsonl or .sh3d file of houses.{hint}")
     return [name for path in sorted(files, key=_natural) for name in _in_file(path)]
 
 

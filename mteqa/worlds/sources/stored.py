@@ -18,10 +18,11 @@ from mteqa.files.atomic import replacing
 from mteqa.files.schema import Where, structure
 from mteqa.files.values import shown
 from mteqa.worlds.house.annotations import House, Item, Opening, Room, Scan, Vector
+from mteqa.worlds.house.design import Design
 
 FORMAT = "mteqa-house"
 VERSION = 2
-_SINCE_VERSION_2 = {Room: ("estimated", "floor_area"), Item: ("has_color", "axes")}
+_SINCE_VERSION_2 = {Room: ("estimated", "floor_area"), Item: ("has_color", "axes", "piece")}
 """These are written only where they differ from their defaults. A house that needs none of them
 is still version 1, with the hash that it always had."""
 
@@ -47,6 +48,7 @@ class _Document:
     sun: Vector = (0.45, 0.8, 0.3)
     scan: Any = None
     complete: bool = True
+    design: Any = None
     name: Any = None
     format: str = FORMAT
     version: int = VERSION
@@ -56,13 +58,21 @@ def _content(house: House) -> dict[str, Any]:
     """In the order on which every stored hash depends."""
     plain = _WRITER.unstructure(house)
     keys = "height", "wall_thickness", "sun", "rooms", "objects", "openings"
-    return {key: plain[key] for key in keys} | ({} if house.complete else {"complete": False})
+    content = {key: plain[key] for key in keys} | ({} if house.complete else {"complete": False})
+    return content | ({"design": plain["design"]} if house.design else {})
 
 
 def _version_of(content: dict[str, Any]) -> int:
     entries = (Room, content["rooms"]), (Item, content["objects"])
-    is_new = "complete" in content or any(
-        key in entry for cls, listed in entries for entry in listed for key in _SINCE_VERSION_2[cls]
+    is_new = (
+        "complete" in content
+        or "design" in content
+        or any(
+            key in entry
+            for cls, listed in entries
+            for entry in listed
+            for key in _SINCE_VERSION_2[cls]
+        )
     )
     return 2 if is_new else 1
 
@@ -83,7 +93,7 @@ def write_house(house: House, path: str | Path) -> None:
 
 
 def fingerprint(house: House) -> str:
-    """Sixteen hex digits that follow everything in a house but its name, and where its scene is."""
+    """Sixteen hex digits of everything in a house but its name, and where its files are."""
     if house not in _FINGERPRINTS:
         scan = [_WRITER.unstructure(evolve(house.scan, dataset=""))] if house.scan else []
         text = json.dumps(_micrometres([*_content(house).values(), *scan]))
@@ -96,8 +106,10 @@ def _micrometres(values: Any) -> list[Any]:
     return [
         round(value * 1e6)
         if (kind := type(value)) is float
-        else _micrometres(value.values() if kind is dict else value)
-        if kind in (tuple, list, dict)
+        else _micrometres((value | {"file": ""} if "file" in value else value).values())
+        if kind is dict
+        else _micrometres(value)
+        if kind in (tuple, list)
         else value
         for value in values
     ]
@@ -128,4 +140,5 @@ def read_stored(document: dict[str, Any], name: str) -> House:
         sun=stored.sun,
         scan=stored.scan and structure(stored.scan, Scan, where.inside("its scan")),
         complete=stored.complete,
+        design=stored.design and structure(stored.design, Design, where.inside("its design")),
     )

@@ -8,10 +8,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import shapely
+from attrs import astuple
 
 from mteqa.errors import HouseError, did_you_mean
 from mteqa.worlds.house.annotations import House, Item, Opening, Outline, Room, signed_area
 from mteqa.worlds.house.colors import COLORS
+from mteqa.worlds.house.design import Design
 
 MAX_ROOMS = 200
 MAX_OBJECTS = 5_000
@@ -49,6 +51,8 @@ def validate(house: House) -> House:
         len(house.scan.ids) == len(house.objects) and abs(house.scan.floor) < 1e4
     ):
         raise HouseError(f"{house.name}: its scan needs a finite floor, and an id for each object.")
+    if fault := _design_fault(house):
+        raise HouseError(f"{house.name}: {fault}")
     return house
 
 
@@ -172,6 +176,29 @@ def item_fault(item: Item) -> str | None:
     if not all(abs(x) <= u and abs(z) <= v for x, z in item.outline):
         return "its outline must lie within its box."
     return outline_fault(item.outline, MIN_SIZE**2)
+
+
+def _design_fault(house: House) -> str | None:
+    design = house.design or Design()
+    if not {len(design.floors), len(design.ceilings)} <= {0, len(house.rooms)}:
+        return "its design needs a floor and a ceiling for each room, or for none."
+    if len(design.faces) + len(design.blocks) + len(design.props) > MAX_WALLS + MAX_OBJECTS:
+        return f"its design has more than {MAX_WALLS + MAX_OBJECTS:,} parts, the limit."
+    for block in design.blocks:
+        if fault := outline_fault(block.outline, MIN_SIZE**2):
+            return f"a part of a wall: {fault}"
+    pieces = [item.piece for item in house.objects if item.piece] + [
+        each.piece for each in design.props
+    ]
+    if not _is_sane([astuple(design), *map(astuple, pieces)]):
+        return "its design has a number that is not finite, or is far too large."
+    return None
+
+
+def _is_sane(values: object) -> bool:
+    if isinstance(values, tuple | list):
+        return all(map(_is_sane, values))
+    return not isinstance(values, int | float) or abs(values) <= 1e5
 
 
 def _link_fault(item: Item, house: House) -> str | None:

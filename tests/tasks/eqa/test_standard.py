@@ -30,7 +30,7 @@ def test_the_test_split_is_what_it_has_always_been():
 
 
 def test_the_other_splits_have_houses_of_their_own_that_have_not_changed():
-    names = [house_names(each) for each in benchmarks.HOUSES_OF.values()]
+    names = [house_names(f"seed:{each}") for each in benchmarks.SEEDS_OF.values()]
     assert len({name for each in names for name in each}) == sum(map(len, names)) >= 588
     some = (fingerprint(mteqa.load_house(name)) for name in (names[0] + names[1])[::10])
     assert identity_of(some) == "2e789e26025796b1"
@@ -45,7 +45,7 @@ def test_areas_do_not_depend_on_how_this_python_rounds_a_sum(monkeypatch):
 
 def test_a_damaged_cache_is_rebuilt_and_a_wrong_identity_is_said(tmp_path, monkeypatch):
     monkeypatch.setenv("MTEQA_CACHE", str(tmp_path))
-    monkeypatch.setitem(benchmarks.HOUSES_OF, "val", "seed:0")
+    monkeypatch.setitem(benchmarks.SEEDS_OF, "val", "0")
     with pytest.warns(UserWarning, match="not comparable"):
         first = benchmarks.benchmark("standard", ["val"])
     for name in "houses.jsonl.gz", "questions.jsonl":

@@ -16,8 +16,9 @@ from mteqa.worlds.rendering.render import Scene, render
 from mteqa.worlds.simulators.habitat.annotations import Annotations, Box, Region, Thing
 from mteqa.worlds.simulators.habitat.navmesh import navigable, storeys
 from mteqa.worlds.simulators.habitat.reading import read_house
-from mteqa.worlds.simulators.habitat.rooms import outlines_of, type_of
+from mteqa.worlds.simulators.habitat.rooms import type_of
 from mteqa.worlds.sources import fingerprint, write_house
+from mteqa.worlds.sources.outlines import outlines_of
 
 STOREY = 100
 """What each storey adds to its ids."""

@@ -135,6 +135,7 @@ function episodeView(episode, plan, origin) {
         el("div", { class: "plans" }, map && map.node, path && el("figure", {}, path.node, el("figcaption", {}, episode.legend))))),
     section("The chosen pictures", episode.pictures, () => picturesView(episode, moments, image, controls)),
     section("What was selected, beside the truth", episode.searches, () => selections(episode, image)),
+    episode.credits && faint(episode.credits),
     glossary(DATA.episode_terms));
   node.key = (event) => {
     const move = controls.keys[event.key];

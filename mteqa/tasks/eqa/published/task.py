@@ -31,6 +31,7 @@ from mteqa.tasks.eqa.published.baseline import blind_guesses
 from mteqa.tasks.eqa.published.format import Entry, Format
 from mteqa.worlds.body import Body, Pose
 from mteqa.worlds.house.annotations import House
+from mteqa.worlds.rendering.appearance import Appearance
 from mteqa.worlds.simulators.loading import WITHOUT_A_BODY, SimulatorSpec, default_for, open_world
 from mteqa.worlds.sources import Lookup, is_scene
 from mteqa.worlds.sources.loading import houses_by_id
@@ -103,12 +104,16 @@ class Published(Task):
         return evolve(self, walks=walks(agent))
 
     def open_world(
-        self, simulator: SimulatorSpec, furniture: Any, lookup: Lookup, body: Body | None = None
+        self,
+        simulator: SimulatorSpec,
+        appearance: Appearance,
+        lookup: Lookup,
+        body: Body | None = None,
     ) -> World:
         if simulator is None:
             scanned = any(is_scene(name) for name in self._house_names.values() if name)
             simulator = default_for(scanned) if self.walks or scanned else WITHOUT_A_BODY
-        return open_world(simulator, body, furniture, lookup)
+        return open_world(simulator, body, appearance, lookup)
 
     def samples(self) -> list[Sample]:
         return [

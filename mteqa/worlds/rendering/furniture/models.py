@@ -1,33 +1,27 @@
-"""A model is stretched to fill an object's box and takes its colour, so no answer changes."""
+"""A file's model in the flat look, with one colour to a triangle.
+
+It is stretched to fill an object's box and takes its colour, so no answer changes.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
 
 import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from mteqa.dsl.lexicon import canonical
-from mteqa.errors import HouseError
 from mteqa.worlds.house.annotations import Item, Vector
-from mteqa.worlds.house.catalog import holds, levels, likeness
+from mteqa.worlds.house.catalog import holds, levels
 from mteqa.worlds.house.colors import COLORS
 from mteqa.worlds.house.pixel_colors import named_colors
 from mteqa.worlds.navigation.floor import Floats
-from mteqa.worlds.rendering.mesh import FIRST_OBJECT, Mesh, join
+from mteqa.worlds.rendering.mesh import FIRST_OBJECT, Mesh
 from mteqa.worlds.rendering.render import Camera, Scene, render
-from mteqa.worlds.rendering.shapes import objects_mesh
 from mteqa.worlds.rendering.shapes.sketch import lit
 
-MAX_TRIANGLES = 20_000_000
-"""In one house."""
 _PAINTED = 0.65
 """A model's commonest colours are painted over, until they make this share of what shows."""
-_NEARLY, _TURNING = 0.45, 0.7
-"""In logs of proportions: how much worse than the best a model may fit, and what turning it a
-quarter round must gain."""
 _EYES = [(-3 * math.sin(a), 1.2, -3 * math.cos(a), 180 + math.degrees(a)) for a in (-0.8, 0, 0.8)]
 _CAMERA = Camera(48, 48, 30, -22)
 
@@ -78,42 +72,7 @@ def _seat(cube: Floats) -> float:
     return float(np.flatnonzero(areas >= 0.5 * areas.max())[-1] / 40)
 
 
-@frozen(eq=False)
-class Furniture:
-    models: Mapping[str, Sequence[Model]]
-    """By the lexicon's canonical names."""
-    digest: str = ""
-    """Of its files, so that a run is not resumed with other models."""
-
-    def model_for(self, item: Item) -> tuple[Model, bool] | None:
-        """With whether it is turned. No model fits an object with an outline of its own."""
-        found = self.models.get(canonical(item.category)) or self.models.get(
-            likeness(item.category)
-        )
-        if not found or item.outline:
-            return None
-        sizes = np.array([each.size for each in found])
-        straight, turned = (np.ptp(np.log(e / item.size), axis=1) for e in (sizes, sizes[:, ::-1]))
-        misfits = np.minimum(straight, turned + _TURNING)
-        fitting = np.flatnonzero(misfits <= misfits.min() + _NEARLY)
-        at = fitting[item.style % len(fitting)]
-        return found[at], bool(misfits[at] < straight[at])
-
-    def __call__(self, items: Sequence[Item], sun: Vector, lights: Sequence[Vector]) -> Mesh:
-        """As `objects_mesh`, which draws whatever has no model."""
-        chosen = list(map(self.model_for, items))
-        if (count := sum(len(each[0].triangles) for each in chosen if each)) > MAX_TRIANGLES:
-            limit = f"The limit is {MAX_TRIANGLES:,}; use simpler models."
-            raise HouseError(f"With this furniture the house has {count:,} triangles. {limit}")
-        own, drawn, replaced = objects_mesh(items, sun, lights), [], []
-        for item, light, found in zip(items, lights, chosen, strict=True):
-            if found:
-                drawn.append(_fitted(item, *found, sun, light))
-                replaced.append(FIRST_OBJECT + item.id)
-        return join([own.only(~np.isin(own.instances, replaced)), *drawn])
-
-
-def _fitted(item: Item, model: Model, turned: bool, sun: Vector, light: Vector) -> Mesh:
+def flat_mesh(item: Item, model: Model, turned: bool, sun: Vector, light: Vector) -> Mesh:
     cube, size, yaw = model.triangles - 0.5, item.size, math.radians(item.yaw + 90 * turned)
     if holds(item.category) in ("seat", "bed") and model.seat > 0:
         # Or what lies on it would be buried, or float.

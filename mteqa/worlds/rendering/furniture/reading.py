@@ -7,7 +7,7 @@ import re
 import warnings
 from collections import defaultdict
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import permutations
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -23,9 +23,22 @@ from mteqa.files.schema import Entry, Where, structure
 from mteqa.files.text import missing, stamp
 from mteqa.files.values import shown
 from mteqa.files.yamlfile import read_yaml
-from mteqa.worlds.house.catalog import likeness
-from mteqa.worlds.rendering.furniture.models import Furniture, Model
-from mteqa.worlds.rendering.gltf import read_mesh
+from mteqa.worlds.house.catalog import typical_size
+from mteqa.worlds.navigation.floor import Floats
+from mteqa.worlds.rendering.furniture.choosing import (
+    Candidate,
+    Furniture,
+    together,
+    with_look_alikes,
+)
+from mteqa.worlds.rendering.furniture.models import Model
+from mteqa.worlds.rendering.furniture.textured_model import (
+    TexturedModel,
+    detail_for,
+    textured_model,
+)
+from mteqa.worlds.rendering.gltf import parts_in, read_mesh
+from mteqa.worlds.sweethome.furniture_libraries import read_libraries
 
 _SUFFIXES = ".glb", ".gltf", ".obj"
 _LISTS = "furniture.yaml", "furniture.yml"
@@ -79,7 +92,8 @@ def plan_of(path: Path) -> Plan:
         raise FileError(f"{missing(path)} It is wanted for its furniture, as --furniture names.")
     lists = [path] if path.is_file() else [e for e in path.iterdir() if e.name.lower() in _LISTS]
     if path.is_file() and path.suffix.lower() not in (".yaml", ".yml"):
-        raise FileError(f"{path}: furniture is a folder of models, or a YAML file that lists them.")
+        kinds = "a folder of models, a YAML file that lists them, or a .sh3f library"
+        raise FileError(f"{path}: furniture is {kinds}.")
     document = (read_yaml(lists[0]) or {}) if lists else {}
     listing = structure(document, _Listing, Where(lists[0] if lists else path, "the furniture"))
     where, listed = listing.where, listing.models
@@ -159,8 +173,15 @@ def _matching(
 
 
 def read_furniture(path: Path) -> Furniture:
+    """`path` is a folder of models or of Sweet Home 3D libraries, a YAML file, or one library."""
+    libraries = [path] if path.is_file() else sorted(path.glob("[!.]*"))
+    libraries = [each for each in libraries if each.suffix.lower() == ".sh3f"]
+    has_models = any(each.suffix.lower() in _SUFFIXES for each in path.rglob("[!.]*"))
+    if libraries and not has_models:
+        return read_libraries(libraries)
     plan = plan_of(path)
-    return _read(plan, tuple(stamp(file) for _, file in plan.files))
+    loose = _read(plan, tuple(stamp(file) for _, file in plan.files))
+    return together(loose, read_libraries(libraries)) if libraries else loose
 
 
 @lru_cache(2)
@@ -173,8 +194,20 @@ def _read(plan: Plan, _: object) -> Furniture:
         digest.update(category.encode() + (mesh.triangles @ axes).tobytes() + mesh.colors.tobytes())
         if not np.ptp(mesh.triangles, axis=(0, 1)).any():
             raise FileError(f"{file} has no size.")
-        models[category].append(Model.of(file.name, mesh.triangles @ axes, mesh.colors))
-    alike: dict[str, list[Model]] = defaultdict(list)
-    for category, own in models.items():
-        alike[likeness(category)] += own
-    return Furniture({**models, **alike}, digest.hexdigest()[:12])
+        flat = Model.of(file.name, mesh.triangles @ axes, mesh.colors)
+        load = partial(_textured, file, axes, detail_for(typical_size(category)))
+        models[category].append(Candidate(name=file.name, size=flat.size, load=load, flat=flat))
+    unmatched = tuple(file.name for file in plan.unmatched)
+    return Furniture(with_look_alikes(models), digest.hexdigest()[:12], unmatched)
+
+
+def _textured(file: Path, axes: Floats, detail: int) -> TexturedModel:
+    """The cache's key is what the file holds, since its textures may be in other files."""
+    parts, digest = parts_in(file), hashlib.blake2b(axes.tobytes(), digest_size=16)
+    for part in parts:
+        skin = part.skin
+        digest.update(part.triangles.tobytes() + part.colors.tobytes())
+        digest.update(f"{skin.name} {skin.opacity} {part.two_sided}".encode())
+        if skin.picture is not None and skin.uv is not None:
+            digest.update(skin.picture().tobytes() + skin.uv.tobytes())
+    return textured_model(str(file), digest.hexdigest(), lambda: parts, axes, detail)

@@ -6,6 +6,7 @@ sets of texture coordinates and most extensions, and gives a wrong mesh without 
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from mteqa.worlds.rendering.gltf.parts import MAX_BYTES, MAX_TRIANGLES, Part
 from mteqa.worlds.rendering.gltf.scene import read_parts
 from mteqa.worlds.rendering.mesh import FIRST_OBJECT, Mesh, join
 
-__all__ = ["MAX_BYTES", "MAX_TRIANGLES", "read_mesh"]
+__all__ = ["MAX_BYTES", "MAX_TRIANGLES", "checked_parts", "parts_in", "read_mesh"]
 
 _FARTHEST = 1e12
 
@@ -29,14 +30,24 @@ def read_mesh(path: Path, backs: bool = False) -> Mesh:
     Each part of the file is one instance and one group. With `backs`, a triangle shows both its
     sides, unless glTF says that it has only one.
     """
+    parts = parts_in(path)
+    return join([_mesh(part, FIRST_OBJECT + index, backs) for index, part in enumerate(parts)])
+
+
+def parts_in(path: Path) -> list[Part]:
+    """Reads a file's triangles, material by material."""
     if not path.exists():
         raise missing(path)
+    if path.suffix.lower() in (".gltf", ".glb"):
+        return checked_parts(path, lambda: read_parts(read_document(path)))
+    return checked_parts(path, lambda: read_with_trimesh(path))
+
+
+def checked_parts(path: Path, read: Callable[[], list[Part]]) -> list[Part]:
+    """What `read` gives, or a FileError that names `path`."""
     try:
-        if path.suffix.lower() in (".gltf", ".glb"):
-            with np.errstate(all="ignore"):  # Corners that are not finite are refused below.
-                parts = read_parts(read_document(path))
-        else:
-            parts = read_with_trimesh(path)
+        with np.errstate(all="ignore"):  # Corners that are not finite are refused below.
+            parts = read()
     except FileError:
         raise
     except KeyError as error:
@@ -48,7 +59,7 @@ def read_mesh(path: Path, backs: bool = False) -> Mesh:
     for part in parts:
         if part.triangles.shape[1:] != (3, 3) or not (np.abs(part.triangles) < _FARTHEST).all():
             raise FileError(f"{path} has a corner that is not three finite numbers.")
-    return join([_mesh(part, FIRST_OBJECT + index, backs) for index, part in enumerate(parts)])
+    return parts
 
 
 def _mesh(part: Part, instance: int, backs: bool) -> Mesh:

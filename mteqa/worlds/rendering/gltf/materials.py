@@ -6,8 +6,8 @@ taken in linear light. Factors and vertex colours are linear already, and a text
 
 from __future__ import annotations
 
-import io
 import math
+from functools import partial
 
 import numpy as np
 from attrs import Factory, define
@@ -17,8 +17,10 @@ from PIL import Image
 from mteqa.errors import FileError
 from mteqa.worlds.rendering.gltf.accessors import normalized
 from mteqa.worlds.rendering.gltf.document import Document, Json, extension
+from mteqa.worlds.rendering.gltf.parts import Skin
 from mteqa.worlds.rendering.gltf.primitives import Primitive
 from mteqa.worlds.rendering.gltf.srgb import to_linear, to_srgb
+from mteqa.worlds.rendering.textures.texture import read_picture
 
 SRGB_VERTEX_MATERIAL: Json = {"extensions": {"KHR_materials_unlit": {}}, "pbrMetallicRoughness": {}}
 """The only material in a file of ours whose vertex colours are sRGB, as those of mteqa 0.1 are."""
@@ -70,6 +72,38 @@ class Painter:
             light *= corners.mean(axis=1)
         return to_srgb(light)
 
+    def skin(self, primitive: Primitive, material: Json, faces: NDArray[np.int64]) -> Skin:
+        """`faces` are those of every copy of the primitive."""
+        (factor, reference), mode = _base_color(material), material.get("alphaMode")
+        opacity = factor[3] if mode == "BLEND" and len(factor) > 3 else 1.0
+        clear = extension(material, "KHR_materials_transmission").get("transmissionFactor", 0)
+        name, opacity = str(material.get("name", "")), min(opacity, 1 - 0.8 * clear)
+        if reference is None:
+            return Skin(name, opacity)
+        texture = self.document.entry("textures", reference["index"])
+        pixels, uv = self._image(texture), self._places(primitive, reference)[faces]
+        wraps = self._wraps(texture)
+        for axis, wrap in enumerate(wraps):
+            if wrap == _CLAMP_TO_EDGE:
+                uv[..., axis] = uv[..., axis].clip(0.002, 0.998)
+            elif wrap == _MIRRORED_REPEAT:
+                uv[..., axis] /= 2
+        return Skin(name, opacity, partial(_picture, pixels, factor, material, wraps), uv)
+
+    def _places(self, primitive: Primitive, reference: Json) -> NDArray[np.float64]:
+        """(N, 2) each vertex's place in a texture."""
+        transform = extension(reference, "KHR_texture_transform")
+        name = f"TEXCOORD_{transform.get('texCoord', reference.get('texCoord', 0))}"
+        # Zero is what a graphics card gives for an attribute that is not there.
+        absent = np.zeros((len(primitive.attributes["POSITION"]), 2))
+        return _transformed(primitive.attributes.get(name, absent).astype(np.float64), transform).T
+
+    def _wraps(self, texture: Json) -> tuple[int | None, int | None]:
+        sampler = (
+            self.document.entry("samplers", texture["sampler"]) if "sampler" in texture else {}
+        )
+        return sampler.get("wrapS"), sampler.get("wrapT")
+
     def _has_srgb_vertex_colors(self) -> bool:
         json = self.document.json
         by_trimesh = "trimesh" in json.get("asset", {}).get("generator", "")
@@ -77,21 +111,10 @@ class Painter:
 
     def _sample(self, primitive: Primitive, reference: Json) -> NDArray[np.uint8]:
         """Looks up the texel under the middle of each triangle."""
-        transform = extension(reference, "KHR_texture_transform")
-        name = f"TEXCOORD_{transform.get('texCoord', reference.get('texCoord', 0))}"
         texture = self.document.entry("textures", reference["index"])
-        image = self._image(texture)
-        if name in primitive.attributes:
-            middles = primitive.attributes[name][primitive.faces].mean(axis=1, dtype=np.float64)
-        else:  # This is what a graphics card gives for an attribute that is not there.
-            middles = np.zeros((len(primitive.faces), 2))
-        u, v = _transformed(middles, transform)
-        sampler = (
-            self.document.entry("samplers", texture["sampler"]) if "sampler" in texture else {}
-        )
-        rows = _texels(v, image.shape[0], sampler.get("wrapT"))
-        columns = _texels(u, image.shape[1], sampler.get("wrapS"))
-        return image[rows, columns]
+        image, (wrap_u, wrap_v) = self._image(texture), self._wraps(texture)
+        u, v = self._places(primitive, reference)[primitive.faces].mean(axis=1).T
+        return image[_texels(v, image.shape[0], wrap_v), _texels(u, image.shape[1], wrap_u), :3]
 
     def _image(self, texture: Json) -> NDArray[np.uint8]:
         """A texture's own source is a PNG or a JPEG, so it goes before any extension's."""
@@ -105,8 +128,22 @@ class Painter:
         return self._images[index]
 
 
+def _picture(
+    pixels: NDArray[np.uint8], factor: list[float], material: Json, wraps: tuple[int | None, ...]
+) -> Image.Image:
+    """A texture times its material's factor, as a picture that simply repeats."""
+    levels, mode = np.arange(256), material.get("alphaMode")
+    tables = [to_srgb(to_linear(levels) * share) for share in factor[:3]]
+    is_kept = levels >= 255 * material.get("alphaCutoff", 0.5) if mode == "MASK" else True
+    tables.append(np.where(is_kept, levels if mode == "BLEND" else np.full(256, 255), 0))
+    for axis, wrap in zip((1, 0), wraps, strict=True):
+        if wrap == _MIRRORED_REPEAT:
+            pixels = np.concatenate([pixels, np.flip(pixels, axis)], axis)
+    return Image.fromarray(pixels).point(np.concatenate(tables).tolist())
+
+
 def _read_image(document: Document, index: int) -> NDArray[np.uint8]:
-    """Decodes an image as (rows, columns, 3) sRGB, with its first row on top."""
+    """Decodes an image as (rows, columns, 4) sRGB and opacity, with its first row on top."""
     entry = document.entry("images", index)
     data = document.resource(entry["uri"]) if "uri" in entry else document.view(entry["bufferView"])
     fix = "Export the model again with PNG or JPEG textures."
@@ -114,12 +151,8 @@ def _read_image(document: Document, index: int) -> NDArray[np.uint8]:
         cause = "has a KTX2 texture (KHR_texture_basisu), which mteqa does not read"
         raise FileError(f"{document.path} {cause}. {fix}")
     try:
-        with Image.open(io.BytesIO(data)) as image:
-            if image.mode.startswith("I"):  # Pillow would clip 16-bit grays, and not scale them.
-                grays = np.asarray(image) >> 8
-                return np.asarray(np.dstack([grays] * 3), np.uint8)
-            return np.asarray(image.convert("RGBA"))[..., :3]
-    except (OSError, SyntaxError):
+        return np.asarray(read_picture(bytes(data)))
+    except (OSError, ValueError):
         uri = entry.get("uri", "data:")
         name = f"image {index}" if uri.startswith("data:") else uri
         cause = "is damaged, or in a format that Pillow does not read"

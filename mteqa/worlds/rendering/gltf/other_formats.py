@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,11 @@ import numpy as np
 import trimesh
 from numpy.typing import NDArray
 from trimesh.resolvers import FilePathResolver
-from trimesh.visual import ColorVisuals, uv_to_color
+from trimesh.visual import uv_to_color
 
 from mteqa.errors import HouseWarning
-from mteqa.worlds.rendering.gltf.parts import Part, check_corners, check_size, check_triangles
+from mteqa.files.values import as_number
+from mteqa.worlds.rendering.gltf.parts import Part, Skin, check_corners, check_size, check_triangles
 
 
 class _Resolver(FilePathResolver):
@@ -40,20 +42,37 @@ def read_with_trimesh(path: Path) -> list[Part]:
         names = ", ".join(sorted(resolver.missing))
         message = f"{path} needs {names}, which is not in its folder, so it has lost some colours."
         warnings.warn(message, HouseWarning, stacklevel=1)
+    return parts_of(scene, path, two_sided=path.suffix.lower() == ".obj")
+
+
+def parts_of(scene: Any, path: Path, two_sided: bool) -> list[Part]:
+    """A part for each mesh in one of trimesh's scenes. `path` is what an error names."""
     placed = (scene.geometry[scene.graph[node][1]] for node in scene.graph.nodes_geometry)
     check_triangles(path, sum(len(getattr(mesh, "faces", ())) for mesh in placed))
     for mesh in filter(_is_solid, scene.geometry.values()):
         check_corners(path, mesh.faces, len(mesh.vertices))
-        mesh.visual = ColorVisuals(mesh, face_colors=_colors(mesh))
-    solids: list[Any] = [mesh for mesh in scene.dump() if _is_solid(mesh)]
-    return [
-        Part(
-            triangles=np.asarray(mesh.triangles),
-            colors=np.asarray(mesh.visual.face_colors[:, :3], np.uint8),
-            two_sided=path.suffix.lower() == ".obj",
-        )
-        for mesh in solids
-    ]
+    parts = []
+    for node in scene.graph.nodes_geometry:
+        matrix, name = scene.graph[node]
+        if _is_solid(mesh := scene.geometry[name]):
+            faces = mesh.faces[:, ::-1] if np.linalg.det(matrix) < 0 else mesh.faces
+            vertices = trimesh.transform_points(mesh.vertices, matrix)
+            colors = np.asarray(_colors(mesh), np.uint8)
+            parts.append(Part(vertices[faces], colors, two_sided, _skin(mesh.visual, faces)))
+    return parts
+
+
+def _skin(visual: Any, faces: NDArray[np.int64]) -> Skin:
+    if visual.kind != "texture":
+        return Skin()
+    name, image = str(visual.material.name or ""), getattr(visual.material, "image", None)
+    written = np.ravel(getattr(visual.material, "kwargs", {}).get("d", 1))
+    opacity = as_number(str(written[-1])) if len(written) else None
+    opacity = 1.0 if opacity is None else min(max(opacity, 0.0), 1.0)
+    if image is None or visual.uv is None:
+        return Skin(name, opacity)
+    # trimesh counts v upwards from the bottom of the image.
+    return Skin(name, opacity, partial(image.convert, "RGBA"), visual.uv[faces] * (1, -1) + (0, 1))
 
 
 def _is_solid(geometry: object) -> bool:

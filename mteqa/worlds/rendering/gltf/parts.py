@@ -2,15 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 from numpy.typing import NDArray
+from PIL import Image
 
 from mteqa.errors import FileError
 
 MAX_BYTES, MAX_TRIANGLES = 256 * 2**20, 2_000_000
+
+
+@frozen(eq=False)
+class Skin:
+    """What the textured look takes from a part's material."""
+
+    name: str = ""
+    opacity: float = 1.0
+    picture: Callable[[], Image.Image] | None = None
+    """Makes its texture, as RGBA, in the colours in which it shows."""
+    uv: NDArray[np.float64] | None = None
+    """(T, 3, 2) in the picture, which repeats. (0, 0) is its top left."""
 
 
 @frozen(eq=False)
@@ -22,6 +36,7 @@ class Part:
     colors: NDArray[np.uint8]
     """(T, 3) sRGB."""
     two_sided: bool
+    skin: Skin = field(factory=Skin)
 
 
 def check_size(path: Path) -> None:

@@ -38,14 +38,16 @@ def read_parts(document: Document) -> list[Part]:
         weights = node.get("weights") or document.entry("meshes", node["mesh"]).get("weights", [])
         primitive, material = read_primitive(document, entry, weights), material_of(document, entry)
         if "skin" in node and "JOINTS_0" in primitive.attributes:
-            copies = [_skinned(document, primitive, node["skin"], matrices)]
+            copies = [(_skinned(document, primitive, node["skin"], matrices), primitive.faces)]
         else:
             copies = [_placed(primitive, matrix @ each) for each in _instances(document, node)]
+        all_faces = np.concatenate([faces for _, faces in copies])
         parts.append(
             Part(
-                triangles=np.concatenate(copies),
+                triangles=np.concatenate([vertices[faces] for vertices, faces in copies]),
                 colors=np.tile(painter.colors(primitive, material), (len(copies), 1)),
                 two_sided=bool(material.get("doubleSided")),
+                skin=painter.skin(primitive, material, all_faces),
             )
         )
     return parts
@@ -106,11 +108,14 @@ def _instances(document: Document, node: Json) -> Iterator[Matrices]:
         yield _transform({name: values[copy] for name, values in arrays.items()})
 
 
-def _placed(primitive: Primitive, matrix: Matrices) -> NDArray[np.float64]:
+def _placed(
+    primitive: Primitive, matrix: Matrices
+) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """Gives the vertices and the faces of one copy."""
     vertices = primitive.attributes["POSITION"] @ matrix[:3, :3].T + matrix[:3, 3]
     # A mirror would turn every face inside out.
     is_mirrored = np.linalg.det(matrix[:3, :3]) < 0
-    return np.asarray(vertices[primitive.faces[:, ::-1] if is_mirrored else primitive.faces])
+    return vertices, primitive.faces[:, ::-1] if is_mirrored else primitive.faces
 
 
 def _skinned(
@@ -130,4 +135,4 @@ def _skinned(
         weights = normalized(attributes[name.replace("JOINTS", "WEIGHTS")])
         for joint, weight in zip(attributes[name].T, weights.T, strict=True):
             vertices += np.einsum("v,vij,vj->vi", weight, joints[joint, :3], at_rest)
-    return vertices[primitive.faces]
+    return vertices

@@ -18,7 +18,7 @@ from mteqa.worlds.rendering.gltf.materials import SRGB_VERTEX_MATERIAL
 _UNLIT, _NEAREST = "KHR_materials_unlit", 9728
 
 
-def textured_glb(vertices: NDArray[np.float64], colors: NDArray[np.uint8]) -> bytes:
+def palette_glb(vertices: NDArray[np.float64], colors: NDArray[np.uint8]) -> bytes:
     """Writes the colours as a small texture, with a texel for each.
 
     Only a texture looks the same everywhere. glTF's vertex colours are linear, and habitat-sim's

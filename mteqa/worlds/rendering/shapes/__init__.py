@@ -36,6 +36,10 @@ def objects_mesh(
     items: Sequence[Item], sun: Vector = (0.47, 0.83, 0.31), lights: Sequence[Vector] | None = None
 ) -> Mesh:
     """One group for each object. `sun` has length 1, and `lights` has the light on each object."""
+    return sketch_of(items).mesh(sun, lights or [(1.0, 1.0, 1.0)] * len(items))
+
+
+def sketch_of(items: Sequence[Item]) -> Sketch:
     rooms: dict[int, list[Item]] = defaultdict(list)
     drawn = []
     for item in items:
@@ -47,4 +51,4 @@ def objects_mesh(
         sketch.begin(item, rooms[item.room])
         shape = furniture.counter if item.outline else SHAPES.get(item.category, decor.anything)
         shape(sketch)
-    return sketch.mesh(sun, lights or [(1.0, 1.0, 1.0)] * len(items))
+    return sketch

@@ -165,6 +165,13 @@ class Sketch:
 
     def mesh(self, sun: Vector, lights: Sequence[Vector]) -> Mesh:
         """Everything drawn, a group to an object. `lights` has the light on each object."""
+        return self._expanded(sun, lights)[0]
+
+    def unlit(self) -> tuple[Mesh, NDArray[np.float64]]:
+        """The same triangles with the (T, 4) Paint of each, for whoever colours them otherwise."""
+        return self._expanded((0, 1, 0), [(1, 1, 1)] * self.count)
+
+    def _expanded(self, sun: Vector, lights: Sequence[Vector]) -> tuple[Mesh, NDArray[np.float64]]:
         rows: list[float] = []
         for (item, size, yaw, _), light in zip(self._objects, lights, strict=True):
             # Rounding hides the last digit of a sine, in which machines differ.
@@ -172,7 +179,7 @@ class Sketch:
             rests = item.parent is not None or item.bottom < 0.02
             rows += (*item.center, *size, sin, cos, *COLORS[item.color], *light, rests)
         solids = [solid.triangles for solid in self._solids] or [BOX.triangles]
-        triangles, colors, groups = _expand(
+        triangles, colors, groups, paints = _expand(
             np.ascontiguousarray(np.concatenate(solids)),
             np.cumsum([0, *map(len, solids)], dtype=np.int64),
             np.array(self._parts, np.float64).reshape(-1, _PART),
@@ -181,7 +188,7 @@ class Sketch:
             np.array(sun, np.float64),
         )
         ids = np.array([FIRST_OBJECT + each[0].id for each in self._objects], np.int32)
-        return Mesh(triangles, colors, ids[groups], groups)
+        return Mesh(triangles, colors, ids[groups], groups), paints
 
 
 Shape = Callable[[Sketch], None]
@@ -249,12 +256,13 @@ def _expand(
     part_starts: NDArray[np.int64],
     objects: NDArray[np.float64],
     sun: NDArray[np.float64],
-) -> tuple[NDArray[np.float32], NDArray[np.uint8], NDArray[np.int32]]:
+) -> tuple[NDArray[np.float32], NDArray[np.uint8], NDArray[np.int32], NDArray[np.float64]]:
     most = 0
     for part in parts:
         most += solid_starts[int(part[0]) + 1] - solid_starts[int(part[0])]
     triangles, colors = np.empty((most, 3, 3), np.float32), np.empty((most, 3), np.uint8)
     groups, at, count = np.empty(most, np.int32), np.empty((3, 3)), 0
+    paints = np.empty((most, 4))
     for group, item in enumerate(objects):
         sin, cos, base = item[6], item[7], item[1] - item[4] / 2
         for part in parts[part_starts[group] : part_starts[group + 1]]:
@@ -280,6 +288,8 @@ def _expand(
                     colors[count, axis] = _level(paint, shade, item[11 + axis])
                     for corner in range(3):
                         triangles[count, corner, axis] = at[corner, axis]
+                for value in range(4):
+                    paints[count, value] = part[13 + value]
                 groups[count] = group
                 count += 1
-    return triangles[:count], colors[:count], groups[:count]
+    return triangles[:count], colors[:count], groups[:count], paints[:count]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +18,17 @@ from mteqa.files.locks import locked
 from mteqa.files.text import parse_json, read_text
 from mteqa.worlds.house.annotations import House, Item, Room
 from mteqa.worlds.navigation.floor import Floats
-from mteqa.worlds.rendering.house_mesh import Shapes, house_mesh
+from mteqa.worlds.rendering.credits import credit_line, makers_shown
 from mteqa.worlds.rendering.mesh import FIRST_OBJECT, Mesh
+from mteqa.worlds.rendering.renderer import Renderer
 
 CONFIG = "mteqa.scene_dataset_config.json"
 FOOTPRINT = "footprint"
 """A user-defined value of an object, for an outline that is less than its box: well-known text."""
 ESTIMATED = "estimated"
+LIGHT_SPACING = 0.45
+Encode = Callable[[Floats, Mesh], bytes]
+"""Gives the .glb of a mesh, with the vertices that are given for it."""
 _LEXICON = "semantics/lexicon.json"
 FLAT = {"up": [0, 1, 0], "front": [0, 0, -1], "shader_type": "flat", "force_flat_shading": True}
 DATASET = {
@@ -36,7 +41,9 @@ DATASET = {
 
 def scene_name(house: House) -> str:
     """ "seed:7" is seed-7, and "sets/houses.jsonl.gz#12" is houses-12."""
-    name = re.sub(r"\.(ya?ml|jsonl?|ndjson|gz)\b", "", re.split(r"[/\\]", house.name)[-1].lower())
+    name = re.sub(
+        r"\.(ya?ml|jsonl?|ndjson|gz|sh3d)\b", "", re.split(r"[/\\]", house.name)[-1].lower()
+    )
     return _slug(name) or "house"
 
 
@@ -49,16 +56,24 @@ def scene_file(folder: Path, name: str) -> Path:
 
 
 def export_house(
-    house: House, folder: Path, shapes: Shapes, overwrite: bool = False, *, textured: bool = True
+    house: House,
+    folder: Path,
+    renderer: Renderer,
+    overwrite: bool = False,
+    *,
+    for_habitat_only: bool = False,
+    spacing: float = LIGHT_SPACING,
 ) -> str:
     """Adds a scene to the dataset in a folder, and returns its name. The scene's own file is
     written last, so a scene is whole or absent.
 
-    Unless it is `textured`, its colours are right in habitat-sim alone, and too pale elsewhere.
+    If it is `for_habitat_only`, flat colours are too pale in other viewers. In the textured look,
+    triangles are halved until they are no longer than `spacing`, to carry the light.
     """
     if house.scan is not None:
         raise HouseError(f"{house.name} is a Habitat scene already, in {house.scan.dataset}.")
-    name, mesh = scene_name(house), house_mesh(house, shapes)
+    name, mesh = scene_name(house), renderer.mesh(house)
+    mesh, encode = _encoder(house, mesh, for_habitat_only, spacing)
     with locked(folder, wait=True):
         if (scene := scene_file(folder, name)).exists() and not overwrite:
             raise FileError(f"{scene} exists already. Choose another folder, or add --overwrite.")
@@ -68,16 +83,18 @@ def export_house(
             old.unlink()
         shell = mesh.only(mesh.instances < FIRST_OBJECT)
         triangles = shell.triangles.astype(np.float64)
-        _write_mesh(folder / "stages" / f"{name}.glb", triangles, shell, textured)
+        _write_mesh(folder / "stages" / f"{name}.glb", triangles, shell, encode)
         stage = {"render_asset": f"{name}.glb", **FLAT}
         _write(folder / "stages" / f"{name}.stage_config.json", stage)
         placed = [
-            _object(folder, name, each, mesh, classes[each.category], textured)
+            _object(folder, name, each, mesh, classes[each.category], encode)
             for each in house.objects
         ]
         regions = [_region(room, house.height) for room in house.rooms]
         semantics = {"semantic_descriptor_filename": "lexicon.json", "region_annotations": regions}
         _write(folder / "semantics" / f"{name}.semantic_config.json", semantics)
+        if makers := makers_shown(house, renderer):
+            write_text(folder / "credits" / f"{name}.txt", f"{credit_line(makers)}\n")
         if not (folder / CONFIG).exists():
             _write(folder / CONFIG, DATASET)
         # habitat-sim finds a template by any part of its path, so each is named in full.
@@ -90,6 +107,24 @@ def export_house(
         }
         _write(scene, instance)
     return name
+
+
+def _encoder(
+    house: House, mesh: Mesh, for_habitat_only: bool, spacing: float
+) -> tuple[Mesh, Encode]:
+    # trimesh is slow to import, and listing a house does not need it.
+    from mteqa.worlds.rendering.gltf.writing import palette_glb, srgb_vertex_glb
+    from mteqa.worlds.rendering.gltf.writing_textures import lit_glb, subdivided
+    from mteqa.worlds.rendering.lighting.gathering import light_in
+    from mteqa.worlds.rendering.lighting.lightmaps import gains_at_corners
+
+    if mesh.surfaces is None:
+        flat = srgb_vertex_glb if for_habitat_only else palette_glb
+        return mesh, lambda corners, part: flat(corners, part.colors)
+    light = light_in(house, mesh)
+    return subdivided(mesh, spacing), lambda corners, part: lit_glb(
+        corners, part, gains_at_corners(part, house, light)
+    )
 
 
 def _write(path: Path, content: object) -> None:
@@ -113,13 +148,13 @@ def _lexicon(path: Path, categories: set[str]) -> dict[str, int]:
 
 
 def _object(
-    folder: Path, scene: str, item: Item, mesh: Mesh, kind: int, textured: bool
+    folder: Path, scene: str, item: Item, mesh: Mesh, kind: int, encode: Encode
 ) -> dict[str, Any]:
     own, angle = mesh.only(mesh.instances == FIRST_OBJECT + item.id), math.radians(item.yaw)
     sin, cos = math.sin(angle), math.cos(angle)
     local = (own.triangles - item.center) @ np.array([(cos, 0, sin), (0, 1, 0), (-sin, 0, cos)])
     name = f"objects/{scene}/{scene}_{item.id:04}_{_slug(item.category)}"
-    _write_mesh(folder / f"{name}.glb", local, own, textured, np.divide(item.size, 2))
+    _write_mesh(folder / f"{name}.glb", local, own, encode, np.divide(item.size, 2))
     config = {"render_asset": f"{Path(name).name}.glb", "semantic_id": kind, **FLAT}
     more = {
         FOOTPRINT: item.outline and shapely.Polygon(item.outline).wkt,
@@ -136,19 +171,15 @@ def _object(
 
 
 def _write_mesh(
-    path: Path, triangles: Floats, mesh: Mesh, textured: bool, half: Floats | None = None
+    path: Path, triangles: Floats, mesh: Mesh, encode: Encode, half: Floats | None = None
 ) -> None:
     """A shape may fall just short of its box. Habitat knows an object's size only by its vertices,
     so two that no triangle uses mark the box's corners."""
-    # trimesh is slow to import, and listing a house does not need it.
-    from mteqa.worlds.rendering.gltf.writing import srgb_vertex_glb, textured_glb
-
     corners = triangles.reshape(-1, 3)
     if half is not None:
         corners = np.concatenate([corners.clip(-half, half), [-half, half]])
-    encode = textured_glb if textured else srgb_vertex_glb
     with replacing(path) as stream:
-        stream.write(encode(corners, mesh.colors))
+        stream.write(encode(corners, mesh))
 
 
 def _region(room: Room, height: float) -> dict[str, Any]:

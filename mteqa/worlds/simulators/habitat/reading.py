@@ -31,7 +31,6 @@ from mteqa.worlds.simulators.habitat.hm3d_labels import corrected
 from mteqa.worlds.simulators.habitat.navmesh import areas, navigable, on_level, storeys
 from mteqa.worlds.simulators.habitat.rooms import (
     openings_of,
-    outlines_of,
     shapes_from,
     type_from,
     type_of,
@@ -43,6 +42,7 @@ from mteqa.worlds.simulators.habitat.touring import (
     stops_on,
     tour,
 )
+from mteqa.worlds.sources.outlines import outlines_of
 from mteqa.worlds.sources.resting import fit_to_children, with_parents
 from mteqa.worlds.sources.validation import HEIGHTS, MIN_SIZE, validate
 

@@ -11,13 +11,11 @@ import shapely
 from scipy import ndimage
 
 from mteqa.dsl.lexicon import canonical, is_room
-from mteqa.worlds.house.annotations import Opening, Outline, Room, edges
-from mteqa.worlds.house.room_types import type_scores
+from mteqa.worlds.house.annotations import Opening, Room, edges
+from mteqa.worlds.house.room_types import UNNAMED, type_scores
 from mteqa.worlds.navigation.floor import Floats
-from mteqa.worlds.sources.validation import MAX_CORNERS, MIN_ROOM_AREA
 
-UNNAMED = "room"
-_CELL, _SEAM = 0.1, 0.01
+_CELL = 0.1
 _LABELS = {
     "toilet": "bathroom",
     "tv": "home theater",
@@ -60,41 +58,6 @@ def shapes_from(points: Mapping[int, Floats]) -> dict[int, Any]:
         squares = shapely.union_all(shapely.box(x, z, x + 1, z + 1))
         shapes[key] = shapely.transform(squares.simplify(1.1), lambda each: each * _CELL)
     return shapes
-
-
-def outlines_of(shapes: Sequence[Any]) -> list[Outline | None]:
-    """Where two overlap, the smaller keeps the floor. None if too little of one is left."""
-    found: list[Outline | None] = [None] * len(shapes)
-    taken = list[Any]()
-    for at in sorted(range(len(shapes)), key=lambda at: shapes[at].area):
-        shape = _largest(shapely.make_valid(shapes[at]))
-        shape = shapely.Polygon(shape.exterior)
-        for other in taken:
-            if shape.buffer(-_SEAM / 4).intersects(other):
-                shape = _without_holes(_largest(shape.difference(other)))
-        tolerance = _SEAM / 4
-        while len(shape.exterior.coords) > MAX_CORNERS:
-            shape = _largest(shape.buffer(-tolerance, join_style="mitre").simplify(tolerance))
-            tolerance *= 2
-        if shape.area > MIN_ROOM_AREA + _SEAM:
-            shape = _largest(shapely.set_precision(shape, 1e-4, mode="pointwise").buffer(0))
-            found[at] = tuple(map(tuple, shapely.get_coordinates(shape.exterior)[:-1].tolist()))
-            taken.append(shape)
-    return found
-
-
-def _largest(shape: Any) -> Any:
-    parts = (each for each in shapely.get_parts(shapely.get_parts(shape)) if each.area)
-    return max(parts, key=lambda each: each.area, default=shapely.Polygon())
-
-
-def _without_holes(shape: Any) -> Any:
-    """An outline cannot have one, so a hairline cut opens each to the outside."""
-    for _ in shape.interiors:
-        if shape.interiors:
-            cut = shapely.shortest_line(shape.interiors[0], shape.exterior).buffer(_SEAM / 2)
-            shape = _largest(shape.difference(cut))
-    return shape
 
 
 def openings_of(rooms: Sequence[Room], walkable: Any, radius: float) -> tuple[Opening, ...]:

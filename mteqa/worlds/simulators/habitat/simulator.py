@@ -17,10 +17,11 @@ from mteqa.errors import HouseError, InputError
 from mteqa.worlds.body import Body
 from mteqa.worlds.house.annotations import House
 from mteqa.worlds.navigation.floor import Floor
-from mteqa.worlds.rendering.house_mesh import Shapes
+from mteqa.worlds.rendering.appearance import USUAL, Appearance
 from mteqa.worlds.rendering.mesh import FIRST_OBJECT, WALL
 from mteqa.worlds.rendering.raster import Window
 from mteqa.worlds.rendering.render import Camera, Frames, blank_frames, checked_poses
+from mteqa.worlds.rendering.renderer import Renderer
 from mteqa.worlds.simulators.habitat.annotations import digest_of
 from mteqa.worlds.simulators.habitat.navmesh import navigable
 from mteqa.worlds.simulators.habitat.scenes import open_scene
@@ -40,9 +41,12 @@ from mteqa.worlds.sources import fingerprint
 class _Site(Site):
     is_quick = False
 
-    def __init__(self, house: House, body: Body, shapes: Shapes, capacity: int) -> None:
-        super().__init__(house, body, shapes)
-        self._capacity, self._key = capacity, (fingerprint(house), shapes)
+    def __init__(self, house: House, body: Body, renderer: Renderer, capacity: int) -> None:
+        super().__init__(house, body, renderer)
+        self._capacity, self._key = (
+            capacity,
+            (fingerprint(house), renderer.appearance, renderer.digest),
+        )
         ids = house.scan.ids if house.scan else [FIRST_RIGID + each.id for each in house.objects]
         # The last entry is for any higher id.
         self._ids = np.full(max(ids, default=0) + 2, WALL, np.int32)
@@ -61,7 +65,7 @@ class _Site(Site):
                 )
             self._checked = True
             return stage
-        return opened(self._key, partial(stage_of_house, self.house, self.shapes), self._capacity)
+        return opened(self._key, partial(stage_of_house, self.house, self.renderer), self._capacity)
 
     @cached_property
     def floor(self) -> Floor:
@@ -105,13 +109,13 @@ class HabitatSimulator(HouseSimulator):
         self,
         body: Body | None = None,
         noise: Noise | None = None,
-        furniture: Path | None = None,
+        appearance: Appearance = USUAL,
         scenes: int = OPEN_SCENES,
     ) -> None:
         if type(scenes) is not int or scenes < 1:
             raise InputError(f"scenes is how many may be open at once, from 1; not {scenes!r}.")
         library()
-        super().__init__(body, noise, furniture)
+        super().__init__(body, noise, appearance)
         self.capacity = scenes
 
     @property
@@ -131,6 +135,8 @@ class HabitatSimulator(HouseSimulator):
         return frames
 
     def _build(self, house: House) -> Site:
-        if house.scan and self.furniture:
-            raise HouseError(f"{house.name} is a Habitat scene, so it keeps its own furniture.")
-        return _Site(house, self.body, self.shapes, self.capacity)
+        if house.scan and self.renderer.appearance.options:
+            raise HouseError(
+                f"{house.name} is a Habitat scene, so it keeps its own furniture and look."
+            )
+        return _Site(house, self.body, self.renderer, self.capacity)

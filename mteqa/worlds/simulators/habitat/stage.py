@@ -28,8 +28,8 @@ from mteqa.files.text import missing, parse_json, read_text
 from mteqa.worlds.body import Body
 from mteqa.worlds.house.annotations import House
 from mteqa.worlds.navigation.floor import ABOVE_EYE, CELLS_A_METRE, STEP_OVER, Floats
-from mteqa.worlds.rendering.house_mesh import Shapes
 from mteqa.worlds.rendering.render import PICTURES, Camera, Frames, blank_frames, checked_poses
+from mteqa.worlds.rendering.renderer import Renderer
 from mteqa.worlds.simulators.habitat.annotations import Annotations, Box, Region, Thing
 from mteqa.worlds.simulators.habitat.export import (
     CONFIG,
@@ -37,6 +37,7 @@ from mteqa.worlds.simulators.habitat.export import (
     ESTIMATED,
     FLAT,
     FOOTPRINT,
+    LIGHT_SPACING,
     export_house,
     scene_file,
 )
@@ -234,9 +235,10 @@ def _unlit() -> Iterator[str]:
             os.write(2, b"".join(line for line in log if _NO_MAP.encode() not in line))
 
 
-def stage_of_house(house: House, shapes: Shapes) -> Stage:
+def stage_of_house(house: House, renderer: Renderer, spacing: float = LIGHT_SPACING) -> Stage:
+    """`spacing` is as `export_house` takes it."""
     with _unlit() as scratch:
-        name = export_house(house, Path(scratch), shapes, textured=False)
+        name = export_house(house, Path(scratch), renderer, for_habitat_only=True, spacing=spacing)
         return Stage(Path(scratch, CONFIG), str(scene_file(Path(scratch), name)))
 
 

@@ -14,9 +14,9 @@ from attrs import evolve, field, frozen
 from mteqa.errors import InputError
 from mteqa.worlds.body import ACTIONS, Pose, State
 from mteqa.worlds.house.annotations import House
-from mteqa.worlds.rendering.house_mesh import Shapes, house_mesh
 from mteqa.worlds.rendering.mesh import FIRST_OBJECT, Mesh, join
 from mteqa.worlds.rendering.render import PICTURES, Camera, Frames, Scene, render
+from mteqa.worlds.rendering.renderer import Renderer, scene_of
 from mteqa.worlds.simulator import Observation, Sensors
 from mteqa.worlds.simulators.builtin import BuiltinSimulator
 from mteqa.worlds.simulators.house_simulator import HouseSimulator
@@ -72,12 +72,22 @@ class _Pictures:
     """A house's meshes, of which only the changed things' are drawn again."""
 
     def __init__(self, house: House, simulator: HouseSimulator) -> None:
-        self._house, self._shapes = evolve(house), simulator.shapes
+        self._house, self._renderer = evolve(house), simulator.renderer
+        self._shapes = self._renderer.shapes(house)
         self._things: dict[Thing, Mesh] = {}
 
     @cached_property
     def _whole(self) -> Mesh:
-        return house_mesh(self._house, self._shapes)
+        return self._renderer.mesh(self._house)
+
+    @cached_property
+    def _light(self) -> Any:
+        """It is measured once, so a thing that is moved leaves its shadow behind."""
+        if self._whole.surfaces is None:
+            return None
+        from mteqa.worlds.rendering.lighting.gathering import light_in
+
+        return light_in(self._house, self._whole)
 
     def _meshes(self, things: Sequence[Thing]) -> list[Mesh]:
         new = [each for each in things if each not in self._things]
@@ -91,14 +101,17 @@ class _Pictures:
         ]
         same = ~np.isin(self._whole.instances, [FIRST_OBJECT + each.id for each in changed])
         shown = [e for e in changed if not (layout.carried(e) or layout.shutting(e))]
-        return Scene.of(join([self._whole.only(same), *self._meshes(shown)]))
+        return scene_of(
+            join([self._whole.only(same), *self._meshes(shown)]), self._house, self._light
+        )
 
     def hand(self, layout: Layout, side: int) -> Frames:
         assert layout.held is not None
         item, things = layout.held.item, [layout.held, *layout.within(layout.held)]
         back, up = (1.15 * math.hypot(*item.size) * each for each in (0.8, 0.6))
         eye = item.center[0], item.center[1] + up, item.center[2] + back, 0
-        return render(Scene.of(join(self._meshes(things))), [eye], Camera(side, side, 50, -37))
+        scene = scene_of(join(self._meshes(things)), self._house, self._light)
+        return render(scene, [eye], Camera(side, side, 50, -37))
 
 
 class HomeSimulator:
@@ -119,8 +132,8 @@ class HomeSimulator:
         return HomeSimulator, (self.houses,)
 
     @property
-    def shapes(self) -> Shapes:
-        return self.houses.shapes
+    def renderer(self) -> Renderer:
+        return self.houses.renderer
 
     def reset(self, places: Sequence[Home], spawns: Sequence[Pose]) -> list[HomeState]:
         bodies = self.houses.reset([each.house for each in places], spawns)
@@ -156,8 +169,7 @@ class HomeSimulator:
         drawn, camera = self._drawn[home], Camera(sensors.width, sensors.height, self.body.fov)
         frames = render(drawn["scene"], [(x, self.body.eye_height, z, yaw)], camera, pictures)
         seen = {kind: getattr(frames, kind)[0] for kind in pictures}
-        if self.houses.noise.depth_noise and "depth" in seen:
-            self.houses.noise.blur(seen["depth"], state.body)
+        self.houses.noise.spoil(seen, state.body)
         if layout.held and (side := min(sensors.width, sensors.height) // 4):
             hand = drawn[side] = drawn.get(side) or self._pictures[home].hand(layout, side)
             mask = hand.depth[0] > 0

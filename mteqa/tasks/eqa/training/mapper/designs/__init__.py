@@ -11,7 +11,9 @@ from mteqa.tasks.eqa.training.mapper.designs import fittings, furniture
 from mteqa.tasks.eqa.training.mapper.designs.randomised import RandomisedSketch
 from mteqa.worlds.house.annotations import Item
 from mteqa.worlds.house.catalog import CATALOG, draw_color, draw_size
-from mteqa.worlds.rendering.furniture.models import Furniture, Model
+from mteqa.worlds.rendering.furniture.choosing import Candidate, Furniture
+from mteqa.worlds.rendering.furniture.drawing import Furnisher
+from mteqa.worlds.rendering.furniture.models import Model
 from mteqa.worlds.rendering.shapes import SHAPES
 
 DESIGNS = furniture.DESIGNS | fittings.DESIGNS
@@ -19,12 +21,15 @@ _SECOND = 0.72
 """The share of a category's models that take its second design, if it has one."""
 
 
-def draw_furniture(rng: Random) -> Furniture:
+def draw_furniture(rng: Random) -> Furnisher:
     """A few models of every category, and more of those with a second design."""
     counts = {name: 14 if name in DESIGNS else 4 for name in CATALOG}
-    return Furniture(
-        {name: [draw_model(name, rng) for _ in range(n)] for name, n in counts.items()}
-    )
+    models = {name: [draw_model(name, rng) for _ in range(n)] for name, n in counts.items()}
+    candidates = {
+        name: [Candidate(name=name, size=model.size, flat=model) for model in own]
+        for name, own in models.items()
+    }
+    return Furnisher(Furniture(candidates))
 
 
 def draw_model(category: str, rng: Random) -> Model:
