@@ -130,7 +130,7 @@ def test_a_trace_keeps_its_furniture_and_a_run_does_not_resume_with_other(cli, f
 def test_the_kit_shows_each_object_in_its_own_colour(data):
     simulator, right = mteqa.open_simulator("builtin", furniture=data / "furniture"), []
     for house in map(mteqa.load_house, ["seed:1", "seed:2", "seed:3"]):
-        for item in filter(simulator.shapes.model_for, house.objects):
+        for item in filter(simulator.renderer.furniture.model_for, house.objects):
             if view := simulator.planner(house).best_view(item):
                 states = simulator.reset([house], [view.pose])
                 [seen] = simulator.observe(states, Sensors(frozenset(["rgb", "instances"])))
@@ -142,7 +142,9 @@ def test_the_kit_shows_each_object_in_its_own_colour(data):
 
 def test_the_training_designs_differ_and_stay_in_their_boxes():
     designs, house = draw_furniture(Random(0)), mteqa.load_house("seed:3")
-    assert all(len({len(e.triangles) for e in designs.models[name]}) > 2 for name in DESIGNS)
+    assert all(
+        len({len(e.flat.triangles) for e in designs.furniture.models[name]}) > 2 for name in DESIGNS
+    )
     mesh = house_mesh(house, designs)
     for item in house.objects:
         x, y, z = (

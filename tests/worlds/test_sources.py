@@ -9,6 +9,7 @@ from attrs import evolve
 
 from mteqa.errors import HouseError, InputError
 from mteqa.worlds.house.annotations import House, Item, Opening, Room, Scan
+from mteqa.worlds.house.design import Asset, Design, Piece
 from mteqa.worlds.sources import fingerprint, house_names, house_to_json, load_house, write_house
 
 SQUARE = ((0, 0), (4, 0), (4, 4), (0, 4))
@@ -59,8 +60,11 @@ def test_the_first_version_of_the_format_still_opens(folder):
 def test_every_field_of_a_house_is_stored():
     room = evolve(HOUSE.rooms[0], estimated=True, floor_area=9.0)
     item = evolve(HOUSE.objects[0], has_color=False, axes=((1, 0, 0), (0, 1, 0), (0, 0, 1)))
+    item = evolve(item, piece=Piece(Asset("home.sh3d", "1", "abc"), detail=700))
     scan = Scan("scenes.json", "one", 0.5, (7, 8), "abc")
-    house = evolve(HOUSE, rooms=(room,), objects=(item,), scan=scan, complete=False)
+    house = evolve(
+        HOUSE, rooms=(room,), objects=(item,), scan=scan, complete=False, design=Design()
+    )
     stored = json.loads(house_to_json(house))
     parts = {Room: stored["rooms"][0], Item: stored["objects"][0], Opening: stored["openings"][0]}
     for kind, entry in {House: stored, Scan: stored["scan"], **parts}.items():

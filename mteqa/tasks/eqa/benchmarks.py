@@ -40,6 +40,7 @@ class Benchmark(NamedTuple):
     families: tuple[Family, ...]
     source: str = "seed"
     """What its houses are called, before their numbers."""
+    seeds: dict[str, str] = SEEDS_OF
 
 
 BENCHMARKS = {
@@ -63,6 +64,7 @@ BENCHMARKS = {
             Family("spatial", (_SPATIAL,), 8),
         ),
         source="furnished",
+        seeds=SEEDS_OF | {"train": "0..299"},
     ),
 }
 
@@ -92,7 +94,7 @@ def build_part(name: str, split: str, folder: Path, workers: int, show: bool) ->
     shares, own = tuple(int(each == split) for each in SPLITS), BENCHMARKS[name]
     for family, place in _folders(name, folder):
         settings = Settings(
-            f"{own.source}:{SEEDS_OF[split]}", 0, family.per_house, shares, family.templates
+            f"{own.source}:{own.seeds[split]}", 0, family.per_house, shares, family.templates
         )
         build = partial(generate_dataset, settings, place, workers=workers, show=show)
         try:
@@ -129,7 +131,7 @@ def _part(name: str, split: str, workers: int, show: bool) -> Dataset:
     dataset = _cached(name, home / "dataset")
     if dataset is None:
         # A fault in what the houses are made from is told before any work is begun.
-        load_house(f"{BENCHMARKS[name].source}:{SEEDS_OF[split].partition('.')[0]}")
+        load_house(f"{BENCHMARKS[name].source}:{BENCHMARKS[name].seeds[split].partition('.')[0]}")
         with locked(home, wait=True):
             dataset = _cached(name, home / "dataset")
             if dataset is None:

@@ -51,7 +51,7 @@ def clear_shares(rgb: ArrayLike) -> NDArray[np.float64]:
     """For unlit paint: the share that clearly has each of COLORS, and lastly the share that has
     none, such as beige. Paint whose name depends on the light is shared between its names."""
     paints = np.reshape(rgb, (-1, 3)).astype(np.float64)
-    lit = np.concatenate([paints * gain for gain in (0.8, 0.9, 1)])
+    lit = np.concatenate([(paints * gain).clip(0, 255) for gain in (0.8, 0.95, 1.1)])
     names, value = named_colors(lit), lit.max(axis=1)
     saturation = np.ptp(lit, axis=1) / value.clip(1)
     least, most = np.array([_SATURATIONS.get(name, (0.3, 1)) for name in COLORS])[names].T

@@ -7,6 +7,7 @@ import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 from attrs import asdict, evolve
@@ -85,6 +86,10 @@ class HouseSimulator(ABC):
 
     @abstractmethod
     def _build(self, house: House) -> Site: ...
+
+    @property
+    def furniture(self) -> str | Path | None:
+        return self.renderer.appearance.furniture
 
     @property
     def options(self) -> dict[str, object]:

@@ -13,7 +13,7 @@ import mteqa
 from mteqa.worlds.rendering.gltf import read_mesh
 from mteqa.worlds.rendering.house_mesh import house_mesh
 from mteqa.worlds.rendering.mesh import FIRST_OBJECT
-from mteqa.worlds.rendering.shapes import objects_mesh
+from mteqa.worlds.rendering.renderer import Renderer
 from mteqa.worlds.simulators.habitat import stage
 from mteqa.worlds.simulators.habitat.export import export_house, scene_name
 
@@ -61,7 +61,7 @@ def test_colours_are_a_texture_which_every_viewer_takes_as_srgb(exported, flat):
 
 
 def test_an_export_for_habitat_sim_alone_has_the_levels_on_its_vertices(flat, tmp_path):
-    export_house(flat, tmp_path, objects_mesh, textured=False)
+    export_house(flat, tmp_path, Renderer(), for_habitat_only=True)
     path, mesh = tmp_path / "stages" / "flat.glb", house_mesh(flat)
     expected = mesh.colors[mesh.instances < FIRST_OBJECT]
     [model] = trimesh.load_scene(path, process=False).geometry.values()

@@ -10,7 +10,8 @@ import mteqa
 from mteqa.testing import check_simulator
 from mteqa.worlds.body import ahead
 from mteqa.worlds.rendering.mesh import FIRST_OBJECT, WALL
-from mteqa.worlds.rendering.shapes import objects_mesh
+from mteqa.worlds.rendering.render import Camera
+from mteqa.worlds.rendering.renderer import Renderer
 from mteqa.worlds.simulator import Sensors
 from mteqa.worlds.simulators.habitat import stage
 
@@ -49,7 +50,7 @@ def test_its_frames_are_those_of_the_built_in_simulator(habitat, flat):
 def test_a_step_is_blocked_where_habitats_pathfinder_blocks_it(habitat, flat):
     poses = spawns(habitat, flat, 600)
     ours = [e.collided for e in habitat.step(habitat.reset([flat] * 600, poses), ["forward"] * 600)]
-    scene, theirs = stage.opened("own", lambda: stage.stage_of_house(flat, objects_mesh)), []
+    scene, theirs = stage.opened("own", lambda: stage.stage_of_house(flat, Renderer())), []
     scene.navmesh(habitat.body)
     for x, z, yaw in poses:
         start, (dx, dz) = np.array([x, 0, z], np.float32), ahead(yaw, 0.5)
@@ -154,3 +155,14 @@ def test_the_benchmark_draws_the_same_frames_in_both(cli):
     figures = cli("bench", "render", "--size", 16, "--json").json
     assert figures["depth_within_1_cm"] > 0.999
     assert figures["ratio"] == figures["frames_per_second"] / figures["habitat_frames_per_second"]
+
+
+def test_the_textured_look_is_much_the_same_there(flat):
+    ours, theirs = (mteqa.open_simulator(each, look="textured") for each in ("builtin", "habitat"))
+    eyes = [(x, 1, z, yaw) for x, z, yaw in (ours.planner(flat).spawn(Random(n)) for n in range(8))]
+    first, second = (
+        each.draw([flat] * 8, eyes, Camera(128, 128), ["rgb"]).rgb.astype(int)
+        for each in (ours, theirs)
+    )
+    plain = mteqa.open_simulator("builtin").draw([flat] * 8, eyes, Camera(128, 128), ["rgb"]).rgb
+    assert np.abs(first - second).mean() < min(8, np.abs(first - plain).mean() / 2)

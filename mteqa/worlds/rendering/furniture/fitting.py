@@ -11,6 +11,7 @@ import numpy as np
 from attrs import evolve
 from numpy.typing import NDArray
 
+from mteqa.worlds.compiled import compiled
 from mteqa.worlds.house.annotations import Item, Vector, place
 from mteqa.worlds.house.design import UNCHANGED, Finish, Matrix, Piece, Prop
 from mteqa.worlds.rendering.furniture.painting import finished, repainted
@@ -22,7 +23,7 @@ Heights = tuple[tuple[float, float], ...]
 Floats = NDArray[np.float64]
 
 QUARTER_TURN: Matrix = ((0.0, 0.0, 1.0), (0.0, 1.0, 0.0), (-1.0, 0.0, 0.0))
-_SHEEN = 24
+_SHEEN = 32
 _RESTING = 0.02
 """Metres between a thing's base and the surface under it, that nobody sees."""
 _MOST_MOVED, _MOST_CUT_OFF = 0.2, 0.05
@@ -49,8 +50,9 @@ def item_mesh(fit: Fit, item: Item, light: Vector) -> Mesh:
     model = repainted(model, item) if fit.repainted and item.has_color else model
     mesh = placed(fit._replace(model=model), item, FIRST_OBJECT + item.id)
     # No paint is wholly black, and an object that was would show no shape.
-    sheen = _SHEEN * (1 - mesh.colors.max(axis=1, keepdims=True) / (3 * _SHEEN)).clip(0)
-    return evolve(mesh, colors=((mesh.colors + sheen) * light).clip(0, 255).astype(np.uint8))
+    darkness = (1 - np.maximum.reduce(mesh.colors.T.copy()) / (1.6 * _SHEEN)).clip(0)
+    colors = mesh.colors + darkness[:, None] * (float(_SHEEN) - mesh.colors)
+    return evolve(mesh, colors=(colors * light).clip(0, 255).astype(np.uint8))
 
 
 def placed(fit: Fit, box: Item | Prop, instance: int) -> Mesh:
@@ -64,13 +66,10 @@ def placed(fit: Fit, box: Item | Prop, instance: int) -> Mesh:
     stretch = np.diag(box.size) @ np.array([(cos, 0, -sin), (0, 1, 0), (sin, 0, cos)])
     shape = np.transpose(fit.shape) / np.abs(fit.shape).sum(axis=1)
     from_true_shape = np.diag(1 / fit.model.size) @ shape @ stretch
-    normals = unit(
-        fit.model.surfaces.normals @ np.linalg.pinv(from_true_shape).T.astype(np.float32)
-    )
-    triangles, uv = (
-        (_times(cube - 0.5, stretch) + box.center).astype(np.float32),
-        fit.model.surfaces.uv,
-    )
+    for_normals = np.ascontiguousarray(np.linalg.pinv(from_true_shape).T)
+    normals = unit(_times(fit.model.surfaces.normals.astype(np.float64), for_normals, np.zeros(3)))
+    triangles = _times(cube, stretch, box.center - stretch.sum(axis=0) / 2).astype(np.float32)
+    uv = fit.model.surfaces.uv
     if np.linalg.det(fit.shape) < 0:  # A mirror would turn every face inside out.
         triangles, uv, normals = triangles[:, ::-1], uv[:, ::-1], normals[:, ::-1]
     return evolve(
@@ -86,11 +85,19 @@ def _moved(shares: Any, heights: Sequence[tuple[float, float]]) -> Any:
     return np.interp(shares, found, wanted)
 
 
-def _times(points: Floats, matrix: Floats) -> Floats:
-    """Not a matrix product, whose last bits differ between processors."""
-    return np.asarray(
-        points[..., :1] * matrix[0] + points[..., 1:2] * matrix[1] + points[..., 2:] * matrix[2]
-    )
+@compiled
+def _times(points: Floats, matrix: Floats, offset: Floats) -> Floats:
+    """(T, 3, 3) points as rows, times a matrix, plus an offset. NumPy's product is not used, since
+    its last bits differ between processors."""
+    moved = np.empty_like(points)
+    for index in range(len(points)):
+        for corner in range(3):
+            for axis in range(3):
+                total = offset[axis]
+                for along in range(3):
+                    total += points[index, corner, along] * matrix[along, axis]
+                moved[index, corner, axis] = total
+    return moved
 
 
 def _shaped(fit: Fit) -> Floats:
@@ -98,8 +105,10 @@ def _shaped(fit: Fit) -> Floats:
     cube = fit.model.mesh.triangles.astype(np.float64)
     if fit.shape == UNCHANGED:
         return cube
-    cube = _times(cube, np.transpose(fit.shape))
-    return np.asarray((cube - cube.min(axis=(0, 1))) / np.ptp(cube, axis=(0, 1)).clip(1e-9))
+    cube = _times(cube, np.array(fit.shape).T.copy(), np.zeros(3))
+    along_axes = cube.reshape(-1, 3).T.copy()
+    low, scale = along_axes.min(axis=1), 1 / np.ptp(along_axes, axis=1).clip(1e-9)
+    return _times(cube, np.diag(scale), -low * scale)
 
 
 def supporting(fit: Fit, item: Item, children: Sequence[Item]) -> tuple[Fit, list[Item]]:

@@ -104,44 +104,31 @@ def _share_of_edge(shape: Any, walls: Any) -> float:
 
 
 def _between_walls(storey: Storey, drawn: Any, has_rooms: bool) -> list[Any]:
-    """Spaces that walls close in, and that a door leads to, where no room was drawn. On a level
-    with no rooms, they need only have furniture."""
-    walls = storey.tall_walls
-    closed = walls if has_rooms else _with_gaps_closed(walls)
-    solid = shapely.union_all([closed, drawn.buffer(0.01, join_style="mitre")])
-    holes = [
-        shapely.Polygon(ring)
-        for part in shapely.get_parts(solid)
-        if part.area
-        for ring in part.interiors
+    """Spaces that walls close in, where no room was drawn. Beside rooms that were drawn, one
+    counts only if it is furnished or is a way through. Otherwise it was left bare on purpose."""
+    walls = storey.tall_walls if has_rooms else _with_gaps_closed(storey.tall_walls)
+    solid = shapely.get_parts(shapely.union_all([walls, drawn.buffer(0.01, join_style="mitre")]))
+    holes = [shapely.Polygon(ring) for part in solid if part.area for ring in part.interiors]
+    on_the_floor = [
+        each for each in storey.pieces if each.is_visible and storey.base_of(each) < 0.3
     ]
-    visible = [piece for piece in storey.pieces if piece.is_visible]
-    doors = [
-        shapely.Point(piece.place)
-        for piece in visible
-        if piece.is_opening and storey.base_of(piece) < 0.3
-    ]
-    things = [
-        shapely.Point(piece.place)
-        for piece in visible
-        if not piece.is_opening and storey.base_of(piece) < 0.3
+    doors = [shapely.Point(each.place) for each in on_the_floor if each.is_opening]
+    furniture = [
+        shapely.Point(each.place)
+        for each in on_the_floor
+        if not (each.is_opening or each.node.text("staircaseCutOutShape"))
     ]
     found = []
     for hole in holes:
-        shape = largest_part(hole.difference(drawn).buffer(-0.1, join_style="mitre")).buffer(
-            0.1, join_style="mitre"
-        )
-        if shape.area >= _SMALLEST_FOUND and not shape.buffer(-_NARROWEST / 2).is_empty:
-            has_door, has_things = (
-                any(shape.dwithin(each, 0.4) for each in doors),
-                any(map(shape.contains, things)),
-            )
-            if (
-                has_door
-                or (has_things and not has_rooms)
-                or len(storey.plan.levels) + has_rooms == 1
-            ):
-                found.append(shape.simplify(0.005))
+        core = largest_part(hole.difference(drawn).buffer(-0.1, join_style="mitre"))
+        shape = core.buffer(0.1, join_style="mitre").simplify(0.005)
+        if shape.area < _SMALLEST_FOUND or shape.buffer(-_NARROWEST / 2).is_empty:
+            continue
+        ways_in = sum(shape.dwithin(door, 0.4) for door in doors)
+        if not has_rooms or ways_in > 1 or any(map(shape.contains, furniture)):
+            found.append(shape)
+        else:
+            storey.leave_out(f"a space of {shape.area:.1f} m²", "no room is drawn in it")
     return found
 
 
