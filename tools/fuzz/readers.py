@@ -30,6 +30,7 @@ from mteqa.training.api import open_recipe
 from mteqa.worlds.simulator import Sensors
 from mteqa.worlds.simulators.graphs.scans import Scans
 from mteqa.worlds.simulators.habitat.export import export_house
+from tests.worlds import sweethome_files as sweethome
 from tools.fuzz import samples
 from tools.fuzz.samples import SCAN, own, stored, weights
 
@@ -46,8 +47,8 @@ class Reader(NamedTuple):
     spoilt: str = "*"
 
 
-def _look(house, furniture=None):
-    simulator = mteqa.open_simulator("builtin", None, furniture)
+def _look(house, furniture=None, textures=None):
+    simulator = mteqa.open_simulator("builtin", None, furniture, textures=textures)
     states = simulator.reset([house], [simulator.planner(house).spawn(Random(0))])
     simulator.observe(simulator.step(states, ["forward"]), Sensors(frozenset({"rgb"}), 16, 16))
 
@@ -162,6 +163,55 @@ def _furniture(data):
     return models | {"b.obj": samples.BOX, "c.obj": samples.BOX} | stored("house.json")
 
 
+def _zipped(name, *entries):
+    """A zip's checksums would catch a spoilt byte, so its entries are spoilt before it is made."""
+    return sweethome.zipped(Path(name), {each: Path(each).read_bytes() for each in entries})
+
+
+def _home_entries(_):
+    boards = sweethome.element(
+        "texture", attribute="floorTexture", width=50, height=50, image="m/a.png"
+    )
+    parts = [
+        sweethome.walls_round(0, 0, 600, 300),
+        sweethome.wall(300, 0, 300, 300, arcExtent=0.1, leftSideColor="FF2020C0"),
+        sweethome.room(5, 5, 295, 295, boards, name="Kitchen") + sweethome.room(305, 5, 595, 295),
+        sweethome.door(300, 150, angle=1.57) + sweethome.door(100, 0, "Window", elevation=90),
+        sweethome.piece(
+            "Sofa", 450, 80, model="m/a.obj", pitch=0.1, modelRotation="1 0 0 0 1 0 0 0 1"
+        ),
+        sweethome.piece("Box", 60, 60, model="m/a.obj", color="FF808080"),
+    ]
+    return _model_entries() | {"Home.xml": f"<home>{''.join(parts)}</home>".encode()}
+
+
+def _model_entries():
+    model = sweethome.obj(
+        ("a", [(0, 0, 0), (2, 1, 1)]), ("red", [(0, 1, 0), (2, 2, 0.2)]), library="a.mtl"
+    )
+    materials = b"newmtl a\nKd 0.5 0.5 0.5\nd 1\nmap_Kd a.png\n"
+    return {
+        "m/a.obj": model.encode(),
+        "m/a.mtl": materials,
+        "m/a.png": sweethome.png((9, 9, 9), (200, 9, 9)),
+    }
+
+
+def _library_entries(_):
+    sofa = b"name#1=Sofa\nmodel#1=/m/a.obj\nwidth#1=200\ndepth#1=90\nheight#1=80\nelevation#1=0\n"
+    wallpaper = b"name#1=Wallpaper\nimage#1=/m/a.png\nwidth#1=50\nheight#1=40\n"
+    catalogs = {
+        "PluginFurnitureCatalog.properties": sofa,
+        "PluginTexturesCatalog.properties": wallpaper,
+    }
+    return _model_entries() | catalogs | stored("house.json")
+
+
+def _libraries(_):
+    entries = [name for name in _library_entries(None) if name != "house.json"]
+    _look(mteqa.load_house("house.json"), _zipped("a.sh3f", *entries), _zipped("a.sh3t", *entries))
+
+
 def _under(folder, files):
     return {f"{folder}/{name}": each for name, each in files.items()}
 
@@ -177,6 +227,10 @@ READERS = {
     "stored-house": Reader(lambda _: stored("house.json"), _house),
     "procthor": Reader(samples.procthor, _house),
     "furniture": Reader(_furniture, lambda _: _look(mteqa.load_house("house.json"), "."), "[abf]*"),
+    "home": Reader(
+        _home_entries, lambda _: _look(mteqa.load_house(_zipped("a.sh3d", *_home_entries(None))))
+    ),
+    "library": Reader(_library_entries, _libraries, "[Pm]*"),
     "agent": Reader(
         lambda _: own("mteqa/agents/*.yaml") | stored("house.json"),
         lambda name: mteqa.run(QUESTION, "house.json", f"./{name}", spawn="paper"),

@@ -7,8 +7,18 @@ from functools import cache
 import numpy as np
 from numba.core.dispatcher import Dispatcher
 
-_EXEMPT = ("draw_frames", 4), ("next_goal", 0), ("geodesic", 2)
-"""Two arguments that come from `np.empty`, to be filled; and one where infinity means no goal."""
+_EXEMPT = (
+    # These come from `np.empty`, to be filled.
+    ("draw_frames", 5),
+    ("draw_textured_frames", 7),
+    ("next_goal", 0),
+    # The box of a group that is not there is NaN.
+    ("draw_frames", 0, 3),
+    ("draw_textured_frames", 0, 3),
+    ("draw_textured_frames", 1, 3),
+    # Infinity means no goal.
+    ("geodesic", 2),
+)
 
 
 class Reached(BaseException):

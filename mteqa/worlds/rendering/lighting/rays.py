@@ -181,14 +181,17 @@ def _shadow_rays(
         for light in range(len(lights.powers)):
             box, count = lights.boxes[light], counts[probe, light]
             for number in range((first + probe) * count, (first + probe + 1) * count):
-                offset = minus(row_of(box, 0), row_of(points, probe))
+                offset = to_middle = minus(row_of(box, 0), row_of(points, probe))
                 for axis in range(3):
                     side, share = row_of(box, 1 + axis), 2 * _sample(number, axis) - 1
                     offset = minus(offset, (side[0] * share, side[1] * share, side[2] * share))
                 length = math.sqrt(dot(offset, offset)) + 1e-9
                 probes[ray], lengths[ray] = probe, length
                 directions[ray] = offset[0] / length, offset[1] / length, offset[2] / length
-                brightness[ray] = _brightness(offset, row_of(normals, probe), lights, light) / count
+                # Judged from nearer the light's middle, or chance would leave blotches on a wall.
+                off = minus(to_middle, offset)
+                steady = minus(to_middle, (0.3 * off[0], 0.3 * off[1], 0.3 * off[2]))
+                brightness[ray] = _brightness(steady, row_of(normals, probe), lights, light) / count
                 columns[ray] = DAYLIGHT if dot(row_of(box, 4), row_of(box, 4)) else LAMPLIGHT
                 ray += 1
     return probes, directions, lengths, brightness, columns
