@@ -119,7 +119,9 @@ def _results(
 ) -> Iterator[Result]:
     most = study and study.most_at_once(setup)
     runner = Runner(min(options.batch, most or options.batch), options.workers, options.show)
-    return runner.run(partial(_result, setup, study), samples, setup.world.ability("capacity"))
+    return runner.run(
+        partial(_result, setup, study), samples, partial(setup.world.ability, "capacity")
+    )
 
 
 def _result(setup: Setup, study: Study | None, sample: Sample) -> Coroutine[Result]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import warnings
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, groupby, islice
+from itertools import chain, count, groupby
 
 from attrs import frozen
 
@@ -20,14 +21,18 @@ from mteqa.executor.scheduler import Coroutine, run_together
 Play = Callable[[Sample], Coroutine[Result]]
 
 
+Capacity = Callable[[], int | None]
+"""Asks the simulator how many places it can hold, which may depend on those that it has met."""
+
+
 @frozen
 class Runner:
     batch: int = 128
     workers: Workers = 1
     show: bool = False
 
-    def run(self, play: Play, samples: Sequence[Sample], capacity: int | None) -> Iterator[Result]:
-        """The results as they finish. A simulator's `capacity` is how many places it can hold."""
+    def run(self, play: Play, samples: Sequence[Sample], capacity: Capacity) -> Iterator[Result]:
+        """The results as they finish."""
         by_house: dict[str, list[Sample]] = defaultdict(list)
         for sample in samples:
             by_house[sample.house].append(sample)
@@ -76,11 +81,21 @@ def _shards(houses: list[list[Sample]], least: int) -> deque[list[Sample]]:
 class _Shard:
     play: Play
     batch: int
-    capacity: int | None
+    capacity: Capacity
 
     def __call__(self, samples: list[Sample]) -> Iterator[Result]:
         houses = (own for _, own in groupby(samples, lambda sample: sample.house))
         # A batch over more houses than may be open would open each again at every step.
         for first in houses:
-            more = chain.from_iterable(islice(houses, self.capacity and self.capacity - 1))
-            yield from run_together(map(self.play, chain(first, more)), self.batch)
+            yield from run_together(
+                map(self.play, self._while_there_is_room(first, houses)), self.batch
+            )
+
+    def _while_there_is_room(
+        self, first: Iterator[Sample], houses: Iterator[Iterator[Sample]]
+    ) -> Iterator[Sample]:
+        yield from first
+        for opened in count(1):
+            if opened >= (self.capacity() or math.inf) or (samples := next(houses, None)) is None:
+                return
+            yield from samples

@@ -15,10 +15,10 @@ from mteqa.worlds.house.catalog import (
     draw_size,
     levels,
     likeness,
-    surfaces,
     typical_size,
 )
 from mteqa.worlds.house.colors import COLORS
+from mteqa.worlds.house.resting_places import surfaces
 
 
 class OnlyRandom:

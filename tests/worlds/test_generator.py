@@ -13,7 +13,8 @@ import shapely
 from mteqa.errors import HouseError
 from mteqa.worlds.generator import generate_house
 from mteqa.worlds.house.annotations import place
-from mteqa.worlds.house.catalog import CATALOG, surfaces
+from mteqa.worlds.house.catalog import CATALOG
+from mteqa.worlds.house.resting_places import surfaces
 from mteqa.worlds.simulators.builtin import BuiltinSimulator
 
 HAIR = 0.002

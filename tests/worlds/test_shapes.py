@@ -7,8 +7,9 @@ import pytest
 from attrs import evolve
 
 from mteqa.worlds.house.annotations import Item
-from mteqa.worlds.house.catalog import CATALOG, draw_size, surfaces, typical_size
+from mteqa.worlds.house.catalog import CATALOG, draw_size, typical_size
 from mteqa.worlds.house.colors import COLORS
+from mteqa.worlds.house.resting_places import surfaces
 from mteqa.worlds.rendering.mesh import FIRST_OBJECT
 from mteqa.worlds.rendering.render import Camera, Scene, render
 from mteqa.worlds.rendering.shapes import SHAPES, objects_mesh, solids

@@ -27,6 +27,7 @@ from mteqa.worlds.body import Pose
 from mteqa.worlds.generator.sampling import pick
 from mteqa.worlds.house.annotations import House, Item
 from mteqa.worlds.house.fixtures import Fixture
+from mteqa.worlds.house.room_types import UNNAMED
 from mteqa.worlds.simulator import Planner
 
 _SPAWNS = 60
@@ -66,7 +67,9 @@ def take_stock(house: House, planner: Planner) -> Stock:
     rng, types = Random(0), Counter(room.type for room in house.rooms)
     spawns = [planner.spawn(rng) for _ in range(_SPAWNS)]
     reached = {room.id for room in house.rooms if planner.route(spawns[0], room)}
-    rooms = sorted(r.type for r in house.rooms if types[r.type] == 1 and r.id in reached)
+    rooms = sorted(
+        r.type for r in house.rooms if types[r.type] == 1 and r.id in reached and r.type != UNNAMED
+    )
     every = [Seen(i.id, house.rooms[i.room].type, i.category, i.color) for i in house.objects]
     clear = [every[i.id] for i in house.objects if i.room in reached and is_clear(i, planner)]
     counts = Counter((room, each.category) for each in every for room in (each.room, None))
@@ -158,6 +161,8 @@ def answer_in(
     if not all(each.holds(program, own, situation) for each in template.margins):
         return TOO_CLOSE
     answer, room = answer_of(program, own), house.room_at(spawn.x, spawn.z)
+    if UNNAMED in (answer if isinstance(answer, list) else [answer]):
+        return "its answer is a room of no known type"
     return Found(
         tuple(answer) if isinstance(answer, list) else answer,
         room.id if anchored and room else None,

@@ -11,6 +11,7 @@ import shapely
 from attrs import frozen
 
 from mteqa.worlds.house.annotations import House, Item
+from mteqa.worlds.house.room_types import UNNAMED
 from mteqa.worlds.simulator import Planner
 
 MIN_VOLUME = 0.0005
@@ -53,8 +54,10 @@ def take_inventory(house: House, planner: Planner) -> Inventory:
     start = planner.spawn(Random(0))
     for room in sorted(house.rooms, key=lambda room: room.type):
         items = [item for item in house.objects if item.room == room.id]
-        if types[room.type] > 1 or planner.route(start, room) is None:
-            rooms["not unique in its house" if types[room.type] > 1 else "cannot be reached"] += 1
+        cause = "not unique in its house" if types[room.type] > 1 else None
+        cause = "of no known type" if room.type == UNNAMED else cause
+        if cause or planner.route(start, room) is None:
+            rooms[cause or "cannot be reached"] += 1
             objects["in a rejected room"] += len(items)
             continue
         categories, kept = Counter(item.category for item in items), []

@@ -12,7 +12,8 @@ from mteqa.worlds.generator.floor import Floor, Stance
 from mteqa.worlds.generator.rect import EAST, NORTH, Edge, Rect
 from mteqa.worlds.generator.sampling import between, chance, pick, shuffled
 from mteqa.worlds.house.annotations import Item, Vector
-from mteqa.worlds.house.catalog import CATALOG, draw_color, draw_size, surfaces
+from mteqa.worlds.house.catalog import CATALOG, draw_color, draw_size
+from mteqa.worlds.house.resting_places import surfaces
 
 _EYE = 1000
 """The height of the camera. Nothing low can be seen on a surface above it."""

@@ -13,6 +13,9 @@ from mteqa.worlds.navigation.floor import Floor
 from mteqa.worlds.rendering.render import Camera, Frames, Scene, render
 from mteqa.worlds.simulators.house_simulator import HouseSimulator, Site
 
+_TEXTURED_HOUSES = 24
+"""In one batch. Each takes up to 80 MB."""
+
 
 class _Site(Site):
     @cached_property
@@ -38,4 +41,6 @@ class BuiltinSimulator(HouseSimulator):
             raise HouseError(
                 f"{house.name} is a Habitat scene, which only habitat-sim draws. {fix}"
             )
+        if self.renderer.is_textured(house):
+            self.capacity = _TEXTURED_HOUSES
         return _Site(house, self.body, self.renderer)

@@ -6,7 +6,7 @@ import math
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -40,13 +40,12 @@ class Site(ABC):
     @abstractmethod
     def sights(self) -> Sights: ...
 
-    def fixture_sights(self) -> Sights:
-        """Frames in which each door and window has its own id. We draw these ourselves."""
-        return self.renderer.scene(self.house, fixtures=True)
-
     @cached_property
     def planner(self) -> GridPlanner:
-        return GridPlanner(self.house, self.body, self.floor, self.sights, self.fixture_sights)
+        # We draw the frames that tell doors and windows apart ourselves. That is no method of the
+        # site, since a planner that held its site would keep both alive until a full collection.
+        fixture_sights = partial(self.renderer.scene, self.house, fixtures=True)
+        return GridPlanner(self.house, self.body, self.floor, self.sights, fixture_sights)
 
 
 class HouseSimulator(ABC):

@@ -19,7 +19,8 @@ from mteqa.errors import HouseWarning, did_you_mean
 from mteqa.files.schema import Entry, Where, choice
 from mteqa.files.values import as_number
 from mteqa.worlds.house.annotations import House, Item, Point, Room, encloses, place
-from mteqa.worlds.house.catalog import CATALOG, Surface, draw_color, holds, surfaces, typical_size
+from mteqa.worlds.house.catalog import CATALOG, draw_color, holds, typical_size
+from mteqa.worlds.house.resting_places import Surface, surfaces
 from mteqa.worlds.sources.handwritten_space import LEVEL_SLACK, WallSpace
 from mteqa.worlds.sources.plan import COMPASS, At, Plan, Side, color_name, label, with_side
 from mteqa.worlds.sources.validation import item_fault

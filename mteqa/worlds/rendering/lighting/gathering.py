@@ -144,7 +144,7 @@ def gains_at(points: Floats, normals: Floats, owners: NDArray[np.int32], light: 
         for axis in range(3):
             key = (key * 1_000_003 + math.floor(point[axis] * (1 / _SAME_PLACE))) * 7
             key += math.floor(normal[axis] * 1.5 + 0.5)
-        row = (key * 0x2545F4914F6CDD1D >> 40) & _REMEMBERED - 1
+        row = int(key * 0x2545F4914F6CDD1D >> 40) & _REMEMBERED - 1
         if keys[row] != key:
             keys[row] = key
             _gather(point, normal, owners[index], light, means, row)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from mteqa.worlds.house.annotations import Item, encloses, place
-from mteqa.worlds.house.catalog import BOARD, Range, rectangles
+from mteqa.worlds.house.catalog import BOARD, Range
+from mteqa.worlds.house.resting_places import rectangles
 from mteqa.worlds.rendering.shapes.sketch import (
     ALL,
     BLACK,

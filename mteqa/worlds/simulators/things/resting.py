@@ -8,7 +8,7 @@ import numpy as np
 from attrs import evolve
 
 from mteqa.worlds.house.annotations import Item, Point, place
-from mteqa.worlds.house.catalog import Surface, surfaces
+from mteqa.worlds.house.resting_places import Surface, surfaces
 from mteqa.worlds.simulators.things.kinds import HELD, lifts
 from mteqa.worlds.simulators.things.layout import Layout, Thing
 from mteqa.worlds.simulators.things.reach import gaps_to
