@@ -37,12 +37,8 @@ def render(mesh: Path | None, house: str, size: int, seed: int, **flags: Any) ->
 
     from mteqa.tasks.eqa.speed import render_speed
 
-    if mesh is not None and (
-        flags["furniture"] or flags["textures"] or flags["look"] == "textured"
-    ):
-        raise InputError(
-            "--furniture, --look and --textures draw a house, and a --mesh is drawn as it is."
-        )
+    if mesh is not None and (flags["furniture"] or flags["textures"]):
+        raise InputError("--furniture and --textures are for a house, and a --mesh has its own.")
     named, home = flags["simulator"], house_from(house, flags)
     if home.scan is not None:
         raise InputError(f"Only habitat-sim draws {house}. Give its stage's file as --mesh.")

@@ -10,6 +10,7 @@ import shapely
 
 import mteqa
 from mteqa.files import archives
+from mteqa.tasks.eqa.inventory import take_inventory
 from mteqa.worlds.rendering.mesh import FIRST_OBJECT, WALL
 from mteqa.worlds.rendering.render import Camera
 from mteqa.worlds.sources import fingerprint, house_names, write_house
@@ -144,7 +145,7 @@ def test_a_colour_is_the_designers_and_a_mixed_one_is_not_asked_about(load):
         False,
         False,
     ]
-    with pytest.raises(mteqa.ReferentError, match="color of the stool"):
+    with pytest.raises(mteqa.ReferentError, match="stool has no one clear color"):
         mteqa.run("What color is the stool?", house, "oracle")
 
 
@@ -384,3 +385,13 @@ def test_the_oracle_answers_what_is_generated_in_a_real_home(data, tmp_path):
     house = mteqa.load_house(data / "homes" / "2-BedroomApartment.sh3d")
     planner = SIMULATOR.planner(house)
     assert all(planner.route(planner.spawn(Random(0)), each) for each in house.rooms)
+
+
+def test_nothing_is_asked_about_a_room_of_no_type_unless_it_is_the_only_one(load):
+    things = piece("Piano", 100, 100) + piece("Vase", 600, 100)
+    rooms = room(5, 5, 395, 395), room(405, 5, 795, 395, name="Office")
+    for drawn, types in (rooms, ["office"]), (rooms[:1], ["room"]):
+        house = load(*drawn, *([OUTER, MIDDLE, DOOR] if len(drawn) > 1 else []), things)
+        assert [
+            each.type for each in take_inventory(house, SIMULATOR.planner(house)).places
+        ] == types

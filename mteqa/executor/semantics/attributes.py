@@ -31,6 +31,8 @@ _ALWAYS_STANDING = ("seat", "bed", "top", "stand", "toilet")
 
 def _color(item: Item) -> str:
     if not item.has_color:
+        if item.piece is not None:
+            raise ReferentError(f"The {item.category} has no one clear color.")
         raise ReferentError(f"The color of the {item.category} is not recorded.")
     return item.color
 

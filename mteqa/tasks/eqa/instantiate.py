@@ -27,7 +27,7 @@ from mteqa.worlds.body import Pose
 from mteqa.worlds.generator.sampling import pick
 from mteqa.worlds.house.annotations import House, Item
 from mteqa.worlds.house.fixtures import Fixture
-from mteqa.worlds.house.room_types import UNNAMED
+from mteqa.worlds.house.room_types import UNNAMED, is_nameless
 from mteqa.worlds.simulator import Planner
 
 _SPAWNS = 60
@@ -68,7 +68,9 @@ def take_stock(house: House, planner: Planner) -> Stock:
     spawns = [planner.spawn(rng) for _ in range(_SPAWNS)]
     reached = {room.id for room in house.rooms if planner.route(spawns[0], room)}
     rooms = sorted(
-        r.type for r in house.rooms if types[r.type] == 1 and r.id in reached and r.type != UNNAMED
+        r.type
+        for r in house.rooms
+        if types[r.type] == 1 and r.id in reached and not is_nameless(r, house)
     )
     every = [Seen(i.id, house.rooms[i.room].type, i.category, i.color) for i in house.objects]
     clear = [every[i.id] for i in house.objects if i.room in reached and is_clear(i, planner)]

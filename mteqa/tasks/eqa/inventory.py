@@ -11,7 +11,7 @@ import shapely
 from attrs import frozen
 
 from mteqa.worlds.house.annotations import House, Item
-from mteqa.worlds.house.room_types import UNNAMED
+from mteqa.worlds.house.room_types import is_nameless
 from mteqa.worlds.simulator import Planner
 
 MIN_VOLUME = 0.0005
@@ -55,7 +55,7 @@ def take_inventory(house: House, planner: Planner) -> Inventory:
     for room in sorted(house.rooms, key=lambda room: room.type):
         items = [item for item in house.objects if item.room == room.id]
         cause = "not unique in its house" if types[room.type] > 1 else None
-        cause = "of no known type" if room.type == UNNAMED else cause
+        cause = "of no known type" if is_nameless(room, house) else cause
         if cause or planner.route(start, room) is None:
             rooms[cause or "cannot be reached"] += 1
             objects["in a rejected room"] += len(items)

@@ -28,7 +28,8 @@ from mteqa.worlds.body import ahead
 from mteqa.worlds.compiled import threads
 from mteqa.worlds.house.annotations import House
 from mteqa.worlds.house.catalog import CATALOG
-from mteqa.worlds.rendering.mesh import Mesh
+from mteqa.worlds.rendering.appearance import TEXTURED
+from mteqa.worlds.rendering.mesh import Mesh, join
 from mteqa.worlds.rendering.render import PICTURES, Camera, Scene, render
 from mteqa.worlds.rendering.renderer import Renderer, scene_of
 
@@ -52,10 +53,11 @@ def render_speed(
     place: House | Path, renderer: Renderer, size: int, seed: int, habitat: bool
 ) -> dict[str, Any]:
     """RGB, depth and instance ids, into fresh arrays, as a simulator asks for them."""
-    from mteqa.worlds.rendering.gltf import read_mesh
-
-    mesh = read_mesh(place) if isinstance(place, Path) else renderer.mesh(place)
-    scene = Scene.of(mesh) if isinstance(place, Path) else scene_of(mesh, place)
+    if isinstance(place, Path):
+        mesh, scene = _scene_in(place, renderer)
+    else:
+        mesh = renderer.mesh(place)
+        scene = scene_of(mesh, place)
     camera = Camera(size, size, _FOV)
     batch = max(threads(), _BATCH_PIXELS // size**2)
     poses = poses_indoors(mesh, scene, min(_POSES, 128 * batch), seed)
@@ -72,6 +74,20 @@ def render_speed(
         figures |= _habitat_speed(place, renderer, scene, poses[:_HABITAT_POSES], camera)
         figures["ratio"] = figures["frames_per_second"] / figures["habitat_frames_per_second"]
     return figures
+
+
+def _scene_in(file: Path, renderer: Renderer) -> tuple[Mesh, Scene]:
+    """In the textured look a file keeps its textures, and has no light but what is in those."""
+    from mteqa.worlds.rendering.furniture.textured_model import part_mesh
+    from mteqa.worlds.rendering.gltf import parts_in, read_mesh
+    from mteqa.worlds.rendering.lighting.lightmaps import even_lightmaps
+    from mteqa.worlds.rendering.textured_scene import textured_scene
+
+    if renderer.appearance.look != TEXTURED:
+        mesh = read_mesh(file)
+        return mesh, Scene.of(mesh)
+    mesh = join([part_mesh(str(file), part) for part in parts_in(file)])
+    return mesh, textured_scene(mesh, lambda: even_lightmaps(mesh))
 
 
 def _preparation_seconds(house: House, renderer: Renderer) -> float:

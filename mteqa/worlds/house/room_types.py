@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from mteqa.dsl.lexicon import canonical
+from mteqa.worlds.house.annotations import House, Room
 from mteqa.worlds.house.catalog import likeness
 
 UNNAMED = "room"
@@ -37,3 +38,8 @@ def type_scores(categories: Iterable[str]) -> Counter[str]:
 def type_shown(categories: Iterable[str]) -> str | None:
     [(best, score)] = type_scores(categories).most_common(1)
     return best if score else None
+
+
+def is_nameless(room: Room, house: House) -> bool:
+    """Whether no question can name it. "The room" does name a house's only room."""
+    return room.type == UNNAMED and len(house.rooms) > 1

@@ -20,7 +20,7 @@ from mteqa.worlds.rendering.mesh import Material, Mesh, Surfaces, join
 from mteqa.worlds.rendering.render import Camera, Frames, Scene, render
 from mteqa.worlds.rendering.textured_scene import textured_scene
 from mteqa.worlds.rendering.textures.mapping import smooth_normals
-from mteqa.worlds.rendering.textures.texture import PLAIN, Texture
+from mteqa.worlds.rendering.textures.texture import MAX_SIDE, PLAIN, Texture
 
 SMALL, LARGE = 700, 2500
 """How many triangles a model is simplified to."""
@@ -108,7 +108,7 @@ def _prepared(
     parts = simplified(
         [evolve(each, triangles=(each.triangles @ axes - low) * scale) for each in parts], detail
     )
-    meshes = [_part_mesh(name, part, 128 if detail == SMALL else 256) for part in parts]
+    meshes = [part_mesh(name, part, 128 if detail == SMALL else 256) for part in parts]
     meshes = _with_backs(meshes, [part.two_sided for part in parts])
     zones = [
         (part.skin.name, zone)
@@ -128,7 +128,8 @@ def _prepared(
     )
 
 
-def _part_mesh(name: str, part: Part, texture_side: int) -> Mesh:
+def part_mesh(name: str, part: Part, texture_side: int = MAX_SIDE) -> Mesh:
+    """A part with its texture. `name` is what an error calls its file."""
     skin, colors, material = part.skin, part.colors, Material(PLAIN, part.skin.opacity)
     surfaces = evolve(Surfaces.plain(part.triangles), normals=smooth_normals(part.triangles, 1e-5))
     if skin.picture is not None and skin.uv is not None:

@@ -52,7 +52,7 @@ def contents_of(storey: Storey, rooms: Sequence[Room]) -> Contents:
         category, piece = object_named(name, catalog_id, box.size), _piece(storey, drawn)
         if category is None and is_bare_shape(name, catalog_id):
             prop = piece and Prop(piece, box.center, box.size, box.yaw)
-            props += [evolve(prop, outline=_in_the_way(prop))] if prop else []
+            props += [evolve(prop, outline=_in_the_way(prop, shapes))] if prop else []
             continue
         unknown += [] if category else [name]
         color, has_color = _color(
@@ -156,7 +156,7 @@ def _color(piece: Piece | None, box: Item, finish: Finish | None) -> tuple[str, 
     return list(COLORS)[shares.argmax()], bool(shares.max() >= CLEAR)
 
 
-def _in_the_way(prop: Prop) -> Outline:
+def _in_the_way(prop: Prop, rooms: Sequence[shapely.Polygon]) -> Outline:
     """The outline of the part that is at a body's height, which for a sloping roof is a strip."""
     triangles = placed(Fit.of(prop.piece), prop, 0).triangles.astype(np.float64)
     starts, ends = triangles.reshape(-1, 3), triangles[:, [1, 2, 0]].reshape(-1, 3)
@@ -166,7 +166,8 @@ def _in_the_way(prop: Prop) -> Outline:
         crosses = (starts[:, 1] > height) != (ends[:, 1] > height)
         a, b = starts[crosses], ends[crosses]
         points.append(a + (b - a) * ((height - a[:, 1:2]) / (b[:, 1:2] - a[:, 1:2])))
-    hull = shapely.MultiPoint(np.concatenate(points)[:, ::2].round(3)).convex_hull.simplify(0.01)
+    hull = shapely.MultiPoint(np.concatenate(points)[:, ::2].round(3)).convex_hull
+    hull = hull.intersection(shapely.union_all(rooms).convex_hull).simplify(0.01)
     return (
         tuple((x, z) for x, z in shapely.get_coordinates(hull)[:-1].tolist()) if hull.area else ()
     )
