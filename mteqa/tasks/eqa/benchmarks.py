@@ -57,7 +57,7 @@ BENCHMARKS = {
         (Family("spatial", (_SPATIAL,), 12),),
     ),
     "furnished": Benchmark(
-        {"train": "0", "val": "0", "test": "0"},
+        {"train": "26985fb063e77e5b", "val": "4367d5b808519f80", "test": "2ab51a29795e9512"},
         (
             Family("standard", (), 12),
             Family("compositional", (_COMPOSITIONAL,), 10),
