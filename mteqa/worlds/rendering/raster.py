@@ -36,10 +36,11 @@ from mteqa.worlds.rendering.sampling import (
     Textures,
     U,
     V,
+    color_at,
     linear,
+    place_in_texture,
     point_at,
     rays_of,
-    texel_at,
 )
 from mteqa.worlds.rendering.simd import (
     LANES,
@@ -268,8 +269,8 @@ def _fill_cut_out(
             if bits(wins):
                 point = point_at(x, y, 1 / here, view, rays)
                 u, v = linear(maps, triangle, U, point), linear(maps, triangle, V, point)
-                texel = texel_at(textures, start, u, v, maps[triangle, SIDE], distance, here, lens)
-                wins = wins & is_solid(texel)
+                place = place_in_texture(start, u, v, maps[triangle, SIDE], distance, here, lens)
+                wins = wins & is_solid(color_at(textures.texels, place))
                 store_where(canvas.nearness, at, wins, here)
                 store_where(canvas.colors, at, wins, triangle)
                 store_where(canvas.instances, at, wins, instance)

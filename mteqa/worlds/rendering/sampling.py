@@ -24,6 +24,8 @@ ACROSS, DOWN, COLUMNS, ROWS = 0, 4, 8, 9
 NEARLY_ONE = 0.9999
 _TEXELS_A_PIXEL = 1.2
 """At most, along the direction in which a surface is most foreshortened. More would shimmer."""
+Place = tuple[Lanes, Lanes, Lanes]
+"""The index of a texel, and how far a point is from it towards the next and the one below."""
 
 
 class Textures(NamedTuple):
@@ -86,8 +88,7 @@ def clamped(values: Lanes, highest: Any) -> Lanes:
 
 
 @inlined
-def texel_at(
-    textures: Textures,
+def place_in_texture(
     start: Lanes,
     u: Lanes,
     v: Lanes,
@@ -95,8 +96,8 @@ def texel_at(
     distance: Any,
     nearness: Lanes,
     lens: Lens,
-) -> Lanes:
-    """Blends four texels of the mipmap whose texels are about as large as a pixel.
+) -> Place:
+    """A place in the mipmap whose texels are about as large as a pixel.
 
     A pixel covers depth² / (focal length x distance) of a plane that is `distance` from the eye.
     """
@@ -108,12 +109,17 @@ def texel_at(
     column, row = floor(x), floor(y)
     first_of_level = (side * (1 / 3) + 1) * side - 1
     indices = index_from(row * (side + 1) + column + first_of_level, start)
-    return bilinear(textures.texels, indices, x - column, y - row)
+    return indices, x - column, y - row
 
 
 @inlined
-def light_at(lightmaps: Lightmaps, start: Lanes, x: Lanes, y: Lanes, columns: Lanes) -> Lanes:
+def place_in_lightmap(start: Lanes, x: Lanes, y: Lanes, columns: Lanes) -> Place:
     """`x` and `y` are inside the grid."""
     column, row = floor(x), floor(y)
     indices = index_from(row * (columns + 1) + column, start)
-    return bilinear(lightmaps.texels, indices, x - column, y - row)
+    return indices, x - column, y - row
+
+
+@inlined
+def color_at(texels: NDArray[np.int32], place: Place) -> Lanes:
+    return bilinear(texels, place[0], place[1], place[2])

@@ -35,15 +35,17 @@ from mteqa.worlds.rendering.sampling import (
     ROWS,
     SIDE,
     Lightmaps,
+    Place,
     Textures,
     U,
     V,
     clamped,
-    light_at,
+    color_at,
     linear,
+    place_in_lightmap,
+    place_in_texture,
     point_at,
     rays_of,
-    texel_at,
 )
 from mteqa.worlds.rendering.simd import (
     LANES,
@@ -98,7 +100,7 @@ def _merged(mask: Lanes, new: Any, old: Any) -> Any:
 
 
 @inlined
-def _colors(
+def _places(
     textures: Textures,
     lightmaps: Lightmaps,
     triangles: Ints,
@@ -108,9 +110,9 @@ def _colors(
     nearness: Lanes,
     view: View,
     lens: Lens,
-) -> tuple[Lanes, Lanes]:
-    """The colour and the opacity of eight pixels, of which the bits of `waiting` show a triangle.
-    Most often all eight show the same one."""
+) -> tuple[Place, Place, Lanes]:
+    """For eight pixels, their places in a texture and in a lightmap, and their opacity. The bits
+    of `waiting` are those that show a triangle. Most often all eight show the same one."""
     shown, triangle = load(triangles, at), np.uint32(triangles[at + lowest_bit(waiting)])
     found = _look_up(textures, lightmaps, triangle, point, view[0])
     waiting &= ~bits(equal(shown, triangle))
@@ -120,30 +122,51 @@ def _colors(
         found = _merged(same, _look_up(textures, lightmaps, triangle, point, view[0]), found)
         waiting &= ~bits(same)
     start, u, v, side, distance, grid, x, y, columns, opacity = found
-    texel = texel_at(textures, start, u, v, side, distance, nearness, lens)
-    return multiply(texel, light_at(lightmaps, grid, x, y, columns)), opacity
+    in_texture = place_in_texture(start, u, v, side, distance, nearness, lens)
+    return in_texture, place_in_lightmap(grid, x, y, columns), opacity
+
+
+@inlined
+def _store_place(indices: Ints, shares: Floats, at: int, place: Place) -> None:
+    store(indices, at, place[0])
+    store(shares, 2 * at, place[1])
+    store(shares, 2 * at + LANES, place[2])
+
+
+@inlined
+def _stored_place(indices: Ints, shares: Floats, at: int) -> Place:
+    return load(indices, at), load(shares, 2 * at), load(shares, 2 * at + LANES)
 
 
 @compiled
 def _shade(
     canvas: Canvas, textures: Textures, lightmaps: Lightmaps, view: View, lens: Lens
 ) -> None:
-    """Replaces the number of each pixel's triangle with its colour."""
-    rays, triangles = rays_of(view, lens), canvas.colors
+    """Replaces the number of each pixel's triangle with its colour.
+
+    A row's places are all found before any texel is fetched. The processor then overlaps the
+    fetches, which it cannot do between the branches of the first loop.
+    """
+    rays, triangles, stride = rays_of(view, lens), canvas.colors, canvas.stride
+    indices, shares = np.zeros(2 * stride, np.int32), np.zeros(4 * stride, np.float32)
     for row in range(lens[1]):
         y = f32(row + 0.5 - lens[1] / 2)
         for column in range(0, lens[0], LANES):
-            at, x = row * canvas.stride + column, ramp() + f32(column + 0.5 - lens[0] / 2)
+            at, x = row * stride + column, ramp() + f32(column + 0.5 - lens[0] / 2)
             nearness = load(canvas.nearness, at)
             waiting = bits(nearness > 0)
             if waiting:
                 point = point_at(x, y, 1 / nearness, view, rays)
-                colors, _ = _colors(
+                in_texture, in_lightmap, _ = _places(
                     textures, lightmaps, triangles, at, waiting, point, nearness, view, lens
                 )
-                store(triangles, at, where(nearness <= 0, 0, colors))
-            else:
-                store(triangles, at, 0)
+                _store_place(indices, shares, column, in_texture)
+                _store_place(indices, shares, stride + column, in_lightmap)
+        for column in range(0, lens[0], LANES):
+            at = row * stride + column
+            texel = color_at(textures.texels, _stored_place(indices, shares, column))
+            light = color_at(lightmaps.texels, _stored_place(indices, shares, stride + column))
+            store(triangles, at, where(load(canvas.nearness, at) <= 0, 0, multiply(texel, light)))
 
 
 @compiled
@@ -161,8 +184,11 @@ def _shade_glass(
             if waiting:
                 x, nearness = ramp() + f32(column + 0.5 - lens[0] / 2), load(canvas.nearness, at)
                 point = point_at(x, y, 1 / nearness, view, rays)
-                colors, opacity = _colors(
+                in_texture, in_lightmap, opacity = _places(
                     textures, lightmaps, panes, at, waiting, point, nearness, view, lens
+                )
+                colors = multiply(
+                    color_at(textures.texels, in_texture), color_at(lightmaps.texels, in_lightmap)
                 )
                 share = where(bare, 0, clamped(opacity, NEARLY_ONE))
                 store(canvas.colors, at, blend(load(canvas.colors, at), colors, share))

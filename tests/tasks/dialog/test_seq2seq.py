@@ -2,6 +2,7 @@ import base64
 
 import numpy as np
 import pytest
+import torch
 
 import mteqa
 from mteqa.executor.dialog import Dialog
@@ -82,3 +83,11 @@ def test_a_model_of_features_and_past_views_needs_its_features(train, graphs, tm
     assert (summary["n"], summary["failed"]) == (10, 0)
     with pytest.raises(mteqa.InputError, match="--features"):
         mteqa.run_ndh(file, tmp_path / "m", graphs=graphs)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="this machine has no CUDA")
+def test_it_learns_on_a_gpu_too(train, graphs, tmp_path):
+    file = train(tmp_path / "m", "--history", "answer", "--iterations", 200, "--device", "cuda")
+    for device in "cpu", "cuda":
+        summary = mteqa.run_ndh(file, f"{tmp_path}/m:device={device}", graphs=graphs)
+        assert summary["goal_progress"] == pytest.approx((4 + 4.5) / 2)

@@ -20,6 +20,8 @@ from mteqa.worlds.rendering.mesh import FIRST_OBJECT, Mesh, face_normals
 
 _CELL = 1.1
 """A surface has about one probe in each cube of this many times a grid's spacing."""
+_SPECK = 0.025
+"""Metres across a triangle whose shadow is not worth finding."""
 _LIFT = 0.006
 """Rays start this far off a surface, which clears the frames and trims that lie on it."""
 
@@ -85,13 +87,15 @@ def probes_of(
 
 
 def _obstacles(mesh: Mesh, house: House) -> Floats:
-    """The triangles that cast shadows: not glass, nor a lamp round its own bulb. Every other
-    triangle of a leafy texture stands for its holes."""
+    """The triangles that cast shadows: not glass, nor a lamp round its own bulb, nor a speck.
+    Every other triangle of a leafy texture stands for its holes."""
     assert mesh.surfaces is not None
     materials = mesh.surfaces.materials
     casts = mesh.surfaces.each([material.opacity == 1 for material in materials]).astype(bool)
     leafy = np.flatnonzero(mesh.surfaces.each([each.texture.is_cut_out for each in materials]))
     casts[leafy[::2]] = False
+    sides = mesh.triangles[:, 1:] - mesh.triangles[:, :1]
+    casts &= np.einsum("tci,tci->t", sides, sides) > _SPECK**2
     lamps = [FIRST_OBJECT + item.id for item in house.objects if is_lamp(item)]
     return np.asarray(mesh.triangles[casts & ~np.isin(mesh.instances, lamps)])
 
