@@ -24,7 +24,7 @@ def png(*colors):
 
 def obj(*parts, library=""):
     """Each part is a material's name, and a mesh or a box's two corners. Its front is +z."""
-    lines, first = [f"mtllib {library}"] * bool(library), 1
+    lines, first = [f"mtllib {library}"] if library else [], 1
     for material, shape in parts:
         mesh = shape if isinstance(shape, trimesh.Trimesh) else trimesh.creation.box(bounds=shape)
         lines += [f"g {material}", f"usemtl {material}"]

@@ -73,7 +73,7 @@ def read_home(path: Path, level: str | None, name: str) -> House:
         blocks=tuple(blocks_of(storey, rooms, holes)),
         props=contents.props,
         left_out=tuple(
-            f"{what}{f' ({count})' * (count > 1)}: {why}"
+            f"{what} ({count}): {why}" if count > 1 else f"{what}: {why}"
             for (what, why), count in storey.left_out.items()
         ),
     )
