@@ -10,7 +10,7 @@ import trimesh
 
 import mteqa
 from mteqa.files.tensors import read_tensors, write_tensors
-from mteqa.worlds.rendering.furniture import models
+from mteqa.worlds.rendering.furniture import drawing
 from mteqa.worlds.rendering.gltf import read_mesh
 from mteqa.worlds.rendering.house_mesh import house_mesh
 
@@ -30,7 +30,7 @@ def test_a_small_file_that_places_one_mesh_very_often_is_refused(tmp_path):
 
 def test_a_house_of_too_many_triangles_is_refused(flat, tmp_path, monkeypatch):
     trimesh.creation.box().export(tmp_path / "bed.glb")
-    monkeypatch.setattr(models, "MAX_TRIANGLES", 11)
+    monkeypatch.setattr(drawing, "MAX_TRIANGLES", 11)
     with pytest.raises(mteqa.HouseError, match=r"12 triangles\. The limit is 11"):
         mteqa.run('nav_object("bed")', flat, "oracle", furniture=tmp_path)
 
