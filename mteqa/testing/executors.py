@@ -47,7 +47,7 @@ def check_executor(
 
     `executor(program, house)` gives the answer, or None for unknown. If it has a method
     `batch(pairs)`, that is checked too. Each law gets `examples` programs, and the
-    reference five times as many.
+    reference seven times as many.
     """
     known = load_language(language)
     ops = [name for name in ops if not getattr(known.ops.get(name), "needs_spawn", False)]
@@ -55,13 +55,16 @@ def check_executor(
     name, hunt = "it agrees with the reference semantics", Hunt(examples, seed, [])
     Hunt(examples, seed, []).run(name, cases(ops, known), subject.agrees, smaller)
     anything = even_cases(ops, known, answering_ops(ops, known))
+    placed = anything
+    if {"compare", "query"} <= {*ops}:
+        # A fault in a distance shows in few houses, so such programs get a hunt of their own.
+        spatial = even_cases(ops, known, answering_ops(ops, known), spatial=True)
+        Hunt(2 * examples, seed, []).run(name, spatial, subject.agrees, smaller)
+        placed |= spatial
     evolve(hunt, examples=4 * examples).run(name, anything, subject.agrees, smaller)
     for op, name in _MIRRORS.items():
         if op in ops and "query" in ops:
             hunt.run(name, even_cases(ops, known, [op]), subject.mirrors, smaller)
-    placed = anything
-    if {"compare", "query"} <= {*ops}:
-        placed |= even_cases(ops, known, answering_ops(ops, known), spatial=True)
     if "viewpoint" in ops:
         placed |= even_cases(ops, known, answering_ops(ops, known), sided=True)
     for name, change in _MOTIONS.items():

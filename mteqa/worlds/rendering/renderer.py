@@ -64,6 +64,12 @@ class Renderer:
             return self.appearance.look == TEXTURED
         return bool(house.design or self.appearance.textures)
 
+    @property
+    def flat_shapes(self) -> Shapes:
+        from mteqa.worlds.rendering.furniture.drawing import Furnisher
+
+        return Furnisher(self.furniture, None) if self.furniture else objects_mesh
+
     def shapes(self, house: House) -> Shapes:
         is_plain = not (self.furniture or house.design or self.is_textured(house))
         return objects_mesh if is_plain else self.furnisher(house)

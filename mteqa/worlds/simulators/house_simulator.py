@@ -20,6 +20,7 @@ from mteqa.worlds.navigation.best_views import Sights
 from mteqa.worlds.navigation.floor import Floor
 from mteqa.worlds.navigation.planner import GridPlanner
 from mteqa.worlds.rendering.appearance import USUAL, Appearance
+from mteqa.worlds.rendering.house_mesh import Shapes
 from mteqa.worlds.rendering.render import PICTURES, Camera, Frames
 from mteqa.worlds.rendering.renderer import Renderer
 from mteqa.worlds.simulator import Observation, Sensors
@@ -89,6 +90,11 @@ class HouseSimulator(ABC):
     @property
     def furniture(self) -> str | Path | None:
         return self.renderer.appearance.furniture
+
+    @property
+    def shapes(self) -> Shapes:
+        """The function that gives objects their meshes in the flat look."""
+        return self.renderer.flat_shapes
 
     @property
     def options(self) -> dict[str, object]:
