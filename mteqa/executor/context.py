@@ -127,6 +127,8 @@ class Context:
         self.possible_actions = services.actions
         self.earlier_steps, self.questions = state.steps, list(state.questions)
         self._earlier_questions = len(self.questions)
+        self.names = episode.program.names
+        """What a perceiver is told."""
         self.args: tuple[Any, ...] = ()
         self.steps_left = episode.limits.allowance(self.op, self.earlier_steps)
         self.memories = dict(state.memories)
@@ -209,7 +211,7 @@ class Context:
             number, kept = len(self.actions), self.memories.get(key)
             args: tuple[Any, ...] = ()
             if (perceiver := bound.perceiver) and (yield from self._attends(bound, kept)):
-                names = self._episode.program.names
+                names = self.names
                 reply = yield from self._call(perceiver, PERCEIVE, number, names, None, (), None)
                 args = (as_percept(reply),)
             self.memories[key] = yield from self._call(bound, MEMORY, number, args, kept, (), None)

@@ -17,6 +17,7 @@ from mteqa.executor.controller import search
 from mteqa.executor.episode import Episode, EpisodeState, Record, Status
 from mteqa.executor.replies import as_value
 from mteqa.executor.scheduler import Coroutine, run_together
+from mteqa.executor.touring import Tours
 from mteqa.executor.trace import Trace
 from mteqa.executor.values import Reading, Unknown, Value
 from mteqa.worlds.body import Body
@@ -42,6 +43,7 @@ class Interpreter:
     def __init__(self, language: Language, simulator: Simulator) -> None:
         self.language, self.simulator = language, simulator
         self.services = Services(simulator, language)
+        self._tours = Tours(self.services)
         self._allowed: set[Bound] = set()
 
     def run(self, jobs: Iterable[tuple[Episode, Wiring]], batch: int = 64) -> Iterator[Trace]:
@@ -63,10 +65,12 @@ class Interpreter:
         self, episode: Episode, wiring: Wiring, memories: Iterable[object] | None = None
     ) -> Coroutine[EpisodeState]:
         """The episode keeps all the wiring's memories, or only those with the given keys."""
+        require_annotations(episode.place, wiring)
         kept = dict.fromkeys(memories_of(wiring) if memories is None else memories)
         state = EpisodeState((yield self.services.reset, (episode.place, episode.spawn)), (), kept)
         context = Context(self.services, episode, wiring, state)
         try:
+            self._tours.show(episode, wiring, context)
             yield from context.remember()
         except FAULTS as error:
             return _after(state, context, self._failure(episode, 0, context, error))
@@ -180,6 +184,15 @@ class Interpreter:
             slot = op.slot_name(slot) if slot in op.slots else slot
             where = f"instruction {index} ({slot}, bound to {bound.name})"
         return Unknown(f"{where} failed: {describe(error)}")
+
+
+def require_annotations(place: object, wiring: Wiring) -> None:
+    """Refuses a privileged module in a place that says `why_unannotated`."""
+    if why := getattr(place, "why_unannotated", None):
+        for bound in (each for slots in wiring for each in slots.values() if each.privileged):
+            perceiver = bound.perceives_by
+            name = perceiver.name if perceiver and perceiver.privileged else bound.name
+            raise BindingError(f"{name} reads the ground truth, but {why}. Bind another module.")
 
 
 def _is_true(value: Value) -> bool:

@@ -8,7 +8,7 @@ def perceive(call):
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from attrs import frozen
@@ -48,6 +48,29 @@ class Boxes(NamedTuple):
     """(objects,) the probability that its width lies along x, and not along z."""
 
 
+class ViewReader(Protocol):
+    """What names an object from several views of it."""
+
+    most: int
+    """The views that it wants of one object."""
+    margin: float
+    """By how much a new view's merit must beat the worst one's, to take its place."""
+
+    def __call__(
+        self, sets: Sequence[Sequence[Any]]
+    ) -> tuple[tuple[str, ...], NDArray[np.float32], NDArray[np.float32]]:
+        """From each object's views to `names`, `categories` and `colors`, as in a Percept."""
+
+
+class Views(NamedTuple):
+    """What the map keeps of each object in a frame, if this turns out to be among its best."""
+
+    merits: Sequence[float]
+    contents: Sequence[Any]
+    """Whatever the reader needs; or None, for a view that is not worth keeping."""
+    reader: ViewReader
+
+
 @frozen(eq=False)
 class Percept:
     objects: NDArray[np.int32]
@@ -65,6 +88,10 @@ class Percept:
     """(rooms, room_names) probabilities."""
     boxes: Boxes | None = None
     """Without them, the map measures each mask in the depth frame."""
+    views: Views | None = None
+    """Without them, the map takes a weighted mean of what each frame said."""
+    depth: NDArray[np.float32] | None = None
+    """For the map to use in place of the sensor's: with its noise smoothed and its holes filled."""
 
     def __attrs_post_init__(self) -> None:
         count = len(self.confidences)

@@ -11,3 +11,8 @@ def device_named(name: str) -> torch.device:
     if name != "cpu" and not torch.cuda.is_available():
         raise InputError("torch finds no CUDA device here. Use cpu, or install a CUDA build of it.")
     return torch.device(name)
+
+
+def has_fast_bfloat16() -> bool:
+    """Whether the processor has AMX. Without it, bfloat16 is seldom quicker than float32."""
+    return bool(getattr(torch.cpu, "get_capabilities", dict)().get("amx_bf16"))

@@ -10,6 +10,8 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
+from mteqa.modules.devices import has_fast_bfloat16
+
 _MOMENTUM = 0.95
 _QUINTIC, _ITERATIONS = (3.4445, -4.775, 2.0315), 5
 _LIKE_ADAM = 0.2
@@ -37,9 +39,21 @@ def orthogonalised(matrix: Tensor) -> Tensor:
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalised(matrix.T).T
     matrix = matrix / (matrix.norm() + 1e-7)
+    if has_fast_bfloat16():
+        return _in_bfloat16(matrix)
     gram, product = matrix @ matrix.T, torch.eye(len(matrix), device=matrix.device)
     for _ in range(_ITERATIONS):
         factor = torch.addmm(gram, gram, gram, beta=_QUINTIC[1], alpha=_QUINTIC[2])
         factor.diagonal().add_(_QUINTIC[0])
         gram, product = factor @ gram @ factor, factor @ product
     return product @ matrix
+
+
+def _in_bfloat16(matrix: Tensor) -> Tensor:
+    """The Gram matrix is made anew each time, or its rounding errors would grow."""
+    own = matrix.bfloat16()
+    for _ in range(_ITERATIONS):
+        gram = own @ own.T
+        factor = torch.addmm(gram, gram, gram, beta=_QUINTIC[1], alpha=_QUINTIC[2])
+        own = torch.addmm(own, factor, own, beta=_QUINTIC[0])
+    return own.to(matrix.dtype)

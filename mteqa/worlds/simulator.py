@@ -146,6 +146,14 @@ class HasOwnPlaces(Protocol):
     def spawn_from_json(self, stored: Any) -> Any: ...
 
 
+class HasTours(Protocol):
+    """What a simulator adds if its places are recordings, in which the body has no choice."""
+
+    def tour(self, first: Any) -> Sequence[Any]:
+        """The states that every memory is shown before the first instruction. That is done once
+        for each place, and each episode gets a copy."""
+
+
 class Overview(NamedTuple):
     """How a report shows a walk. A simulator may give its own, from `overview(first_state)`."""
 
@@ -158,3 +166,5 @@ class Overview(NamedTuple):
     look: Callable[[Any], Hashable]
     """States for which this is equal share one frame."""
     legend: str = "The path has its instruction's colour. The ring is the spawn."
+    pixel: Callable[[float, float], tuple[float, float]] | None = None
+    """From an x and a z in the spawn's frame to the plan, so that an agent's map can lie on it."""

@@ -13,6 +13,7 @@ from attrs import evolve, field, frozen
 from mteqa.errors import FAULTS, HouseError, InputError, MteqaError, describe
 from mteqa.worlds.body import Body, Pose
 from mteqa.worlds.house.annotations import House
+from mteqa.worlds.recordings.recording import Recording, folder_of
 from mteqa.worlds.simulator import Planner, Simulator
 from mteqa.worlds.sources import Lookup, fingerprint, house_to_json
 from mteqa.worlds.sources.stored import read_stored
@@ -77,7 +78,12 @@ class World:
 
     @cached_property
     def _open_place(self) -> Callable[[str], Any]:
-        return lru_cache(2)(self.ability("open_place") or self.lookup.house)
+        return lru_cache(2)(self.ability("open_place") or self._look_up)
+
+    def _look_up(self, name: str) -> Any:
+        if folder_of(name) is not None and self.ability("tour") is None:
+            raise InputError(f"{self.name} cannot play {name}. Leave out --simulator.")
+        return self.lookup.place(name)
 
     def can_judge(self, place: object) -> bool:
         """Whether a walk in a place can be held against annotations and shortest routes."""
@@ -101,6 +107,8 @@ class World:
 
     def spawn(self, place: Any, rng: Random) -> Any:
         """A start anywhere in a place."""
+        if isinstance(place, Recording):
+            return Pose(0, 0)
         if draw := self.ability("spawn"):
             return draw(place, rng)
         if not (isinstance(place, House) or self.ability("planner")):
@@ -108,6 +116,8 @@ class World:
         return self.spawner(place).spawn(rng)
 
     def place_hash(self, place: Any) -> str | None:
+        if isinstance(place, Recording):
+            return place.digest
         house = house_in(place)
         return None if house is None else fingerprint(house)
 
@@ -131,7 +141,7 @@ class World:
     def spawn_from_json(self, stored: Any, place: Any) -> Any:
         if restore := self.ability("spawn_from_json"):
             return restore(stored)
-        if house_in(place) is None:
+        if house_in(place) is None and not isinstance(place, Recording):
             return tuple(stored) if isinstance(stored, list) else stored
         return Pose(**stored) if isinstance(stored, dict) else Pose(*stored)
 

@@ -102,7 +102,7 @@ def episode_data(trace: ScoredTrace, overview: Overview, detail: Detail) -> dict
         ],
         "sentences": trace.measures.get("sentences", ()),
         "pictures": trace.measures.get("pictures", ()),
-        "maps": maps_of(trace, detail.plan, detail.maps),
+        "maps": maps_of(trace, overview, detail.maps),
         "sheet": _sheet([picture.reduce(detail.smooth) for picture in pictures], detail),
     }
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,23 +11,21 @@ from attrs import evolve
 from PIL import Image
 
 from mteqa.analysis.reports.document import inline
-from mteqa.analysis.reports.overview import plan_of
 from mteqa.analysis.scored_trace import ScoredTrace
 from mteqa.executor.context import memories_of
 from mteqa.executor.drawing import Drawing
 from mteqa.executor.interpreter import Interpreter
 from mteqa.executor.scheduler import alone
-from mteqa.worlds.floorplan import FloorPlan
-from mteqa.worlds.house.annotations import House, Outline, place
+from mteqa.worlds.house.annotations import Outline, Point
+from mteqa.worlds.simulator import Overview
 
 
-def maps_of(trace: ScoredTrace, side: int, most: int) -> list[dict[str, Any]]:
+def maps_of(trace: ScoredTrace, overview: Overview, most: int) -> list[dict[str, Any]]:
     """About `most`, evenly spaced, and one at the end of each instruction that walks. Each says
     after how many of the episode's actions it was drawn."""
     wiring, episode = trace.wiring, trace.episode
-    if not (most and memories_of(wiring) and isinstance(episode.place, House)):
+    if not (most and memories_of(wiring) and (pixel := overview.pixel)):
         return []
-    plan = plan_of(episode.house, side)
     interpreter = Interpreter(trace.origin.language, trace.origin.simulator)
     state = alone(interpreter.start(episode, wiring))
     key = next((key for key, each in state.memories.items() if hasattr(each, "drawing")), None)
@@ -39,7 +37,7 @@ def maps_of(trace: ScoredTrace, side: int, most: int) -> list[dict[str, Any]]:
     def watch(memories: Mapping[object, Any]) -> None:
         nonlocal steps
         if steps % spacing == 0 or steps in ends:
-            found.append({"steps": steps, **_placed(memories[key].drawing(), trace, plan)})
+            found.append({"steps": steps, **_placed(memories[key].drawing(), pixel)})
         steps += 1
 
     watch(state.memories)
@@ -51,9 +49,9 @@ def maps_of(trace: ScoredTrace, side: int, most: int) -> list[dict[str, Any]]:
     return found
 
 
-def _placed(drawing: Drawing, trace: ScoredTrace, plan: FloorPlan) -> dict[str, Any]:
+def _placed(drawing: Drawing, pixel: Callable[[float, float], Point]) -> dict[str, Any]:
     def pixels(outline: Outline) -> list[tuple[float, float]]:
-        return [plan.projection.pixel(*each) for each in place(outline, *trace.episode.spawn)]
+        return [pixel(*each) for each in outline]
 
     (x, z), cell, picture = drawing.corner, drawing.cell, Image.fromarray(drawing.image)
     origin, across, down = np.array(pixels(((x, z), (x + cell, z), (x, z + cell))))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
@@ -11,7 +11,7 @@ from PIL import Image
 from mteqa.analysis.scored_trace import ScoredTrace
 from mteqa.worlds.body import Pose
 from mteqa.worlds.floorplan import FloorPlan, floor_plan
-from mteqa.worlds.house.annotations import House
+from mteqa.worlds.house.annotations import House, place
 from mteqa.worlds.rendering.credits import makers_shown
 from mteqa.worlds.rendering.renderer import Renderer
 from mteqa.worlds.simulator import Overview, Sensors, Simulator
@@ -38,8 +38,8 @@ _makers = lru_cache(2)(makers_shown)
 def overview_of(trace: ScoredTrace, side: int) -> Overview:
     """`side` is that of the plan, in pixels."""
     world, first = trace.origin.world, trace.states[0]
-    if own := world.ability("overview"):
-        overview: Overview = own(first)
+    own: Callable[[Any], Overview | None] | None = world.ability("overview")
+    if own and (overview := own(first)):
         return overview
     frames, house = partial(_frames, world.simulator), house_in(trace.episode.place)
     if house is None or not isinstance(getattr(first, "pose", None), Pose):
@@ -52,7 +52,8 @@ def overview_of(trace: ScoredTrace, side: int) -> Overview:
         look=lambda state: (state.pose, getattr(state, "layout", None)),
     )
     if house is trace.episode.place:
-        return overview
+        spawn = trace.episode.spawn
+        return overview._replace(pixel=lambda *at: plan.projection.pixel(*place([at], *spawn)[0]))
     legend = "The plan shows the house before the task was set in it. The ring is the spawn."
     return overview._replace(legend=legend)
 

@@ -35,9 +35,8 @@ class Belief(NamedTuple):
     trust: float
 
 
-def pose_of(selection: Selection) -> Pose:
-    pose: Pose = selection.view["odometry"]
-    return pose
+def pose_of(own: Map, selection: Selection) -> Pose:
+    return own.pose_for(selection.view["odometry"])
 
 
 def type_chances(own: Map, phrase: str) -> Floats:
@@ -60,7 +59,7 @@ def room_weights(own: Map, room: Selection) -> Floats:
 
 
 def _room_weights(own: Map, room: Selection) -> Floats:
-    here, weights = own.room_at(pose_of(room)), np.zeros(len(own.survey.types))
+    here, weights = own.room_at(pose_of(own, room)), np.zeros(len(own.survey.types))
     if room.op == "room_of" and own.producer in room.features:
         here = home_of(own, room.operands[0])
     if room.op == "nav_room":
@@ -194,7 +193,7 @@ def identify(own: Map, selection: Selection, taken: Sequence[int] = ()) -> Belie
             return Belief(instance, float(chances[instance]))
         return Belief(instance, share_of(chances, instance))
     shown = np.full(len(chances), 0.01)
-    for instance, (_, iou) in own.sighted(pose_of(selection)).items():
+    for instance, (_, iou) in own.sighted(pose_of(own, selection)).items():
         shown[instance] = 0.2 + iou**0.5
     scores = (chances + 0.003 * own.table[:, REAL]) * shown
     scores[[each for each in taken if each >= 0]] = 0

@@ -12,6 +12,7 @@ from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.worlds.compiled import compiled, inlined
 from mteqa.worlds.house.annotations import Outline, place
 from mteqa.worlds.navigation.floor import Floats
+from mteqa.worlds.optics import Optics
 
 BOX = 7
 _YAWS = np.radians(np.arange(-45, 45, 7.5))
@@ -64,10 +65,10 @@ def overlap(a: Floats, b: Floats, slack: float) -> tuple[float, float]:
     return common / (first + second - common), common / min(first, second)
 
 
-def measured(objects: Ints, usual: Floats, depth: Singles, focal: float, eye: float) -> Boxes:
+def measured(objects: Ints, usual: Floats, depth: Singles, optics: Optics) -> Boxes:
     """For a perceiver that gives no boxes: the tightest box round each mask's points. Where a side
     is hidden, the box grows to the `usual` width, height and depth of the object's category."""
-    count = len(usual)
+    count, focal, eye = len(usual), optics.focal, optics.eye
     (height, width), yaws, sides = depth.shape, np.zeros(count), np.zeros((count, 3, 2))
     spreads = np.full((count, 3, 2), 9.0)
     for at in range(count):
@@ -82,7 +83,8 @@ def measured(objects: Ints, usual: Floats, depth: Singles, focal: float, eye: fl
             rows, columns, ahead = rows[own], columns[own], ahead[own]
             x, y = (columns + 0.5 - width / 2) * ahead, (height / 2 - rows - 0.5) * ahead
             cut = (rows == 0) | (rows == height - 1) | (columns == 0) | (columns == width - 1)
-            points = np.stack([x / focal, y / focal + eye, -ahead])
+            points = np.array(optics[2:]).T @ np.stack([x / focal, y / focal, ahead])
+            points[1] += eye
             yaws[at], sides[at], spreads[at] = _tightest(points, cut, pixel, eye, usual[at])
     sizes = np.ptp(sides, axis=2).clip(0.005)
     crosswise = np.where(sizes[:, 0] > sizes[:, 2], 0.7, 0.3)

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from mteqa.executor.drawing import Drawing, Mark
 from mteqa.modules.mapper.boxes import footprint
-from mteqa.modules.mapper.grid import CELL, OPEN, SOLID, WALL, Grid
+from mteqa.modules.mapper.cells import CELL, OPEN, SOLID, WALL
+from mteqa.modules.mapper.grid import Grid
 from mteqa.modules.mapper.instances import PAINTS, REAL
 from mteqa.modules.mapper.rooms import THRESHOLD, Layout
 from mteqa.worlds.house.colors import COLORS

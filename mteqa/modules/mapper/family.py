@@ -14,8 +14,9 @@ from mteqa.executor.calls import Call
 from mteqa.executor.semantics.base_language import LANGUAGE
 from mteqa.executor.semantics.ops.criteria import is_basic
 from mteqa.executor.values import Reading
-from mteqa.modules.mapper import memory, readings, room_sets, searching, sets
+from mteqa.modules.mapper import mapping, readings, room_sets, searching, sets
 from mteqa.modules.mapper.imagining import imagined
+from mteqa.modules.mapper.perception.designs import COLOR
 from mteqa.modules.mapper.perception.networks import Eyes
 from mteqa.modules.mapper.perception.perceiver import Perceiver
 from mteqa.modules.mapper.priors import Priors
@@ -65,7 +66,9 @@ def logit(chance: float) -> float:
 class _Module:
     sensors = ("odometry",)
 
-    def __init__(self, op: Op, slot: str, memory: memory.Mapping, calibration: Calibration) -> None:
+    def __init__(
+        self, op: Op, slot: str, memory: mapping.Mapping, calibration: Calibration
+    ) -> None:
         self._function, self.memory = _BY_SLOT[op.slot_name(slot)], memory
         self._calibration = calibration
         if op.name not in _ANY_TYPE:
@@ -90,7 +93,9 @@ class Mapper:
     ) -> None:
         self.digest, self._calibration = digest, calibration
         self.perceiver = Perceiver(eyes, body)
-        self.memory = memory.Mapping(self.perceiver, priors, body, f"mapper {digest}")
+        self.memory = mapping.Mapping(
+            self.perceiver, priors, body, f"mapper {digest}", eyes.design is not COLOR
+        )
 
     def module_for(self, op: Op, slot: str) -> Any:
         if slot == PERCEIVE:

@@ -6,36 +6,40 @@ Compiled code works in metres from the grid's corner, with rows along z.
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from attrs import define
 from numpy.typing import NDArray
 
+from mteqa.modules.mapper.cells import (
+    BUMPED,
+    CELL,
+    DIVIDE,
+    FLOOR,
+    LAYERS,
+    LINTEL,
+    LOW,
+    NEARNESS,
+    OPEN,
+    RANGE,
+    RELIABLE,
+    SHEET,
+    SOLID,
+    STEP_OVER,
+    TALL,
+    WALL,
+    Cells,
+)
 from mteqa.modules.mapper.merging import Ints, Singles
+from mteqa.modules.mapper.sightings import Lens
+from mteqa.modules.mapper.tilted_frames import marks_of, points_of
 from mteqa.worlds.body import Pose
 from mteqa.worlds.compiled import compiled, inlined
 
-Cells = NDArray[np.uint8]
-
-CELL = 0.1
-OPEN, WALL, SOLID, TALL, FLOOR, SHEET, DIVIDE, LOW, NEARNESS, WALKED, BUMPED = _LAYERS = range(11)
-"""
-- OPEN: some ray has passed over it, so it is indoors
-- WALL, SOLID: evidence of a wall, and of anything in the body's way. Both fade when seen through
-- TALL: something at eye level, which hides what is behind it
-- FLOOR: its floor was seen
-- SHEET, DIVIDE: how often its floor or ceiling was seen, and how often two rooms met there,
-  on one of those or at a lintel
-- LOW: it was in sight from far enough for a level camera to show its floor
-- NEARNESS: 255 less the fewest decimetres from which it was in sight; 0 if it never was
-"""
-RANGE = 7.0
-_RELIABLE = 5.0
-"""Metres within which a hit is placed well enough to block the way."""
 _MARGIN, _GROWTH = 14, 16
 """Cells of unknown that are kept round all that is known, and by which the grid grows."""
 _HIT, _SURE = 3, 12
-_STEP_OVER, _LINTEL = 0.13, 2.05
 
 
 @define
@@ -48,25 +52,38 @@ class Grid:
     @classmethod
     def blank(cls) -> Grid:
         side = 2 * _GROWTH
-        return cls(np.zeros((len(_LAYERS), side, side), np.uint8), -_GROWTH * CELL, -_GROWTH * CELL)
+        return cls(np.zeros((len(LAYERS), side, side), np.uint8), -_GROWTH * CELL, -_GROWTH * CELL)
 
-    def see(
-        self, pose: Pose, depth: Singles, objects: Ints, rooms: Ints, focal: float, eye: float
-    ) -> int:
+    def see(self, depth: Singles, objects: Ints, rooms: Ints, lens: Lens) -> int:
         """How many cells are new. If the grid had to grow, they all count as such."""
-        yaw, reach = math.radians(pose.yaw), _reach(depth)
-        lack = _lack(self.cells, reach, pose.x - self.x, pose.z - self.z, yaw, focal)
-        if grew := any(lack):
+        if not lens.optics.is_level:
+            return self._see_aslant(depth, objects, rooms, lens)
+        (focal, eye), reach = lens.optics[:2], _reach(depth)
+        lack = _lack(self.cells, reach, lens.x - self.x, lens.z - self.z, lens.yaw, focal)
+        grew = self._grow(lack)
+        here = lens.x - self.x, lens.z - self.z, lens.yaw
+        marks = _marks(self.cells, depth, objects, rooms, reach, *here, focal, eye)
+        new = _fuse(self.cells, marks, *here[:2])
+        return self.cells[0].size if grew else new
+
+    def _see_aslant(self, depth: Singles, objects: Ints, rooms: Ints, lens: Lens) -> int:
+        points = points_of(depth, objects, rooms, lens)
+        places = np.vstack([points[:, [2, 0]], (lens.z, lens.x)]) - (self.z, self.x)
+        top, left = _MARGIN - np.floor(places.min(axis=0) / CELL)
+        bottom, right = np.floor(places.max(axis=0) / CELL) + _MARGIN - self.cells.shape[1:]
+        grew = self._grow([max(0, int(each)) for each in (top, bottom, left, right)])
+        points[:, [0, 2]] -= self.x, self.z
+        here = lens.x - self.x, lens.z - self.z
+        new = _fuse(self.cells, marks_of(self.cells, points, *here, lens.optics.eye), *here)
+        return self.cells[0].size if grew else new
+
+    def _grow(self, lack: Sequence[int]) -> bool:
+        """By at least so many cells at the top, the bottom, the left and the right."""
+        if any(lack):
             top, bottom, left, right = (-(-each // _GROWTH) * _GROWTH for each in lack)
             self.cells = np.pad(self.cells, ((0, 0), (top, bottom), (left, right)))
             self.x, self.z = self.x - left * CELL, self.z - top * CELL
-        here = pose.x - self.x, pose.z - self.z, yaw
-        new = _fuse(
-            self.cells,
-            _marks(self.cells, depth, objects, rooms, reach, *here, focal, eye),
-            *here[:2],
-        )
-        return self.cells[0].size if grew else new
+        return any(lack)
 
     def walk(self, start: Pose, end: Pose, layer: int) -> None:
         for share in (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)[2 * (layer == BUMPED) :]:
@@ -135,16 +152,16 @@ def _marks(
             if not 0 < ahead < RANGE:
                 continue
             y, bits = eye + (height / 2 - row - 0.5) / focal * ahead, 0
-            if _STEP_OVER < y < eye + 0.1 and ahead < _RELIABLE:
+            if STEP_OVER < y < eye + 0.1 and ahead < RELIABLE:
                 bits |= 1 << SOLID
             if eye < y < eye + 0.25:
                 bits |= 1 << TALL
             if objects[row, column] < 0:
-                if eye - 0.1 < y < _LINTEL:
+                if eye - 0.1 < y < LINTEL:
                     bits, wall = bits | 1 << WALL, ahead
-                elif _LINTEL < y < _LINTEL + 0.4 and _is_upright(depth, row, column):
+                elif LINTEL < y < LINTEL + 0.4 and _is_upright(depth, row, column):
                     bits |= 1 << DIVIDE
-                elif (y < 0.08 or y > _LINTEL) and ahead < _RELIABLE:
+                elif (y < 0.08 or y > LINTEL) and ahead < RELIABLE:
                     bits |= 1 << SHEET | (y < 0.08) << FLOOR
                     bits |= _divides(depth, objects, rooms, row, column) << DIVIDE
             marks[int(z + dz * ahead), int(x + dx * ahead)] |= bits

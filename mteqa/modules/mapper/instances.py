@@ -17,6 +17,7 @@ from mteqa.modules.mapper.sightings import SAMPLES, Lens, placed
 from mteqa.worlds.compiled import compiled, inlined
 from mteqa.worlds.house.colors import COLORS
 from mteqa.worlds.navigation.floor import Floats
+from mteqa.worlds.optics import to_camera
 
 # The first BOX columns are its box. Then, for each of six sides and three log sizes, a weight
 # and a spread; the log sizes; and these.
@@ -45,9 +46,15 @@ class Instances:
         return cls(np.zeros((0, _COLUMNS)), *np.zeros((2, 0, PAINTS + categories), np.float32))
 
     def widen(self, categories: int) -> None:
-        more = (0, 0), (0, PAINTS + categories - self.logs.shape[1])
+        if not (lack := PAINTS + categories - self.logs.shape[1]):
+            return
+        more = (0, 0), (0, lack)
         self.logs = np.pad(self.logs, more, constant_values=math.log(_FLOOR))
         self.chances = np.pad(self.chances, more)
+
+    def rename(self, instance: int, chances: Singles) -> None:
+        """Any categories that have been added since `chances` were worked out are ruled out."""
+        _rename(self.logs[instance], self.chances[instance], chances)
 
     def current(self, instance: int) -> int:
         """The one that it has since been found to be a part of, or itself."""
@@ -140,6 +147,13 @@ def _enter(
         for column in range(3 * SAMPLES):
             row[_POINTS + column] = points[at, column // 3, column % 3]
         _judge(row)
+
+
+@compiled
+def _rename(logs: Singles, chances: Singles, given: Singles) -> None:
+    for column in range(len(logs)):
+        chances[column] = given[column] if column < len(given) else 0
+        logs[column] = math.log(chances[column] + _FLOOR)
 
 
 @inlined
@@ -277,7 +291,7 @@ def doubt(
 ) -> None:
     """Count it against each instance that this frame should have shown, and did not."""
     (height, width), seen = depth.shape, np.zeros(count + 1, np.bool_)
-    sin, cos = math.sin(lens.yaw), math.cos(lens.yaw)
+    sin, cos, optics = math.sin(lens.yaw), math.cos(lens.yaw), lens.optics
     for instance in found:
         seen[instance] = True
     for instance in range(count):
@@ -287,11 +301,12 @@ def doubt(
         then = (row[_POINTS + 3] - row[FROM_X]) ** 2 + (row[_POINTS + 5] - row[FROM_Z]) ** 2
         for point in range(_POINTS, _COLUMNS, 3):
             x, z = row[point] - lens.x, row[point + 2] - lens.z
-            ahead = -x * sin - z * cos
+            offset = x * cos - z * sin, row[point + 1] - optics.eye, x * sin + z * cos
+            right, up, ahead = to_camera(optics, *offset)
             if ahead < 0.2:
                 continue
-            at = math.floor(width / 2 + lens.focal * (x * cos - z * sin) / ahead)
-            line = math.floor(height / 2 - lens.focal * (row[point + 1] - lens.eye) / ahead)
+            at = math.floor(width / 2 + optics.focal * right / ahead)
+            line = math.floor(height / 2 - optics.focal * up / ahead)
             pixels = min(row[PIXELS] * then / (x * x + z * z), 2000.0)
             inside = 2 <= at < width - 2 and 2 <= line < height - 2 and pixels > 30
             if inside and abs(depth[line, at] - ahead) < 0.03 + 0.02 * ahead:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
 from copy import copy
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -11,16 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from attrs import evolve
 
-from mteqa.executor.calls import Call
 from mteqa.executor.drawing import Drawing
 from mteqa.executor.percept import Boxes, Percept
+from mteqa.modules.mapper.best_views import BestViews
 from mteqa.modules.mapper.boxes import measured
+from mteqa.modules.mapper.cells import BUMPED, WALKED
 from mteqa.modules.mapper.drawing import draw_map
-from mteqa.modules.mapper.grid import BUMPED, WALKED, Grid
+from mteqa.modules.mapper.drift import Tracker
+from mteqa.modules.mapper.grid import Grid
 from mteqa.modules.mapper.instances import FROM_X, FROM_Z, PAINTS, REAL, Instances, doubt
 from mteqa.modules.mapper.matching import match_truly
 from mteqa.modules.mapper.merging import Ints, Singles
-from mteqa.modules.mapper.perception.perceiver import RESOLUTION, SENSORS
+from mteqa.modules.mapper.perception.perceiver import RESOLUTION
 from mteqa.modules.mapper.priors import Priors
 from mteqa.modules.mapper.room_types import glances_of, hypotheses_of, room_types
 from mteqa.modules.mapper.rooms import Layout, layout_of, room_around, rooms_at
@@ -29,8 +30,8 @@ from mteqa.modules.mapper.vocabulary import Vocabulary
 from mteqa.worlds.body import Body, Pose, ahead
 from mteqa.worlds.house.fixtures import is_fixture_name
 from mteqa.worlds.navigation.floor import Floats
+from mteqa.worlds.optics import Optics
 from mteqa.worlds.rendering.render import Camera
-from mteqa.worlds.simulator import Observation
 
 _LEAST_LOG_SIZE = -3
 """What is assumed of a category that the priors lack."""
@@ -67,10 +68,14 @@ class Map:
 
     survey: Survey
 
-    def __init__(self, priors: Priors, body: Body, producer: str) -> None:
-        """`producer` names the features that only make sense beside this map."""
+    def __init__(self, priors: Priors, body: Body, producer: str, is_wary: bool = False) -> None:
+        """`producer` names the features that only make sense beside this map. One that `is_wary`
+        corrects the drift of odometry."""
         self.priors, self.body, self.producer = priors, body, producer
-        self.focal = Camera(RESOLUTION, RESOLUTION, body.fov).lens[2]
+        focal = Camera(RESOLUTION, RESOLUTION, body.fov).lens[2]
+        self.optics = Optics(focal, float(body.eye_height))
+        self.tracker = Tracker(body, focal) if is_wary else None
+        self.views = BestViews()
         self.categories = Vocabulary(priors.categories, len(priors.categories))
         self.room_names = Vocabulary(priors.rooms, len(priors.rooms))
         self.grid, self.instances = Grid.blank(), Instances.none(len(priors.categories))
@@ -95,7 +100,8 @@ class Map:
         twin.instances = Instances(own.table.copy(), own.logs.copy(), own.chances.copy(), own.count)
         twin.survey = self.survey._replace(thoughts={})
         twin.frames, twin._waiting, twin.thoughts = dict(self.frames), list(self._waiting), {}
-        twin.identities = dict(self.identities)
+        twin.identities, twin.views = dict(self.identities), self.views.fork()
+        twin.tracker = self.tracker and self.tracker.fork()
         return twin
 
     @property
@@ -109,6 +115,10 @@ class Map:
             places = self.table, 0, 2, FROM_X, FROM_Z
             self._homes = rooms_at(self.survey.layout.labels, *places, self.grid.x, self.grid.z)
         return self._homes
+
+    def pose_for(self, odometry: Pose) -> Pose:
+        """Where the body was on the map when its odometry read so."""
+        return self.tracker.poses.get(odometry, odometry) if self.tracker else odometry
 
     def rooms_at(self, places: Floats) -> Ints:
         return rooms_at(self.survey.layout.labels, places, 0, 1, 2, 3, self.grid.x, self.grid.z)
@@ -125,7 +135,10 @@ class Map:
 
     def sighted(self, pose: Pose) -> dict[int, tuple[float, float]]:
         """The pixels and IoU of each instance that was seen from a pose."""
-        frame, found = self.frames[pose], dict[int, tuple[float, float]]()
+        return self.shown_in(self.frames[pose])
+
+    def shown_in(self, frame: Frame) -> dict[int, tuple[float, float]]:
+        found = dict[int, tuple[float, float]]()
         for instance, (pixels, iou) in zip(*(e.tolist() for e in frame[:2]), strict=True):
             if instance >= 0:
                 own = self.instances.current(instance)
@@ -143,6 +156,8 @@ class Map:
     def is_news(self, pose: Pose) -> bool:
         """Not if it was seen from there before, nor one step straight on from a frame in which
         all that is near was clear."""
+        if self.tracker and self.tracker.drifts:
+            return pose not in self.tracker.poses
         if pose in self.frames:
             return not self.frames[pose].own
         if (
@@ -159,8 +174,13 @@ class Map:
         )
 
     def update(self, pose: Pose, collided: bool, depth: Singles, percept: Percept | None) -> None:
+        if self.tracker:
+            pose = self.tracker.locate(pose, depth)
         if percept is not None:
-            self._see(pose, depth, percept)
+            self._see(pose, self.optics, depth, percept)
+            self.rename()
+            if self._stale >= _STALE:
+                self._survey()
         if collided:
             x, z = ahead(pose.yaw, self.body.step)
             self.grid.walk(pose, Pose(pose.x + x, pose.z + z), BUMPED)
@@ -173,26 +193,26 @@ class Map:
         self.pose, self.collided, self.age, self.thoughts = pose, collided, self.age + 1, {}
         self._perceived = percept is not None
 
-    def _see(self, pose: Pose, depth: Singles, percept: Percept) -> None:
-        lens = Lens(
-            float(pose.x),
-            float(pose.z),
-            math.radians(pose.yaw),
-            float(self.body.eye_height),
-            self.focal,
-        )
+    def _see(self, pose: Pose, optics: Optics, depth: Singles, percept: Percept) -> None:
+        lens, sensed = Lens(float(pose.x), float(pose.z), math.radians(pose.yaw), optics), depth
+        if percept.depth is not None and percept.depth.shape == depth.shape:
+            # A filled hole is good enough to place an object, but not a wall.
+            depth, sensed = percept.depth, percept.depth * (depth > 0)
         objects, rooms = (
             _resampled(each, depth.shape) for each in (percept.objects, percept.rooms)
         )
-        self._stale += _STALER_A_FRAME + self.grid.see(
-            pose, depth, _without_fixtures(objects, percept), rooms, lens.focal, lens.eye
-        )
+        solid = _without_fixtures(objects, percept)
+        self._stale += _STALER_A_FRAME + self.grid.see(sensed, solid, rooms, lens)
         self._learn_names(percept)
         self.frames[pose], self._homes = self._see_objects(percept, objects, depth, lens), None
+        if percept.views:
+            self.views.add(percept.views, self.frames[pose].instances, self.instances)
         types = self.room_names.spread(percept.room_names, percept.room_types)
         self._waiting.append(glances_of(types, *sample(rooms, len(types), depth, lens), lens))
-        if self._stale >= _STALE:
-            self._survey()
+
+    def rename(self) -> None:
+        """Names each object whose best views have changed."""
+        self.categories = self.views.rename(self.instances, self.categories)
 
     def _learn_names(self, percept: Percept) -> None:
         if (categories := self.categories.including(percept.names)) != self.categories:
@@ -214,7 +234,7 @@ class Map:
             known = chances[1][:, : self.categories.known]
             rest = (1 - known.sum(axis=1, keepdims=True)) * _LEAST_LOG_SIZE
             usual = np.exp(known @ self.priors.log_sizes + rest)
-            boxes = measured(objects, usual, depth, lens.focal, lens.eye)
+            boxes = measured(objects, usual, depth, lens.optics)
         joined = np.concatenate(chances, axis=1, dtype=np.float32)
         instances.enter(joined, whole, boxes, shown, points, lens)
         found = self.match(len(whole), objects, lens)
@@ -265,31 +285,3 @@ def _resampled(labels: Ints, shape: tuple[int, ...]) -> Ints:
         )
         labels = labels[rows[:, None], columns]
     return np.ascontiguousarray(labels, np.int32)
-
-
-class Mapping:
-    """The memory module that keeps a Map."""
-
-    sensors: tuple[str, ...] = SENSORS
-    resolution = RESOLUTION
-    privileged = False
-    parts = ("matching",)
-    new_map = Map
-
-    def __init__(self, perceive: object, priors: Priors, body: Body, producer: str) -> None:
-        self.perceive, self.body, self._settings = perceive, body, (priors, body, producer)
-
-    def with_oracles(self, parts: Collection[str]) -> Mapping:
-        twin = copy(self)
-        twin.sensors, twin.privileged = (*SENSORS, "instances"), True
-        return twin
-
-    def attends(self, own: Map, observation: Observation) -> bool:
-        return own.is_news(observation["odometry"])
-
-    def __call__(self, call: Call) -> Map:
-        seen, own = call.observation, call.state or self.new_map(*self._settings)
-        own.true_ids = seen["instances"] if self.privileged else None
-        depth = np.ascontiguousarray(seen["depth"], np.float32)
-        own.update(seen["odometry"], seen["collision"], depth, *call.args or [None])
-        return own

@@ -33,7 +33,7 @@ def _chances(own: Map, phrase: str) -> Floats:
 
 def _left(own: Map, phrase: str, found: Sequence[Selection]) -> Floats:
     """Rooms are numbered anew as the map grows, so a member is known by where it was selected."""
-    chances, taken = _chances(own, phrase), (own.room_at(pose_of(each)) for each in found)
+    chances, taken = _chances(own, phrase), (own.room_at(pose_of(own, each)) for each in found)
     chances[[room for room in taken if room >= 0]] = 0
     return chances
 
@@ -74,7 +74,7 @@ def weighed_rooms(own: Map, rooms: Collection) -> tuple[list[Member], float]:
     """As `weighed` for objects. A member's `instance` is its room on the map."""
     members: dict[int, Member] = {}
     for selection in rooms:
-        if (room := own.room_at(pose_of(selection))) >= 0:
+        if (room := own.room_at(pose_of(own, selection))) >= 0:
             is_typed = selection.op == "find_rooms"
             chance = min(1.0, float(_chances(own, selection.phrase)[room])) if is_typed else 1.0
             members.setdefault(room, Member(selection, room, chance))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mteqa.modules.mapper.grid import CELL, DIVIDE, OPEN, SHEET, SOLID, WALL, Cells
+from mteqa.modules.mapper.cells import CELL, DIVIDE, OPEN, SHEET, SOLID, WALL, Cells
 from mteqa.modules.mapper.merging import Ints, merge, numbered, root
 from mteqa.worlds.compiled import compiled
 from mteqa.worlds.navigation.floor import Floats

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mteqa.modules.mapper.grid import BUMPED, CELL, FLOOR, OPEN, SOLID, WALKED, WALL, Cells
+from mteqa.modules.mapper.cells import BUMPED, CELL, FLOOR, OPEN, SOLID, WALKED, WALL, Cells
 from mteqa.modules.mapper.instances import REAL, SPREADS
 from mteqa.modules.mapper.merging import Ints
 from mteqa.worlds.compiled import compiled, inlined

@@ -51,7 +51,7 @@ def for_objects(own: Map, operands: Sequence[Any], phase: int) -> Interest:
     sizes = np.exp(priors.log_sizes[columns]) if len(columns) else np.full((1, 3), 0.15)
     face = np.sqrt(sizes[:, 0] * sizes[:, 2]) * (sizes[:, 1] + 0.2 * sizes[:, ::2].min(axis=1))
     face = np.ones(1) if is_fixture_name(phrase) else face
-    within = min(max(own.focal * math.sqrt(face.min() / _NOTICED), 1.4), 4.2) * (
+    within = min(max(own.optics.focal * math.sqrt(face.min() / _NOTICED), 1.4), 4.2) * (
         0.65 if phase else 1
     )
     rooms = np.ones(len(own.survey.types))

@@ -9,8 +9,9 @@ import numpy as np
 
 from mteqa.modules.mapper.boxes import BOX
 from mteqa.modules.mapper.merging import Ints, Singles
-from mteqa.worlds.compiled import compiled
+from mteqa.worlds.compiled import compiled, inlined
 from mteqa.worlds.navigation.floor import Floats
+from mteqa.worlds.optics import Optics, to_upright
 from mteqa.worlds.simulator import MIDDLE
 
 SAMPLES = 3
@@ -22,8 +23,20 @@ class Lens(NamedTuple):
     x: float
     z: float
     yaw: float
-    eye: float
-    focal: float
+    optics: Optics
+
+
+@inlined
+def point_at(lens: Lens, depth: Singles, row: int, at: int) -> tuple[float, float, float]:
+    """Where on the map a pixel lies."""
+    (height, width), focal, ahead = depth.shape, lens.optics.focal, depth[row, at]
+    x, y, z = to_upright(lens.optics, at + 0.5 - width / 2, height / 2 - row - 0.5, focal)
+    across, back, sin, cos = x / focal, z / focal, math.sin(lens.yaw), math.cos(lens.yaw)
+    return (
+        lens.x + ahead * (across * cos + back * sin),
+        lens.optics.eye + ahead * y / focal,
+        lens.z - ahead * (across * sin - back * cos),
+    )
 
 
 @compiled
@@ -50,16 +63,13 @@ def sample(labels: Ints, count: int, depth: Singles, lens: Lens) -> tuple[Floats
                 runs[found, 3] = end
                 found += 1
     points, passed = np.zeros((count, SAMPLES, 3)), np.zeros(count)
-    sin, cos = math.sin(lens.yaw), math.cos(lens.yaw)
     for run in range(found):
         label, row, start, end = runs[run, 0], runs[run, 1], runs[run, 2], runs[run, 3]
         for number in range(SAMPLES):
             if 0 <= shown[label, 0] * (number + 0.5) / SAMPLES - passed[label] < end - start:
                 at = start + (end - start) * (2 * number + 1) // (2 * SAMPLES)
-                ahead, across = depth[row, at], (at + 0.5 - width / 2) / lens.focal
-                points[label, number, 0] = lens.x + ahead * (across * cos - sin)
-                points[label, number, 1] = lens.eye + ahead * (height / 2 - row - 0.5) / lens.focal
-                points[label, number, 2] = lens.z - ahead * (across * sin + cos)
+                point = points[label, number]
+                point[0], point[1], point[2] = point_at(lens, depth, row, at)
         passed[label] += end - start
     for label in range(count):
         shown[label, 1] /= (right - left) * (bottom - top) + shown[label, 0] - shown[label, 1]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mteqa.modules.mapper.grid import CELL, FLOOR, LOW, NEARNESS, OPEN, SOLID, TALL, WALL, Cells
+from mteqa.modules.mapper.cells import CELL, FLOOR, LOW, NEARNESS, OPEN, SOLID, TALL, WALL, Cells
 from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.modules.mapper.rooms import SQUARE, THRESHOLD
 from mteqa.modules.mapper.routes import UNIT

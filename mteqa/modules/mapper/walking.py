@@ -14,14 +14,16 @@ import numpy as np
 from mteqa.executor.calls import Call
 from mteqa.modules.mapper import view_gain
 from mteqa.modules.mapper.boxes import BOX
-from mteqa.modules.mapper.grid import Cells
+from mteqa.modules.mapper.cells import Cells
 from mteqa.modules.mapper.memory import Map
 from mteqa.modules.mapper.merging import Singles
+from mteqa.modules.mapper.recorded import RecordedMap
 from mteqa.modules.mapper.rooms import SQUARE
 from mteqa.modules.mapper.routes import UNIT, Reach, reach_of, toll_ahead, tolls_of
 from mteqa.modules.mapper.view_gain import Interest
 from mteqa.worlds.body import FORWARD, LEFT, RIGHT, Pose, ahead
 from mteqa.worlds.navigation.floor import Floats
+from mteqa.worlds.recordings.recording import turn_to
 
 _NEARBY, _ANYWHERE = 11, 160
 """Actions. The whole map is searched only if nothing good is near."""
@@ -62,7 +64,7 @@ class Walk:
 
     @classmethod
     def of(cls, call: Call) -> Walk:
-        walk = cls(call)
+        walk = Review(call) if isinstance(call.memory, RecordedMap) else cls(call)
         if call.state:
             vars(walk).update(vars(call.state))
         walk.map, plan = call.memory, walk.plan
@@ -266,3 +268,30 @@ class Walk:
             actions, tolls, node, heading = [*actions, FORWARD], [*tolls, cost], parent, arrival
         self.plan = Plan(purpose, tuple(actions[::-1]), tuple(tolls[::-1]), goal, gain)
         return actions[-1] if actions else None
+
+
+class Review(Walk):
+    """In a recording, all has been seen. There is only turning to the frame that shows a thing."""
+
+    map: RecordedMap
+
+    def explore(self, interested: Callable[[], Interest]) -> str | None:
+        return None
+
+    def look_round(self, room: int) -> str | None:
+        return None
+
+    def view(self, instance: int, fresh: bool = False) -> str | None:
+        if not (fresh or self.frames_well(instance)):
+            return turn_to(self.map.best_frame(instance))
+        self.looks = self.looks | {instance: (*self.looks.get(instance, ()), self.map.pose)}
+        return None
+
+    def frames_well(self, instance: int) -> bool:
+        return self.map.number == self.map.best_frame(instance)
+
+    def enter(self, room: int) -> str | None:
+        return None if self.is_inside(room) else turn_to(self.map.frame_of_room(room))
+
+    def is_inside(self, room: int) -> bool:
+        return room >= 0 and self.map.number == self.map.frame_of_room(room)

@@ -11,11 +11,13 @@ from mteqa.files.tensors import digest, halved, read_tensors, write_tensors
 from mteqa.files.versioned import damaged, versioned
 from mteqa.modules.devices import device_named
 from mteqa.modules.mapper.family import Calibration, Mapper
+from mteqa.modules.mapper.perception.designs import COLOR, DESIGNS
 from mteqa.modules.mapper.perception.networks import Eyes
 from mteqa.modules.mapper.priors import Priors
 from mteqa.worlds.body import Body
 
-FORMAT, VERSION = "mteqa-mapper", 1
+FORMAT, VERSION = "mteqa-mapper", 2
+"""Version 1 names no design: it is `color`."""
 _PRIORS = "priors/"
 
 
@@ -24,7 +26,7 @@ def write_mapper(
 ) -> None:
     tensors = halved(eyes.state_dict())
     tensors |= {_PRIORS + name: torch.from_numpy(each) for name, each in priors.arrays().items()}
-    names = {"categories": eyes.categories, "rooms": eyes.rooms}
+    names = {"categories": eyes.categories, "rooms": eyes.rooms, "design": eyes.design.name}
     header = {**names, "calibration": dict(calibration), "card": card}
     write_tensors(path, tensors, versioned(FORMAT, VERSION, header))
 
@@ -35,8 +37,9 @@ def read_mapper(path: Path, body: Body, device: str) -> Mapper:
     counted = [name for name in tensors if name.startswith(_PRIORS)]
     arrays = {name.removeprefix(_PRIORS): tensors.pop(name).numpy() for name in counted}
     with damaged(path):
+        design = DESIGNS[header["design"]] if header["version"] > 1 else COLOR
         with torch.random.fork_rng(devices=[]):
-            eyes = Eyes(header["categories"], header["rooms"])
+            eyes = Eyes(header["categories"], header["rooms"], design)
         eyes.load_state_dict(tensors)
         priors = Priors(eyes.categories, eyes.rooms, **arrays)
         priors.check()

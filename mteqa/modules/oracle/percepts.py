@@ -20,6 +20,7 @@ from mteqa.worlds.house.annotations import House, Item
 from mteqa.worlds.house.colors import COLORS
 from mteqa.worlds.house.fixtures import fixtures_of, is_fixture_name, records_fixtures
 from mteqa.worlds.navigation.floor import CELLS_A_METRE, Floats, Floor
+from mteqa.worlds.optics import Optics, to_upright
 from mteqa.worlds.rendering.mesh import DOOR, FIRST_OBJECT, WINDOW
 from mteqa.worlds.rendering.render import Camera
 from mteqa.worlds.simulator import VISIBLE_PIXELS
@@ -35,7 +36,7 @@ def true_percept(call: Call, noise: float) -> Percept:
     body = getattr(simulator, "body", Body())
     floor = simulator.floor(house) if hasattr(simulator, "floor") else _floor_of(house, body)
     focal = Camera(depth.shape[1], len(depth), body.fov).lens[2]
-    rooms = rooms_shown(house, floor, pose, depth, ids, focal)
+    rooms = rooms_shown(house, floor, pose, depth, ids, Optics(focal, float(body.eye_height)))
     things, asked = house.objects, list[str]()
     if any(map(is_fixture_name, call.args)) and records_fixtures(house):
         things, asked = (*things, *fixtures_of(house)), ["door", "window"]
@@ -103,12 +104,12 @@ def true_boxes(items: Sequence[Item], pose: Pose, yaws: Floats) -> Boxes:
 
 
 def rooms_shown(
-    house: House, floor: Floor, pose: Pose, depth: Any, ids: Any, focal: float
+    house: House, floor: Floor, pose: Pose, depth: Any, ids: Any, optics: Optics
 ) -> NDArray[np.int32]:
     """The room of which each pixel shows a part, or -1."""
     owners = np.array([-1] * FIRST_OBJECT + [each.room for each in house.objects], np.int32)
     x, z = pose.x - floor.corner[0], pose.z - floor.corner[1]
-    return _rooms(floor.rooms, owners, depth, ids, x, z, math.radians(pose.yaw), focal)
+    return _rooms(floor.rooms, owners, depth, ids, x, z, math.radians(pose.yaw), optics)
 
 
 @compiled
@@ -120,7 +121,7 @@ def _rooms(
     x: float,
     z: float,
     yaw: float,
-    focal: float,
+    optics: Optics,
 ) -> NDArray[np.int32]:
     (height, width), rooms = depth.shape, np.empty(depth.shape, np.int32)
     sin, cos = math.sin(yaw) * CELLS_A_METRE, math.cos(yaw) * CELLS_A_METRE
@@ -129,9 +130,11 @@ def _rooms(
             rooms[row, at] = owners[ids[row, at]]
             if rooms[row, at] < 0:
                 # A little short of the surface, so that a wall belongs to the room that it faces.
-                ahead, u = max(depth[row, at] - 0.07, 0.0), (at + 0.5 - width / 2) / focal
-                column = int(x * CELLS_A_METRE + ahead * (u * cos - sin))
-                line = int(z * CELLS_A_METRE - ahead * (u * sin + cos))
+                ahead = max(depth[row, at] - 0.07, 0.0)
+                right, up = at + 0.5 - width / 2, height / 2 - row - 0.5
+                u, _, v = to_upright(optics, right / optics.focal, up / optics.focal, 1.0)
+                column = int(x * CELLS_A_METRE + ahead * (u * cos + v * sin))
+                line = int(z * CELLS_A_METRE - ahead * (u * sin - v * cos))
                 if 0 <= line < grid.shape[0] and 0 <= column < grid.shape[1]:
                     rooms[row, at] = grid[line, column]
     return rooms

@@ -20,6 +20,7 @@ from mteqa.evaluation.loading import LoadedTask
 from mteqa.evaluation.setup import Setup
 from mteqa.executor.binding.wiring import Agent, require_matches, wire
 from mteqa.executor.episode import Episode
+from mteqa.executor.interpreter import require_annotations
 from mteqa.executor.parser import Parsed, parser_of
 from mteqa.executor.parsing import as_program, is_english
 from mteqa.executor.scheduler import alone
@@ -32,8 +33,9 @@ from mteqa.tasks.eqa.spawns import limits_of, spawn_for
 from mteqa.tasks.eqa.task import QuestionAnswering
 from mteqa.worlds.body import Body, Pose
 from mteqa.worlds.house.annotations import House, Item, Room
+from mteqa.worlds.recordings.recording import Recording, folder_of
 from mteqa.worlds.rendering.appearance import Appearance
-from mteqa.worlds.simulators.loading import SimulatorSpec, default_for, open_world
+from mteqa.worlds.simulators.loading import RECORDED, SimulatorSpec, default_for, open_world
 from mteqa.worlds.sources import Lookup, load_house
 from mteqa.worlds.world import World
 
@@ -104,6 +106,7 @@ def run(
         _warn_about_answer(own, reference_values(own, place, spawn, language), language)
         truth = gold and reference(gold, place, spawn=spawn, language=language)
     if diagnose:
+        require_annotations(place, wire(own, setup.oracle, language)[0])
         setup.interpreter.allow(wire(own, setup.oracle, language)[0])
     if question is None and own.source and not is_program(own.source):
         question = own.source
@@ -120,7 +123,9 @@ def open_place(
 ) -> tuple[World, Any]:
     """A place, or its name, with its simulator. A Habitat scene's is habitat by default."""
     is_named = isinstance(house, str | Path)
-    if simulator is None:
+    if simulator is None and (folder_of(house) is not None or isinstance(house, Recording)):
+        simulator = RECORDED
+    elif simulator is None:
         house = lookup.house(house)
         simulator, is_named = default_for(house.scan is not None), False
     world = open_world(simulator, body, appearance, lookup)

@@ -17,6 +17,8 @@ from mteqa.files.text import missing, parse_json, read_lines
 from mteqa.files.versioned import damaged, read_versioned
 from mteqa.worlds.body import Pose
 from mteqa.worlds.house.annotations import House
+from mteqa.worlds.recordings.reading import load_recording
+from mteqa.worlds.recordings.recording import Recording, folder_of
 from mteqa.worlds.sources import Lookup, fingerprint
 
 FORMAT, VERSION = "mteqa-dataset", 1
@@ -83,6 +85,17 @@ class Dataset:
     """What its language was extended with."""
     simulator: str = "builtin"
     """The one that it was made in, which is the default for running it."""
+
+    def place(self, name: str) -> House | Recording:
+        """A house, or a recorded walk."""
+        entry = self.houses[name]
+        if folder_of(entry.spec) is None:
+            return self.house(name)
+        with warnings.catch_warnings(action="ignore"):  # They were given as the file was read.
+            recording = load_recording(entry.spec)
+        if recording.digest != entry.hash:
+            raise HouseError(f"{entry.spec} has changed since {self.name} was read.")
+        return evolve(recording, name=name)
 
     def house(self, name: str) -> House:
         entry = self.houses[name]

@@ -42,12 +42,15 @@ from mteqa.tasks.eqa.spawns import spawn_in
 from mteqa.worlds.body import Pose
 from mteqa.worlds.house.annotations import House
 from mteqa.worlds.house.colors import color_name
-from mteqa.worlds.simulators.loading import default_for, open_simulator
+from mteqa.worlds.recordings.recording import Recording, folder_of
+from mteqa.worlds.simulators.loading import RECORDED, default_for, open_simulator
 from mteqa.worlds.sources import Lookup, fingerprint, is_scene
 from mteqa.worlds.sources.loading import houses_by_id
 
 _SUFFIXES = ("", ".json", ".yaml", ".yml", ".json.gz")
 _SHOWN = 5
+Place = House | Recording | InputError
+"""A row's house, or why it cannot be had."""
 
 
 def read_own_questions(
@@ -67,7 +70,7 @@ def read_own_questions(
             skipped.append(Problem(row.line, row.reason))
         else:
             by_house[row.house].append((number, row))
-    lookup, scanned = lookup or Lookup(), False
+    lookup, scanned, recorded = lookup or Lookup(), False, False
     shelf: dict[str, HouseEntry] = {}
     stored, unlabelled = stored_houses(path.parent), 0
     first_names: dict[str, str] = {}
@@ -79,18 +82,20 @@ def read_own_questions(
         spec = stored[written].spec if written in stored else spec
         if is_scene(spec) and not blind:
             open_simulator("habitat")  # Its lack is told once, and not for every row.
-        house: House | InputError
+        house: Place
         try:
-            house = lookup.house(spec)
-            scanned |= house.scan is not None
-            content = fingerprint(house)
+            house = lookup.place(spec)
+            if isinstance(house, Recording):
+                content, recorded = house.digest, True
+            else:
+                content, scanned = fingerprint(house), scanned or house.scan is not None
         except InputError as error:
             house, content = error, os.path.realpath(spec.replace("\0", ""))
             if written.isalnum():
                 house = FileError(f"{error} For houses named by id, give --houses DIR.")
         # One house under two spellings of its path is one house, known by the first of them.
         name = first_names.setdefault(content, written)
-        if isinstance(house, House):
+        if not isinstance(house, InputError):
             shelf.setdefault(name, HouseEntry(spec, content))
         for number, row in rows:
             try:
@@ -132,7 +137,7 @@ def read_own_questions(
     made = Dataset(
         str(path), _with_repeats(questions), shelf, identity, None, *problems, lookup, unlabelled
     )
-    return evolve(made, simulator=default_for(scanned))
+    return evolve(made, simulator=RECORDED if recorded else default_for(scanned))
 
 
 def _with_repeats(questions: list[Question]) -> tuple[Question, ...]:
@@ -155,6 +160,9 @@ def _houses_by_id(houses: Path) -> dict[str, str]:
 
 def _located(house: str, folders: list[Path]) -> str:
     """The MT-EQA release names a house by a bare id."""
+    if (walk := folder_of(house)) is not None:
+        nearby = (folder / walk for folder in folders if walk and os.path.isdir(folder / walk))
+        return f"walk:{next(nearby, walk)}"
     file, mark, number = house.partition("#")
     for path in (folder / f"{file}{suffix}" for folder in folders for suffix in _SUFFIXES):
         try:
@@ -166,7 +174,7 @@ def _located(house: str, folders: list[Path]) -> str:
 
 
 def _question(
-    row: Row, name: str, house: House | InputError, language: Language, blind: bool, parser: bool
+    row: Row, name: str, house: Place, language: Language, blind: bool, parser: bool
 ) -> tuple[Question, Any]:
     """With the answer by the reference semantics, if the house is at hand."""
     split = row.split and row.split.lower()
@@ -195,6 +203,8 @@ def _question(
     answer = reference if row.answer is None else row.answer
     if row.answer is not None and not row.choices:
         answer = read_answer(row.answer, kind)
+    if answer is None and isinstance(house, Recording):
+        raise InputError(f"it needs an answer, since {house.why_unannotated}.")
     if answer is None:
         raise InputError("it has no answer in this house: its last line is skipped.")
     answer = tuple(answer) if isinstance(answer, list) else answer
@@ -204,11 +214,11 @@ def _question(
     return evolve(question, pose=spawn if is_posed else None), reference
 
 
-def _start(
-    row: Row, house: House | InputError, language: Language, matters: bool
-) -> tuple[Pose, int | None]:
+def _start(row: Row, house: Place, language: Language, matters: bool) -> tuple[Pose, int | None]:
     """A pose in the row's starting room, and that room. Unless it is named, it is drawn."""
-    if isinstance(house, InputError) or not (matters or row.start):
+    if isinstance(house, Recording) and row.start:
+        raise InputError(f"{house.name} starts at its first frame, so it takes no start.")
+    if not isinstance(house, House) or not (matters or row.start):
         return Pose(0, 0), None
     if pose := _written_pose(row):
         if (room := house.room_at(pose.x, pose.z)) is None:

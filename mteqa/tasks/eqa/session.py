@@ -26,13 +26,14 @@ from mteqa.executor.binding.wiring import (
 )
 from mteqa.executor.context import Wiring, memories_of
 from mteqa.executor.episode import Episode, EpisodeState, Limits
-from mteqa.executor.interpreter import Interpreter
+from mteqa.executor.interpreter import Interpreter, require_annotations
 from mteqa.executor.scheduler import Coroutine, alone
 from mteqa.executor.semantics.reference import answer_of, reference_values
 from mteqa.grammars.english.parser import parse_question
 from mteqa.grammars.program.parser import parse_program
 from mteqa.tasks.eqa.task import QuestionAnswering
 from mteqa.worlds.house.annotations import House
+from mteqa.worlds.recordings.recording import Recording
 from mteqa.worlds.world import World
 
 
@@ -52,7 +53,7 @@ class Session:
     """A statement that is refused, or whose module raises, leaves everything as it was."""
 
     def __init__(
-        self, house: House, agent: Agent, language: Language, seed: int, world: World
+        self, house: House | Recording, agent: Agent, language: Language, seed: int, world: World
     ) -> None:
         self.house, self._agent, self._language = house, evolve(agent, used=()), language
         self._world = world
@@ -105,7 +106,9 @@ class Session:
         start = len(before.wiring)
         if len(program.instructions) == start:
             raise InputError("That adds no instruction. :program shows the values so far.")
-        truth = answer_of(program, reference_values(program, self.house, self.spawn, language))
+        truth = None
+        if isinstance(self.house, House):
+            truth = answer_of(program, reference_values(program, self.house, self.spawn, language))
         wiring = (*before.wiring, *wire(program, self._agent, language)[0][start:])
         episode = Episode(
             program,
@@ -155,7 +158,11 @@ class Session:
     ) -> Coroutine[EpisodeState]:
         interpreter = Interpreter(self._language, self._world.simulator)
         interpreter.allow(wiring)
-        if before is not None and before.memories.keys() == memories_of(wiring).keys():
+        require_annotations(self.house, wiring)
+        # A recording is mapped before the first instruction, and its perceiver is told the names.
+        told = self.trace and self.trace.episode.program.names
+        is_stale = isinstance(self.house, Recording) and told != episode.program.names
+        if before and before.memories.keys() == memories_of(wiring).keys() and not is_stale:
             state = before.fork()
         else:  # A memory that is new is shown the walk so far.
             state = yield from interpreter.start(episode, wiring)

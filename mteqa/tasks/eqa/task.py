@@ -43,8 +43,9 @@ from mteqa.tasks.eqa.spawns import limits_of, spawn_for, spawn_in
 from mteqa.tasks.eqa.tables import score_tables
 from mteqa.worlds.body import Body, Pose
 from mteqa.worlds.house.annotations import House
+from mteqa.worlds.recordings.recording import Recording, folder_of, no_annotations
 from mteqa.worlds.rendering.appearance import Appearance
-from mteqa.worlds.simulators.loading import WITHOUT_A_BODY, SimulatorSpec, open_world
+from mteqa.worlds.simulators.loading import RECORDED, WITHOUT_A_BODY, SimulatorSpec, open_world
 from mteqa.worlds.sources import Lookup
 from mteqa.worlds.world import World
 
@@ -99,9 +100,17 @@ class QuestionAnswering(Task):
         return self.dataset or self._read([self.split or "test"], False, True)
 
     @cached_property
-    def _house(self) -> Callable[[str], House]:
+    def _house(self) -> Callable[[str], House | Recording]:
         """A house is loaded when its turn comes, and dropped after it."""
-        return lru_cache(1)(self.opened.house)
+        return lru_cache(1)(self._place)
+
+    def _place(self, name: str) -> House | Recording:
+        """A walk is mapped once for all its questions, so it is told the names in them all."""
+        if not isinstance(place := self.opened.place(name), Recording):
+            return place
+        own = (each for each in self.opened.in_split(self.split or "all") if each.house == name)
+        programs = (program_of(each, self.language) for each in own if each.program)
+        return evolve(place, asked=tuple(sorted({e for each in programs for e in each.names})))
 
     @cached_property
     def choices(self) -> Mapping[str, int]:
@@ -122,6 +131,8 @@ class QuestionAnswering(Task):
         body: Body | None = None,
     ) -> World:
         default = self.dataset.simulator if self.dataset else "builtin"
+        if default == RECORDED and simulator and not str(simulator).startswith(RECORDED):
+            raise InputError(f"{self.opened.name} names a recorded walk. Leave out --simulator.")
         default = default if self.walks else WITHOUT_A_BODY
         return open_world(simulator or default, body, appearance, lookup)
 
@@ -172,8 +183,10 @@ class QuestionAnswering(Task):
         return evolve(episode, expected=expected | gold_text)
 
     def _spawn(
-        self, question: Question, gold: Program, house: House, world: World, key: str
+        self, question: Question, gold: Program, house: House | Recording, world: World, key: str
     ) -> Pose:
+        if isinstance(house, Recording):
+            return Pose(0, 0)
         if question.pose is not None:
             return question.pose
         planner = world.spawner(house)
@@ -243,6 +256,8 @@ class QuestionAnswering(Task):
         return reference_values(episode.program, episode.house, episode.spawn, self.language)
 
     def require_diagnosable(self, samples: Sequence[Sample]) -> None:
+        for name in (each.house for each in samples if folder_of(each.house) is not None):
+            raise InputError(f"A diagnosis needs oracles, but {no_annotations(name)}.")
         if bare := [sample.id for sample in samples if not sample.data.program]:
             lack = f"{len(bare):,} of its questions, such as {bare[0]}, have no gold program"
             raise InputError(

@@ -34,6 +34,12 @@ def _builtin(body: Body | None, **options: Any) -> Any:
     return BuiltinSimulator(body, *_noise_and_appearance(options))
 
 
+def _recorded(body: Body | None, **options: Any) -> Any:
+    from mteqa.worlds.simulators.recorded import RecordedSimulator
+
+    return RecordedSimulator(body, *_noise_and_appearance(options))
+
+
 def _habitat(body: Body | None, **options: Any) -> Any:
     from mteqa.worlds.simulators.habitat.simulator import HabitatSimulator
 
@@ -51,9 +57,15 @@ def _bodiless(_: Body | None) -> Any:
 
 
 WITHOUT_A_BODY = Bodiless.name
-_OWN = {"builtin": _builtin, "habitat": _habitat, WITHOUT_A_BODY: _bodiless}
+RECORDED = "recorded"
+_OWN = {"builtin": _builtin, RECORDED: _recorded, "habitat": _habitat, WITHOUT_A_BODY: _bodiless}
 _OF_HOUSES = (*fields_dict(Noise), *Appearance._fields)
-_OPTIONS = {_builtin: _OF_HOUSES, _habitat: (*_OF_HOUSES, "scenes"), _bodiless: ()}
+_OPTIONS = {
+    _builtin: _OF_HOUSES,
+    _recorded: _OF_HOUSES,
+    _habitat: (*_OF_HOUSES, "scenes"),
+    _bodiless: (),
+}
 
 
 def default_for(scanned: bool) -> str:

@@ -82,9 +82,11 @@ class Noise:
 
     def spoil(self, pictures: dict[str, Any], state: State) -> None:
         """Changes the "rgb" and the "depth" among some pictures."""
-        if self == _NONE:
-            return
-        key = hash((*state.pose, *state.odometry))
+        if self != _NONE:
+            self.spoil_pictures(pictures, hash((*state.pose, *state.odometry)))
+
+    def spoil_pictures(self, pictures: dict[str, Any], key: int) -> None:
+        """The same key always gives the same errors."""
         if "rgb" in pictures and "rgb" in self.sensors:
             pictures["rgb"] = self._photographed(pictures["rgb"], key)
         if (depth := pictures.get("depth")) is not None:

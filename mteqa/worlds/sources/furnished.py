@@ -45,14 +45,14 @@ _STAND_INS = {
 
 def furnished_house(seed: int) -> House:
     split: Split = next((name for name, seeds in _HELD_OUT.items() if seed in seeds), "train")
-    house, furniture = generate_house(seed), _with_stand_ins(read_libraries(libraries_of(split)))
+    house, furniture = generate_house(seed), with_stand_ins(read_libraries(libraries_of(split)))
     children = defaultdict(list)
     for item in house.objects:
         if furniture.model_for(item) and not item.enclosed:
             children[item.parent].append(item)
     kept, waiting = {}, children[None]
     for item in waiting:
-        kept[item.id], held = _with_model(item, children[item.id], furniture)
+        kept[item.id], held = with_model(item, children[item.id], furniture)
         waiting += held
     numbers = {old: new for new, old in enumerate(sorted(kept))}
     objects = tuple(
@@ -69,7 +69,7 @@ def furnished_house(seed: int) -> House:
     )
 
 
-def _with_stand_ins(furniture: Furniture) -> Furniture:
+def with_stand_ins(furniture: Furniture) -> Furniture:
     stand_ins = {
         name: furniture.models[other]
         for name, other in _STAND_INS.items()
@@ -94,7 +94,7 @@ def libraries_of(split: Split) -> list[Path]:
     return found
 
 
-def _with_model(item: Item, children: list[Item], furniture: Furniture) -> tuple[Item, list[Item]]:
+def with_model(item: Item, children: list[Item], furniture: Furniture) -> tuple[Item, list[Item]]:
     """The object with a model, and those of the things on it that the model holds.
 
     Half of the objects keep their makers' colours. The others are painted, or a model would

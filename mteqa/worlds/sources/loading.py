@@ -19,6 +19,7 @@ from mteqa.files.paths import user_path
 from mteqa.files.text import parse_json, read_text, stamp, unfenced
 from mteqa.files.yamlfile import read_yaml
 from mteqa.worlds.house.annotations import House
+from mteqa.worlds.recordings.recording import Recording, folder_of, no_annotations
 from mteqa.worlds.sources.assets import DATABASE_NAME, find_assets
 from mteqa.worlds.sources.box_files import Scene, is_scene_of_boxes, read_scene, scenes_in
 from mteqa.worlds.sources.boxes import house_of
@@ -44,7 +45,7 @@ _SCENE = re.compile(r"habitat\s*:", re.IGNORECASE)
 _HOME = re.compile(r"(.*?\.sh3d)\s*(?:#(.*))?", re.IGNORECASE | re.DOTALL)
 _NAMING = (
     "A house is named seed:7, house.yaml, home.sh3d, house.json, houses.jsonl.gz#12, "
-    "furnished:700, boxes.json#SCENE or habitat:SCENE."
+    "furnished:700, boxes.json#SCENE, habitat:SCENE or walk:DIR."
 )
 
 
@@ -60,6 +61,14 @@ class Lookup(NamedTuple):
 
     def house(self, spec: str | Path | House) -> House:
         return self.relocated(spec) if isinstance(spec, House) else load_house(spec, *self)
+
+    def place(self, spec: str | Path | House) -> House | Recording:
+        """A house, or the recorded walk that "walk:DIR" names."""
+        if folder_of(spec) is None:
+            return self.house(spec)
+        from mteqa.worlds.recordings.reading import load_recording
+
+        return load_recording(str(spec))
 
     def relocated(self, house: House) -> House:
         """A stored Habitat scene is looked for in the dataset that is named now."""
@@ -86,6 +95,7 @@ def load_house(
     house, one folder up, and in an installed `procthor` package.
     """
     name, lookup = str(spec).strip(), Lookup.of(assets, scene_dataset)
+    _refuse_a_walk(name)
     if is_scene(name):
         from mteqa.worlds.simulators.habitat.scenes import load_scene
 
@@ -120,6 +130,7 @@ def house_names(spec: str | Path, scene_dataset: Path | None = None) -> list[str
     """The houses of a set: "seed:0..99" (both included), a JSON Lines file, a folder,
     "habitat:*", or one house."""
     name = str(spec).strip()
+    _refuse_a_walk(name)
     if is_scene(name):
         from mteqa.worlds.simulators.habitat.scenes import scene_names
 
@@ -139,6 +150,11 @@ def house_names(spec: str | Path, scene_dataset: Path | None = None) -> list[str
         return _in_file(path)
     _line(path, index)
     return [f"{path}#{index}"]
+
+
+def _refuse_a_walk(name: str) -> None:
+    if folder_of(name) is not None:
+        raise HouseError(f"{no_annotations(name)}, and this needs them. Use ask, run or eval.")
 
 
 def houses_by_id(spec: str | Path) -> dict[str, str]:

@@ -53,7 +53,7 @@ def _read(archives: tuple[Archive, ...]) -> Furniture:
     for archive in archives:
         for entry in read_catalog(archive, "Furniture"):
             try:
-                category, candidate = _category(entry), _candidate(archive, entry)
+                category, candidate = _category(entry), candidate_of(archive, entry)
             except (FileError, ValueError):
                 category = None
             if category and candidate.piece:
@@ -81,7 +81,7 @@ def _category(entry: Mapping[str, str]) -> str | None:
     return None if is_hung and likeness(category) not in _HUNG else category
 
 
-def _candidate(archive: Archive, entry: Mapping[str, str]) -> Candidate:
+def candidate_of(archive: Archive, entry: Mapping[str, str]) -> Candidate:
     size, model = metres(entry, "width", "height", "depth"), entry.get("model", "").lstrip("/")
     if not model.lower().endswith(".obj"):
         raise ValueError("only OBJ models are read")

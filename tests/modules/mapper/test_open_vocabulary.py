@@ -9,6 +9,7 @@ import mteqa
 from mteqa.agents.registry import REGISTRY
 from mteqa.modules.mapper.boxes import measured
 from mteqa.worlds.house.colors import COLORS
+from mteqa.worlds.optics import Optics
 from mteqa.worlds.rendering.mesh import FIRST_OBJECT
 from mteqa.worlds.simulator import Sensors
 
@@ -61,7 +62,7 @@ def test_a_box_grows_to_the_usual_size_only_where_it_is_hidden(flat):
         [e for e in flat.objects if e.category == "fridge"],
     )
     objects = np.where(seen["instances"] == FIRST_OBJECT + fridge.id, 0, -1)
-    boxes = measured(objects, np.array([(0.9, 1.7, 0.65)]), seen["depth"], 64 * 3**0.5, 1.0)
+    boxes = measured(objects, np.array([(0.9, 1.7, 0.65)]), seen["depth"], Optics(64 * 3**0.5, 1.0))
     # The frame cuts off its top and its foot, and only its front shows.
     assert np.exp(boxes.log_sizes[0]) == pytest.approx([0.75, 1.7, 0.65], abs=0.06)
 

@@ -13,11 +13,12 @@ import numpy as np
 
 from mteqa.modules.mapper.merging import Ints, Singles, merge
 from mteqa.modules.mapper.perception.graph import TEXTURE, Graph, soft
-from mteqa.worlds.compiled import compiled
+from mteqa.worlds.compiled import compiled, inlined
 from mteqa.worlds.house.colors import COLORS
 from mteqa.worlds.navigation.floor import Floats
+from mteqa.worlds.optics import Optics, to_camera, to_upright
 
-SIDE, CHANNELS = 20, 8
+CHANNELS = 8
 _SHAPE = 40
 MEASURES = _SHAPE + 2 * len(COLORS)
 _MARGIN = 0.06
@@ -32,26 +33,35 @@ class Groups(NamedTuple):
     rooms: Ints
     """(patches,) likewise."""
     crops: Singles
-    """(groups, SIDE, SIDE, CHANNELS)"""
+    """(groups, side, side, channels)"""
     measures: Singles
-    """(groups, MEASURES)"""
+    """(groups, measures)"""
     yaws: Floats
     """(groups,) radians from the body's frame to each group's."""
     extents: Floats
     """(groups, 3, 2): the least and the greatest x, y and z that show, in that frame."""
+    windows: Floats
+    """(groups, 4): the first column and one past the last, and the same of the rows."""
 
 
-def groups_of(graph: Graph, solid: Singles, links: Singles, focal: float, eye: float) -> Groups:
+def groups_of(graph: Graph, solid: Singles, links: Singles, size: tuple[int, int, int]) -> Groups:
     """`solid` is each patch's logit of being an object's; `links` is each border's two logits, of
-    lying within one object and within one room."""
+    lying within one object and within one room. `size` is a crop's side and channels, and the
+    number of measures. Any beyond CHANNELS and MEASURES are left at 0."""
     objects, count, rooms = _grouped(graph.pairs, graph.lengths, graph.surfaces, solid, links)
     yaws, colors = _frames(objects, count, graph.surfaces)
-    sums, extents = _extents(graph.runs, objects, graph.near, yaws, focal, eye)
-    pictures = _crops(
-        graph.labels, objects, graph.near, graph.surfaces, colors, yaws, sums, extents, focal, eye
-    )
-    _textures(objects, graph.patches, graph.surfaces, pictures[1])
-    return Groups(objects, rooms, *pictures, yaws[:, 0], extents)
+    sums, extents = _extents(graph.runs, objects, graph.near, yaws, graph.optics)
+    frame = graph.labels, objects, graph.near, graph.surfaces
+    crops, measures = _crops(*frame, colors, yaws, sums, extents, graph.optics, size)
+    _textures(objects, graph.patches, graph.surfaces, measures)
+    return Groups(objects, rooms, crops, measures, yaws[:, 0], extents, sums[:, 4:])
+
+
+@inlined
+def sampled(first: float, end: float, number: int, side: int) -> int:
+    """The row or column of a frame that one of a crop shows, given those that its group spans."""
+    margin = max(0.6, _MARGIN * (end - first))
+    return math.floor(first - margin + (number + 0.5) / side * (end - first + 2 * margin))
 
 
 @compiled
@@ -110,7 +120,7 @@ def _frames(objects: Ints, count: int, surfaces: Floats) -> tuple[Floats, Floats
 
 @compiled
 def _extents(
-    runs: Ints, objects: Ints, near: Singles, yaws: Floats, focal: float, eye: float
+    runs: Ints, objects: Ints, near: Singles, yaws: Floats, optics: Optics
 ) -> tuple[Floats, Floats]:
     """Each group's pixels, their mean x, y and z, its first and last column and row, and its
     extents. Turns each yaw to face the camera."""
@@ -130,9 +140,10 @@ def _extents(
         own[6], own[7] = min(own[6], row), row + 1
         own[0] += end - start
         for at in (np.int64(start), end - 1):
-            step = 1 / (focal * near[row, at])
-            x, z = step * (at + 0.5 - width / 2), -step * focal
-            point = x * cos - z * sin, eye + step * (height / 2 - row - 0.5), x * sin + z * cos
+            step = 1 / (optics.focal * near[row, at])
+            x, y, z = to_upright(optics, at + 0.5 - width / 2, height / 2 - row - 0.5, optics.focal)
+            x, z = step * x, step * z
+            point = x * cos - z * sin, optics.eye + step * y, x * sin + z * cos
             for axis in range(3):
                 own[1 + axis] += point[axis] * (end - start) / 2
                 extents[group, axis, 0] = min(extents[group, axis, 0], point[axis])
@@ -160,45 +171,47 @@ def _crops(
     yaws: Floats,
     sums: Floats,
     extents: Floats,
-    focal: float,
-    eye: float,
+    optics: Optics,
+    size: tuple[int, int, int],
 ) -> tuple[Singles, Singles]:
-    (height, width), count = labels.shape, len(yaws)
-    crops = np.zeros((count, SIDE, SIDE, CHANNELS), np.float32)
-    measures = np.zeros((count, MEASURES), np.float32)
+    (height, width), count, side = labels.shape, len(yaws), size[0]
+    focal, eye = optics.focal, optics.eye
+    crops = np.zeros((count, side, side, size[1]), np.float32)
+    measures = np.zeros((count, size[2]), np.float32)
     looks, paints = _looks(objects, surfaces, colors)
-    columns = np.empty(SIDE, np.int64)
+    columns = np.empty(side, np.int64)
     for group in range(count):
         own, box, out = sums[group], extents[group], measures[group]
         sin, cos = math.sin(yaws[group, 0]), math.cos(yaws[group, 0])
         wide, tall, deep = box[0, 1] - box[0, 0], box[1, 1] - box[1, 0], box[2, 1] - box[2, 0]
-        ahead, bulk = own[1] * sin - own[3] * cos, 0.05 + max(wide, tall, deep)
+        middle = own[1] * cos + own[3] * sin, own[2] - eye, own[3] * cos - own[1] * sin
+        ahead, bulk = to_camera(optics, *middle)[2], 0.05 + max(wide, tall, deep)
         across, down = own[5] - own[4], own[7] - own[6]
         middle_x, middle_z = (box[0, 0] + box[0, 1]) / 2, (box[2, 0] + box[2, 1]) / 2
         per_x, per_z, per_depth = 2 / (wide + 0.01), 2 / (deep + 0.01), 1 / bulk
-        margin, shown = max(0.6, _MARGIN * across), 0
-        for at in range(SIDE):
-            columns[at] = math.floor(own[4] - margin + (at + 0.5) / SIDE * (across + 2 * margin))
-        margin = max(0.6, _MARGIN * down)
-        for line in range(SIDE):
-            row = math.floor(own[6] - margin + (line + 0.5) / SIDE * (down + 2 * margin))
-            for at in range(SIDE):
+        shown = 0
+        for at in range(side):
+            columns[at] = sampled(own[4], own[5], at, side)
+        for line in range(side):
+            row = sampled(own[6], own[7], line, side)
+            for at in range(side):
                 column, cell = columns[at], crops[group, line, at]
                 if not (0 <= row < height and 0 <= column < width):
                     cell[0] = cell[1] = -1
                     continue
-                patch, z = labels[row, column], -1 / np.float64(near[row, column])
-                cell[1] = min(max((-z - ahead) * per_depth, -1), 1)
+                patch, depth = labels[row, column], 1 / np.float64(near[row, column])
+                cell[1] = min(max((depth - ahead) * per_depth, -1), 1)
                 cell[2] = surfaces[patch, 1]
                 if objects[patch] != group:
                     cell[7] = 0.5 if objects[patch] < 0 else -0.5
                     continue
-                x = -z * (column + 0.5 - width / 2) / focal
+                right, up = column + 0.5 - width / 2, height / 2 - row - 0.5
+                x, _, z = to_upright(optics, depth * right / focal, depth * up / focal, depth)
                 cell[0], cell[3], cell[4] = 1, looks[patch, 0], looks[patch, 1]
                 cell[5] = min(max((x * cos - z * sin - middle_x) * per_x, -1.5), 1.5)
                 cell[6] = min(max((x * sin + z * cos - middle_z) * per_z, -1.5), 1.5)
                 cell[7] = surfaces[patch, 0] * cos - surfaces[patch, 2] * sin
-                out[_SHAPE + 2 * paints[patch] + (2 * line >= SIDE)] += 1
+                out[_SHAPE + 2 * paints[patch] + (2 * line >= side)] += 1
                 shown += 1
         for at in range(_SHAPE, MEASURES):
             out[at] = 2 * math.sqrt(out[at] / max(shown, 1))

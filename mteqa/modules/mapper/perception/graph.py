@@ -1,6 +1,6 @@
 """A frame as a graph: what is measured of each patch, and of each border between two.
 
-Lengths are metres in the body's frame: x to the right, y up from the floor, and -z ahead.
+Lengths are metres in the upright frame of `worlds.optics`.
 """
 
 from __future__ import annotations
@@ -11,17 +11,20 @@ from typing import NamedTuple
 import numpy as np
 
 from mteqa.modules.mapper.merging import Ints, Singles
+from mteqa.modules.mapper.perception.facets import Flags, cut_into_facets
+from mteqa.modules.mapper.perception.holes import inverse_depth
 from mteqa.modules.mapper.perception.patches import Bytes, Cut, cut, painted
 from mteqa.worlds.compiled import compiled, inlined
 from mteqa.worlds.navigation.floor import Floats
+from mteqa.worlds.optics import Optics, to_upright
 
-PATCH_FEATURES, BORDER_FEATURES = 28, 24
+PATCH_FEATURES, BORDER_FEATURES = 34, 24
 TEXTURE = 13, 14, 15, 17, 22, 27
 """The features of a patch that give its height, length, breadth, slope, fullness and noise."""
 
 # Sums over a patch's pixels. U and V are tangents right and up, and W is inverse depth.
 _N, _U, _V, _W, _UU, _UV, _VV, _UW, _VW, _X, _Y, _Z, _XX, _XZ, _ZZ, _RED = range(16)
-_LOW, _HIGH, _LEFT, _RIGHT, _TOP, _BOTTOM = range(_RED + 3, _RED + 9)
+_WW, _SQUARES, _HOLES, _LOW, _HIGH, _LEFT, _RIGHT, _TOP, _BOTTOM = range(_RED + 3, _RED + 12)
 
 
 class Graph(NamedTuple):
@@ -41,21 +44,38 @@ class Graph(NamedTuple):
     """(borders, BORDER_FEATURES)"""
     lengths: Singles
     """(borders,) in pixels."""
+    rgb: Bytes
+    holes: Flags
+    """(height, width) where `near` is a guess. It is empty for a frame that was cut by colour."""
+    optics: Optics
+    is_mended: bool
+    """Whether `near` is better than the sensor's depth, having been cut by shape."""
 
     def painted(self, labels: Ints) -> Ints:
         """A label for each patch, as one for each pixel."""
         return painted(self.runs, labels, self.labels.shape[1])
 
 
-def graph_of(rgb: Bytes, depth: Singles, focal: float, eye: float) -> Graph:
-    runs, contacts, count, near, noise = Cut(*cut(rgb, depth))
-    sums = _sums(runs, count, rgb, near, focal, eye, noise)
-    patches, surfaces, planes = _patches(sums, len(depth), depth.shape[1], focal, noise)
+def graph_by_color(rgb: Bytes, depth: Singles, optics: Optics) -> Graph:
+    return _graph_of(Cut(*cut(rgb, depth)), rgb, np.zeros((0, 0), np.bool_), optics)
+
+
+def graph_by_shape(rgb: Bytes, depth: Singles, optics: Optics) -> Graph:
+    near, holes = inverse_depth(rgb, depth, optics)
+    runs, contacts, count, noise = cut_into_facets(rgb, near, holes)
+    return _graph_of(Cut(runs, contacts, count, near, noise), rgb, holes, optics)
+
+
+def _graph_of(pieces: Cut, rgb: Bytes, holes: Flags, optics: Optics) -> Graph:
+    runs, contacts, count, near, noise = pieces
+    sums = _sums(runs, count, rgb, near, holes, optics, noise)
+    patches, surfaces, planes = _patches(sums, len(near), near.shape[1], optics, noise)
     if noise:
-        _flatten(runs, near, planes, focal, noise)
-    borders = _borders(runs, contacts, near, sums, surfaces, planes, focal, eye)
-    labels = painted(runs, np.arange(count, dtype=np.int32), depth.shape[1])
-    return Graph(runs, labels, near, patches, surfaces, *borders)
+        _flatten(runs, near, planes, optics.focal, noise)
+    borders = _borders(runs, contacts, near, sums, surfaces, planes, optics)
+    labels = painted(runs, np.arange(count, dtype=np.int32), near.shape[1])
+    is_mended = bool(holes.size and (noise or holes.any()))
+    return Graph(runs, labels, near, patches, surfaces, *borders, rgb, holes, optics, is_mended)
 
 
 @inlined
@@ -64,12 +84,37 @@ def soft(value: float) -> float:
     return math.copysign(math.sqrt(math.sqrt(1 + 4 * abs(value))) - 1, value)
 
 
+@inlined
+def _add_pixels(
+    own: Floats, rgb: Bytes, near: Singles, holes: Flags, row: int, start: int, end: int
+) -> tuple[float, float]:
+    """Adds a run's colours and holes to a patch's sums. Returns the sum of its inverse depths, and
+    their moment about its middle."""
+    w = moment = ww = 0.0
+    red = green = blue = squares = missing = 0
+    line = np.uint64(row)
+    for at in range(np.uint64(start), np.uint64(end)):
+        value = np.float64(near[line, at])
+        w, moment, ww = w + value, moment + value * np.float64(at), ww + value * value
+        r, g, b = np.int64(rgb[line, at, 0]), np.int64(rgb[line, at, 1]), np.int64(rgb[line, at, 2])
+        red, green, blue = red + r, green + g, blue + b
+        squares += r * r + g * g + b * b
+        missing += holes[line, at]
+    own[_RED] += red
+    own[_RED + 1] += green
+    own[_RED + 2] += blue
+    own[_WW] += ww
+    own[_SQUARES] += squares
+    own[_HOLES] += missing
+    return w, moment - w * (start + end - 1) / 2
+
+
 @compiled
 def _sums(
-    runs: Ints, count: int, rgb: Bytes, near: Singles, focal: float, eye: float, noise: float
+    runs: Ints, count: int, rgb: Bytes, near: Singles, holes: Flags, optics: Optics, noise: float
 ) -> Floats:
     """Each run's points are taken to lie between its two ends."""
-    (height, width), sums, pixel = near.shape, np.zeros((count, _BOTTOM + 1)), 1 / focal
+    (height, width), sums, pixel = near.shape, np.zeros((count, _BOTTOM + 1)), 1 / optics.focal
     for patch in range(count):
         sums[patch, _LOW], sums[patch, _LEFT], sums[patch, _TOP] = np.inf, width, height
         sums[patch, _HIGH] = -np.inf
@@ -82,7 +127,9 @@ def _sums(
         v = (height / 2 - row - 0.5) * pixel
         first, last = float(np.float64(near[row, start])), float(np.float64(near[row, end - 1]))
         w, tilt = n * (first + last) / 2, float((last - first) * n * (n + 1) / 12)
-        if noise:
+        if len(holes):
+            w, tilt = _add_pixels(own, rgb, near, holes, row, start, end)
+        elif noise:
             w = tilt = 0.0
             for at in range(start, end):
                 w, tilt = w + near[row, at], tilt + near[row, at] * (at + 0.5 - (start + end) / 2)
@@ -99,15 +146,16 @@ def _sums(
             (u - (n - 1) / 2 * pixel, 1 / first),
             (u + (n - 1) / 2 * pixel, 1 / last),
         ):
-            x, y = across * ahead, eye + v * ahead
+            x, y, z = to_upright(optics, across * ahead, v * ahead, ahead)
+            y += optics.eye
             own[_X] += x * n / 2
             own[_Y] += y * n / 2
-            own[_Z] -= ahead * n / 2
+            own[_Z] += z * n / 2
             own[_XX] += x * x * n / 2
-            own[_XZ] -= x * ahead * n / 2
-            own[_ZZ] += ahead * ahead * n / 2
+            own[_XZ] += x * z * n / 2
+            own[_ZZ] += z * z * n / 2
             own[_LOW], own[_HIGH] = min(own[_LOW], y), max(own[_HIGH], y)
-        for channel in range(3):
+        for channel in range(0 if len(holes) else 3):  # A run that was cut by colour has only one.
             own[_RED + channel] += n * rgb[row, start, channel]
         own[_LEFT], own[_RIGHT] = min(own[_LEFT], start), max(own[_RIGHT], end)
         own[_TOP], own[_BOTTOM] = min(own[_TOP], row), row + 1
@@ -119,7 +167,7 @@ def _sums(
 
 @compiled
 def _patches(
-    sums: Floats, height: int, width: int, focal: float, noise: float
+    sums: Floats, height: int, width: int, optics: Optics, noise: float
 ) -> tuple[Singles, Floats, Floats]:
     """Also each plane (a, b, c), on which the inverse depth is a u + b v + c."""
     features = np.empty((len(sums), PATCH_FEATURES), np.float32)
@@ -136,7 +184,10 @@ def _patches(
         trust = 1 - min(1.0, 4 * ridge * (uu + vv) / determinant)
         planes[patch, 0], planes[patch, 1], planes[patch, 2] = a, b, c
         red, green, blue = own[_RED], own[_RED + 1], own[_RED + 2]
-        surface = (-a / length, -b / length, c / length, red, green, blue, n, trust)
+        normal = to_upright(optics, -a / length, -b / length, -c / length)
+        surface = (normal[0], normal[1], normal[2], red, green, blue, n, trust)
+        roughness = math.sqrt(max(0.0, own[_WW] - w * w - a * uw - b * vw)) / w
+        pattern = math.sqrt(max(0.0, own[_SQUARES] - red * red - green * green - blue * blue))
         for at in range(8):
             surfaces[patch, at] = surface[at]
         xx, zz = own[_XX] - own[_X] ** 2, own[_ZZ] - own[_Z] ** 2
@@ -153,12 +204,18 @@ def _patches(
             soft(80 * math.sqrt(max(0.0, (xx + zz) / 2 - skew))),
             surface[0], 2 * surface[1], surface[2], trust,
             soft(columns / 4), soft(rows / 4), n / (columns * rows),
-            soft(200 * n / (w * focal) ** 2),
+            soft(200 * n / (w * optics.focal) ** 2),
             1.0 * (own[_TOP] == 0), 1.0 * (own[_BOTTOM] == height),
             1.0 * (own[_LEFT] == 0 or own[_RIGHT] == width), soft(200 * noise),
         )  # fmt: skip
-        for at in range(PATCH_FEATURES):
+        more = (  # A network for patches that are cut by colour does not read these.
+            soft(300 * roughness), soft(pattern / 4), 2 * own[_HOLES], 2 * optics.ahead[1],
+            soft(30 * own[_HIGH]) - soft(30 * own[_LOW]), soft(10 * (own[_Y] - 2.05)),
+        )  # fmt: skip
+        for at in range(len(values)):
             features[patch, at] = values[at]
+        for at in range(len(more)):
+            features[patch, len(values) + at] = more[at]
     return features, surfaces, planes
 
 
@@ -182,10 +239,9 @@ def _borders(
     sums: Floats,
     surfaces: Floats,
     planes: Floats,
-    focal: float,
-    eye: float,
+    optics: Optics,
 ) -> tuple[Ints, Singles, Singles]:
-    (height, width), count = near.shape, len(sums)
+    (height, width), count, focal = near.shape, len(sums), optics.focal
     table, most = np.zeros((count, count), np.int16), 4 * count + 8  # A planar graph has 3 a node.
     pairs, totals, found = np.empty((most, 2), np.int32), np.zeros((most, 9)), 0
     around = np.zeros(count)
@@ -228,10 +284,12 @@ def _borders(
         meeting = (meeting + planes[a, 2] - planes[b, 2]) * own[5] * own[6] / (n * n)
         x, y, z = sums[b, _X] - sums[a, _X], sums[b, _Y] - sums[a, _Y], sums[b, _Z] - sums[a, _Z]
         dim, lit = (p[3] + p[4] + p[5]) / 3 + 8, (q[3] + q[4] + q[5]) / 3 + 8
+        rise = to_upright(optics, u, v, 1.0)[1]
         values = (
             soft(n / 3), 2 * n / around[a], 2 * n / around[b], own[1] / n, own[2] / n,
             soft(30 * (own[6] - own[5]) / n), soft(50 * own[8]), own[7] / n, soft(60 * meeting),
-            eye + v * own[5] / n - 1, p[0] * q[0] + p[1] * q[1] + p[2] * q[2],
+            optics.eye + rise * own[5] / n - 1,
+            p[0] * q[0] + p[1] * q[1] + p[2] * q[2],
             soft(50 * (x * p[0] + y * p[1] + z * p[2])),
             soft(50 * (x * q[0] + y * q[1] + z * q[2])),
             soft(10 * math.sqrt(x * x + z * z)), soft(10 * y),

@@ -9,12 +9,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm, relu
 
-from mteqa.modules.mapper.perception.crops import CHANNELS, MEASURES, SIDE
-from mteqa.modules.mapper.perception.graph import BORDER_FEATURES, PATCH_FEATURES
+from mteqa.modules.mapper.perception.designs import COLOR, SHAPE, Design
+from mteqa.modules.mapper.perception.graph import BORDER_FEATURES
+from mteqa.modules.mapper.perception.views import VIEW_FEATURES, ViewNamer
 from mteqa.worlds.house.colors import COLORS
 
-_PATCH, _BORDER, _ROUNDS = 48, 32, 3
-_WIDTH = 256
+_BORDER = 32
 
 
 class Grouping(NamedTuple):
@@ -38,19 +38,30 @@ class Naming(NamedTuple):
     log_side_spreads: Tensor
     log_sizes: Tensor
     log_size_spreads: Tensor
+    view: Tensor
+    """What a ViewNamer reads besides the logits. It is empty in the design `color`."""
+
+    @property
+    def as_view(self) -> Tensor:
+        return torch.cat([self.category, self.color, self.view], dim=1)
 
 
 class Grouper(nn.Module):
     """A graph network, in which patches and their borders update each other in turn."""
 
-    def __init__(self) -> None:
+    def __init__(self, design: Design, categories: int) -> None:
         super().__init__()
-        self.patch = nn.Linear(PATCH_FEATURES, _PATCH)
+        width, self.rounds = design.patch_width, design.rounds
+        self.patch = nn.Linear(design.patch_features, width)
         self.border = nn.Linear(BORDER_FEATURES, _BORDER)
-        self.ends = nn.ModuleList(nn.Linear(_PATCH, 2 * _BORDER, False) for _ in range(_ROUNDS + 1))
-        self.along = nn.ModuleList(nn.Linear(_BORDER, _BORDER) for _ in range(_ROUNDS + 1))
-        self.gather = nn.ModuleList(nn.Linear(2 * _BORDER + _PATCH, _PATCH) for _ in range(_ROUNDS))
-        self.solid, self.links = nn.Linear(_PATCH, 1), nn.Linear(_BORDER, 2)
+        steps = range(self.rounds + 1)
+        self.ends = nn.ModuleList(nn.Linear(width, 2 * _BORDER, False) for _ in steps)
+        self.along = nn.ModuleList(nn.Linear(_BORDER, _BORDER) for _ in steps)
+        self.gather = nn.ModuleList(nn.Linear(2 * _BORDER + width, width) for _ in steps[1:])
+        self.solid, self.links = nn.Linear(width, 1), nn.Linear(_BORDER, 2)
+        if design is SHAPE:
+            # Only training uses this, so that a patch's features tell the namer of its context.
+            self.category = nn.Linear(width, categories + 1)
 
     def inner_weights(self) -> list[Any]:
         inner = self.patch, self.border, *self.ends, *self.along, *self.gather
@@ -61,13 +72,14 @@ class Grouper(nn.Module):
         first, second = 2 * pairs[:, 0], 2 * pairs[:, 1] + 1
         counts = torch.bincount(torch.cat([first, second]), minlength=2 * len(patches))
         share = (counts + 1.0).pow(-0.75)[:, None]
-        nodes, edges = relu(self.patch(patches)), relu(self.border(borders))
-        for number in range(_ROUNDS + 1):
+        nodes = relu(self.patch(patches[:, : self.patch.in_features]))
+        edges = relu(self.border(borders))
+        for number in range(self.rounds + 1):
             ends = self.ends[number](nodes).view(-1, _BORDER)
             update = self.along[number](edges).add_(ends.index_select(0, first))
             update = update.add_(ends.index_select(0, second)).relu_()
             edges = edges + update
-            if number < _ROUNDS:
+            if number < self.rounds:
                 heard = torch.zeros_like(ends)
                 for end in first, second:
                     heard.scatter_add_(0, end[:, None].expand_as(update), update)
@@ -79,32 +91,42 @@ class Grouper(nn.Module):
 class Namer(nn.Module):
     """A small CNN on a group's crop, then an MLP that also takes its measures."""
 
-    def __init__(self, categories: int, rooms: int) -> None:
+    def __init__(self, design: Design, categories: int, rooms: int) -> None:
         super().__init__()
-        self.fine, self.coarse = nn.Conv2d(CHANNELS, 32, 3, 2, 1), nn.Conv2d(32, 48, 3, 2, 1)
-        self.seen = nn.Linear(48 * (SIDE // 4) ** 2, _WIDTH)
-        self.measured = nn.Linear(MEASURES, _WIDTH)
-        self.up = nn.ModuleList(nn.Linear(_WIDTH, _WIDTH) for _ in range(3))
-        self.down = nn.ModuleList(nn.Linear(_WIDTH, _WIDTH) for _ in range(3))
-        self.widths = [categories + 1, len(COLORS), 1, 1, 6, 6, 3, 3]
-        self.heads = nn.Linear(_WIDTH, sum(self.widths))
-        self.room = nn.Sequential(
-            nn.Linear(categories + 1 + _PATCH + 1, 96), nn.ReLU(), nn.Linear(96, rooms)
+        width, is_deep = design.width, design is SHAPE
+        self.fine, self.coarse = nn.Conv2d(design.channels, 32, 3, 2, 1), nn.Conv2d(32, 48, 3, 2, 1)
+        self.deeper = nn.ModuleList(
+            [nn.Conv2d(48, 48, 3, 1, 1), nn.Conv2d(48, 96, 3, 2, 1)] if is_deep else []
         )
+        cells = 96 * (design.side // 8) ** 2 if is_deep else 48 * (design.side // 4) ** 2
+        self.seen, self.measured = nn.Linear(cells, width), nn.Linear(design.measures, width)
+        self.up = nn.ModuleList(nn.Linear(width, width) for _ in range(3))
+        self.down = nn.ModuleList(nn.Linear(width, width) for _ in range(3))
+        view = VIEW_FEATURES + 1 if is_deep else 0
+        self.widths = [categories + 1, len(COLORS), 1, 1, 6, 6, 3, 3, view]
+        self.heads = nn.Linear(width, sum(self.widths))
+        self.room = nn.Sequential(
+            nn.Linear(categories + 1 + design.patch_width + 1, 96), nn.ReLU(), nn.Linear(96, rooms)
+        )
+        self.views = ViewNamer(categories) if is_deep else None
         with torch.no_grad():
             self.heads.weight.mul_(0.1)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def inner_weights(self) -> list[Any]:
-        inner = self.fine, self.coarse, self.seen, self.measured, *self.up, *self.down
+        inner = self.fine, self.coarse, self.seen, self.measured, *self.up, *self.down, *self.deeper
         return [each.weight for each in inner]
 
     def forward(self, crops: Tensor, measures: Tensor) -> Naming:
         picture = self.coarse(self.fine(crops.permute(0, 3, 1, 2)).relu_()).relu_()
+        if self.deeper:
+            picture = self.deeper[1](picture + self.deeper[0](picture).relu_()).relu_()
         state = self.seen(picture.permute(0, 2, 3, 1).flatten(1)) + self.measured(measures)
         for up, down in zip(self.up, self.down, strict=True):
-            state = state + down(up(layer_norm(state, [_WIDTH])).relu_())
-        return Naming(*torch.split(self.heads(layer_norm(state, [_WIDTH])), self.widths, dim=1))
+            state = state + down(up(layer_norm(state, state.shape[1:])).relu_())
+        return Naming(
+            *torch.split(self.heads(layer_norm(state, state.shape[1:])), self.widths, dim=1)
+        )
 
 
 def box_of(naming: Naming, extents: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
@@ -121,10 +143,14 @@ def box_of(naming: Naming, extents: Tensor) -> tuple[Tensor, Tensor, Tensor, Ten
 
 
 class Eyes(nn.Module):
-    def __init__(self, categories: Sequence[str], rooms: Sequence[str]) -> None:
+    def __init__(
+        self, categories: Sequence[str], rooms: Sequence[str], design: Design = COLOR
+    ) -> None:
         super().__init__()
         self.categories, self.rooms = tuple(categories), tuple(rooms)
-        self.grouper, self.namer = Grouper(), Namer(len(categories), len(rooms))
+        self.design = design
+        self.grouper = Grouper(design, len(categories))
+        self.namer = Namer(design, len(categories), len(rooms))
 
     @property
     def device(self) -> torch.device:

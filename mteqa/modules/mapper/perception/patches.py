@@ -47,7 +47,9 @@ def cut(rgb: Bytes, depth: Singles) -> tuple[Ints, Ints, int, Singles, float]:
     grain, noise = _noise(planes, near)
     tolerance, slack = 2 * grain, 0.0015 + 2.5 * noise
     leftward = _joins(planes, near, 1, tolerance, slack)
-    runs, contacts, parents = _runs(leftward, _joins(planes, near, width, tolerance, slack), width)
+    runs, contacts, parents = joined_runs(
+        leftward, _joins(planes, near, width, tolerance, slack), width
+    )
     labels, count = numbered(parents)
     count = _absorb(runs, contacts, labels, count, planes, near, width, noise)
     while count > _MOST_PATCHES:  # In a grainy frame, specks have only specks for neighbours.
@@ -72,11 +74,11 @@ def _noise(planes: Bytes, near: Singles) -> tuple[int, float]:
         shares[int(min(255.0, bend * 2000))] += 1
         levels[min(63, _apart(planes, at, at - 1))] += 1
         count += 1
-    return _median(levels, count), _median(shares, count) / 2000 / 1.65
+    return median_of(levels, count), median_of(shares, count) / 2000 / 1.65
 
 
 @inlined
-def _median(histogram: Ints, count: int) -> int:
+def median_of(histogram: Ints, count: int) -> int:
     at, below = 0, histogram[0]
     while 2 * below < count:
         at += 1
@@ -114,7 +116,7 @@ def _joins(planes: Bytes, near: Singles, stride: int, tolerance: int, slack: flo
 
 
 @compiled
-def _runs(leftward: Bytes, upward: Bytes, width: int) -> tuple[Ints, Ints, Ints]:
+def joined_runs(leftward: Bytes, upward: Bytes, width: int) -> tuple[Ints, Ints, Ints]:
     """With the parent of each run in a forest of patches, and the contacts that joined none."""
     starts, count = np.empty(len(leftward) + 1, np.int32), np.uint64(0)
     leftward[::width] = 0

@@ -12,16 +12,22 @@ from torch import Tensor
 
 from mteqa.dsl.language import PERCEIVE
 from mteqa.executor.calls import Call
-from mteqa.executor.percept import Boxes, Percept
+from mteqa.executor.percept import Boxes, Percept, Views
 from mteqa.modules.mapper.merging import Singles
 from mteqa.modules.mapper.perception.crops import Groups, groups_of
-from mteqa.modules.mapper.perception.graph import Graph, graph_of
+from mteqa.modules.mapper.perception.designs import COLOR
+from mteqa.modules.mapper.perception.details import add_details
+from mteqa.modules.mapper.perception.graph import Graph
 from mteqa.modules.mapper.perception.networks import Eyes, Grouping, box_of
 from mteqa.modules.mapper.perception.openings import with_openings
 from mteqa.modules.mapper.perception.regions import regions_of, summarise_regions
+from mteqa.modules.mapper.perception.views import Reader
 from mteqa.worlds.body import Body
 from mteqa.worlds.house.fixtures import is_fixture_name
+from mteqa.worlds.optics import Optics
+from mteqa.worlds.recordings.recording import Pictures
 from mteqa.worlds.rendering.render import Camera
+from mteqa.worlds.simulator import Observation
 
 SENSORS, RESOLUTION = ("rgb", "depth", "odometry", "collision"), 128
 """The map's too, so that the two share one rendering. The perceiver reads only the pictures."""
@@ -36,24 +42,30 @@ class Perceiver:
 
     def __init__(self, eyes: Eyes, body: Body) -> None:
         self.eyes = eyes
-        self.lens = Camera(RESOLUTION, RESOLUTION, body.fov).lens[2], body.eye_height
+        self._reader = eyes.namer.views and Reader(eyes.namer.views, eyes.categories)
+        self.optics = Optics(
+            Camera(RESOLUTION, RESOLUTION, body.fov).lens[2], float(body.eye_height)
+        )
 
     def batch(self, calls: Sequence[Call]) -> list[Percept]:
         percepts = []
         with torch.inference_mode():
             for start in range(0, len(calls), _NAMED_AT_ONCE):
                 seen = (call.observation for call in calls[start : start + _NAMED_AT_ONCE])
-                percepts += self.perceive([self.graph(e["rgb"], e["depth"]) for e in seen])
+                percepts += self.perceive([self.graph(*pictures_in(each)) for each in seen])
+        if self.eyes.design is not COLOR:
+            return percepts
         return [
-            with_openings(percept, call.observation["depth"], *self.lens)
+            with_openings(percept, call.observation["depth"], *self.optics[:2])
             if any(map(is_fixture_name, call.args))
             else percept
             for call, percept in zip(calls, percepts, strict=True)
         ]
 
-    def graph(self, rgb: Any, depth: Any) -> Graph:
+    def graph(self, rgb: Any, depth: Any, optics: Optics | None = None) -> Graph:
+        """`optics` are those of a frame that the body's own camera did not take."""
         frames = np.ascontiguousarray(rgb, np.uint8), np.ascontiguousarray(depth, np.float32)
-        return graph_of(*frames, *self.lens)
+        return self.eyes.design.graph(*frames, optics or self.optics)
 
     def tensor(self, arrays: Sequence[Any]) -> Tensor:
         return torch.from_numpy(np.concatenate(arrays)).to(self.eyes.device)
@@ -68,14 +80,18 @@ class Perceiver:
 
     def group(self, graphs: Sequence[Graph]) -> list[tuple[Groups, Singles]]:
         """Each frame's groups, and the features of its patches."""
-        found = []
+        found, design = [], self.eyes.design
+        size = design.side, design.channels, design.measures
         for start in range(0, len(graphs), _GROUPED_AT_ONCE):
             part, patch, border = graphs[start : start + _GROUPED_AT_ONCE], 0, 0
             solid, links, features = (each.cpu().numpy() for each in self.link(part))
             for graph in part:
                 own = slice(patch, patch := patch + len(graph.patches))
                 between = links[border : (border := border + len(graph.pairs))]
-                found.append((groups_of(graph, solid[own], between, *self.lens), features[own]))
+                groups = groups_of(graph, solid[own], between, size)
+                if design is not COLOR:
+                    add_details(graph, groups, features[own])
+                found.append((groups, features[own]))
         return found
 
     def perceive(self, graphs: Sequence[Graph]) -> list[Percept]:
@@ -87,6 +103,7 @@ class Perceiver:
         chances = naming.category.softmax(1), naming.color.softmax(1), naming.whole[:, 0].sigmoid()
         kinds, colors, whole = (each.cpu().numpy() for each in chances)
         solid, real = kinds[:, :-1] / (1 - kinds[:, -1:]).clip(1e-6), whole * (1 - kinds[:, -1])
+        views = naming.as_view.cpu().numpy()
         rows = _slices([len(each.yaws) for each in groups])
         regions = [regions_of(g.surfaces, e.rooms) for g, e in zip(graphs, groups, strict=True)]
         summaries = [
@@ -107,11 +124,21 @@ class Perceiver:
                 eyes.rooms,
                 types[room_rows],
                 Boxes(own.yaws.copy(), *(each[at] for each in boxes)),
+                self._reader and Views(views[at, -1].tolist(), list(views[at]), self._reader),
+                1 / graph.near if graph.is_mended else None,
             )
             for graph, own, at, (rooms, _), room_rows in zip(
                 graphs, groups, rows, regions, _slices([n for _, n in regions]), strict=True
             )
         ]
+
+
+def pictures_in(observation: Observation) -> tuple[Any, Any, Optics | None]:
+    """A recording's frame keeps its own shape, and has its own optics."""
+    if (frame := observation.get("frame")) is None:
+        return observation["rgb"], observation["depth"], None
+    pictures: Pictures = frame.pictures()
+    return pictures
 
 
 def _slices(lengths: Sequence[int]) -> list[slice]:

@@ -1,6 +1,8 @@
 description: The mapper's perceiver, priors and calibration.
 mapper:
+  design: shape
+  frames: varied
+  libraries: [Scopia.sh3f, KatorLegaz.sh3f, eTeksScopia.sh3t]
   grouping: {rounds: 50, learning_rate: 0.006}
-  naming: {rounds: 140, learning_rate: 0.004}
+  naming: {rounds: 110, learning_rate: 0.004}
   variety: 0.55
-  calibration: {standard: 800, compositional: 900}

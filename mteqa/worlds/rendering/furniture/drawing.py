@@ -68,7 +68,7 @@ class Furnisher:
     def _choice(self, item: Item, children: list[Item]) -> Choice:
         if self.furniture and (found := self.furniture.model_for(item)):
             candidate, turned = found
-            if candidate.flat and self.swatches is None:
+            if candidate.flat and (self.swatches is None or candidate.load is None):
                 return candidate, (candidate.flat, turned)
             for candidate, fit, unsupported in self.furniture.fits_for(item, children):
                 if not unsupported:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import torch
@@ -20,6 +21,7 @@ from mteqa.executor.semantics.base_language import LANGUAGE
 from mteqa.files.schema import Count, Share, Where, structure
 from mteqa.grammars.program.parser import parse_program
 from mteqa.modules.mapper.family import Calibration, Mapper, kind_of, logit
+from mteqa.modules.mapper.perception.designs import COLOR, DESIGNS
 from mteqa.modules.mapper.perception.networks import Eyes
 from mteqa.modules.mapper.perception.perceiver import Perceiver
 from mteqa.modules.mapper.priors import count_priors
@@ -27,12 +29,14 @@ from mteqa.modules.mapper.weights import read_mapper, write_mapper
 from mteqa.tasks.eqa.benchmarks import BENCHMARKS
 from mteqa.tasks.eqa.loading import open_dataset
 from mteqa.tasks.eqa.scoring import evaluate_dataset
-from mteqa.tasks.eqa.training.mapper.perceiver_frames import HOUSES
+from mteqa.tasks.eqa.training.mapper.designs.household import DESIGNS as HOUSEHOLD
+from mteqa.tasks.eqa.training.mapper.libraries import MORE_CATEGORIES, Libraries
+from mteqa.tasks.eqa.training.mapper.perceiver_frames import HOUSES, draw_sights
 from mteqa.tasks.eqa.training.mapper.perceiver_stages import (
-    GROUPING_UPDATES,
-    NAMING_UPDATES,
     Lessons,
+    updates_in_a_round,
 )
+from mteqa.tasks.eqa.training.mapper.varied_frames import draw_varied_sights
 from mteqa.tasks.eqa.training.training_data import TrainingData
 from mteqa.training.kind import ModelKind
 from mteqa.training.loop import Stage
@@ -54,6 +58,11 @@ class _Plan:
 @frozen(kw_only=True)
 class MapperRecipe(Recipe):
     data: Nearby = "standard"
+    design: Literal["color", "shape"] = "color"
+    frames: Literal["flat", "varied"] = "flat"
+    """`varied` ones are in every look, with any furniture, and from any camera."""
+    libraries: tuple[str, ...] = ()
+    """Sweet Home 3D's furniture and textures, for varied frames."""
     grouping: Any = None
     """Its rounds and its learning rate."""
     naming: Any = None
@@ -75,7 +84,8 @@ class MapperRecipe(Recipe):
             )
             plans[key] = plan.rounds or rounds, plan.learning_rate or rate
         datasets = {cls.beside(name, folder): count for name, count in recipe.calibration.items()}
-        return evolve(recipe, calibration=datasets, **plans)
+        libraries = tuple(cls.beside(name, folder) for name in recipe.libraries)
+        return evolve(recipe, calibration=datasets, libraries=libraries, **plans)
 
 
 class MapperKind(ModelKind):
@@ -104,14 +114,25 @@ class MapperKind(ModelKind):
         recipe: MapperRecipe = run.recipe
         run.require_stage(STAGES)
         houses = [run.data.house(name) for name in run.data.house_names[:HOUSES]]
-        categories = sorted({*CATALOG, *(item.category for e in houses for item in e.objects)})
+        design, settings = DESIGNS[recipe.design], dict[str, Any](variety=recipe.variety)
+        is_varied = recipe.frames == "varied"
+        more = (*HOUSEHOLD, *MORE_CATEGORIES, "door", "window") if is_varied else ()
+        seen = (item.category for house in houses for item in house.objects)
+        categories = sorted({*CATALOG, *more, *seen})
         torch.manual_seed(recipe.seed % 2**63)
-        eyes = Eyes(categories, sorted({room.type for each in houses for room in each.rooms}))
-        lessons = Lessons(run.data, Perceiver(eyes.to(run.device), Body()), recipe.variety)
-        settings: dict[str, Any] = {"variety": recipe.variety}
+        eyes = Eyes(categories, sorted({r.type for each in houses for r in each.rooms}), design)
+        perceiver = Perceiver(eyes.to(run.device), Body())
+        draw = partial(draw_sights, run.data, perceiver, recipe.variety)
+        if design is not COLOR:
+            settings["design"] = design.name
+        if is_varied:
+            libraries = Libraries.open(recipe.libraries, categories)
+            settings["libraries"] = libraries.digest
+            draw = partial(draw_varied_sights, run.data, perceiver, recipe.variety, libraries)
+        lessons, (of_grouping, of_naming) = Lessons(perceiver, draw), updates_in_a_round(design)
         for name, model, (rounds, rate), updates, learn in (
-            (GROUPING, eyes.grouper, recipe.grouping, GROUPING_UPDATES, lessons.grouping),
-            (NAMING, eyes.namer, recipe.naming, NAMING_UPDATES, lessons.naming),
+            (GROUPING, eyes.grouper, recipe.grouping, of_grouping, lessons.grouping),
+            (NAMING, eyes.namer, recipe.naming, of_naming, lessons.naming),
         ):
             settings, matrices = settings | {name: [rounds, rate]}, model.inner_weights()
             run.fit(

@@ -22,8 +22,9 @@ from mteqa.tasks.eqa.training.slots.frames import NO_LABEL
 from mteqa.tasks.eqa.training.training_data import TrainingData
 from mteqa.worlds.body import Body, Pose
 from mteqa.worlds.compiled import compiled
-from mteqa.worlds.house.annotations import House
+from mteqa.worlds.house.annotations import House, Item
 from mteqa.worlds.house.colors import COLORS
+from mteqa.worlds.house.fixtures import fixtures_of
 from mteqa.worlds.navigation.floor import CELLS_A_METRE, Floats, Floor
 from mteqa.worlds.rendering.house_mesh import house_mesh
 from mteqa.worlds.rendering.mesh import FIRST_OBJECT
@@ -63,19 +64,28 @@ def draw_sights(
             designs = draw_furniture(rng) if variety else None
         house = varied(data.house(rng.choice(data.house_names[:HOUSES])), variety, rng)
         floor, sights = Floor.of(house, body), []
-        poses = _poses(house, floor, dice)
+        poses = draw_poses(house, floor, _FRAMES_A_HOUSE, dice)
         eyes = [(each.x, body.eye_height, each.z, each.yaw) for each in poses]
         shapes = designs if designs and rng.random() < _REDESIGNED * variety else objects_mesh
         frames = render(Scene.of(house_mesh(house, shapes)), eyes, camera)
         for pose, rgb, depth, ids in zip(poses, *frames, strict=True):
-            rooms = rooms_shown(house, floor, pose, depth, ids, camera.lens[2])
+            rooms = rooms_shown(house, floor, pose, depth, ids, perceiver.optics)
             if rng.random() < _NOISY:
                 at, spread = rng.randrange(RESOLUTION), _MOST_NOISE * rng.random() ** 2
                 depth = depth * (1 + spread * grain[at : at + RESOLUTION])
-            graph = perceiver.graph(rgb, depth)
-            own = (commonest(graph.labels, len(graph.patches), e)[0] for e in (ids, rooms))
-            sights.append(Sight(house, pose, graph, ids, *own))
+            sights.append(sight_of(house, pose, perceiver.graph(rgb, depth), ids, rooms))
         yield sights
+
+
+def sight_of(house: House, pose: Pose, graph: Graph, ids: Ints, rooms: Ints) -> Sight:
+    """`ids` and `rooms` are the true ones at each pixel."""
+    own = (commonest(graph.labels, len(graph.patches), each)[0] for each in (ids, rooms))
+    return Sight(house, pose, graph, ids, *own)
+
+
+def things_in(house: House) -> dict[int, Item]:
+    """Its objects, doors and windows, by their instance ids."""
+    return {FIRST_OBJECT + item.id: item for item in (*house.objects, *fixtures_of(house))}
 
 
 @compiled
@@ -93,7 +103,7 @@ def commonest(parts: Ints, count: int, labels: Ints) -> tuple[Ints, Floats]:
     return found, overlaps
 
 
-def _poses(house: House, floor: Floor, dice: np.random.Generator) -> list[Pose]:
+def draw_poses(house: House, floor: Floor, count: int, dice: np.random.Generator) -> list[Pose]:
     rows, columns = np.nonzero(floor.space)
     drawn = dice.integers(len(rows), size=600)
     rooms = floor.rooms[rows[drawn], columns[drawn]]
@@ -101,9 +111,9 @@ def _poses(house: House, floor: Floor, dice: np.random.Generator) -> list[Pose]:
     z = floor.corner[1] + (rows[drawn] + 0.5) / CELLS_A_METRE
     shown = [each for each in house.objects if not each.enclosed and each.volume > 1e-4]
     poses = []
-    for at in range(_FRAMES_A_HOUSE):
+    for at in range(count):
         yaw = 30.0 * dice.integers(12) if dice.random() < 0.7 else dice.uniform(0, 360)
-        if shown and at < _AIMED * _FRAMES_A_HOUSE:
+        if shown and at < _AIMED * count:
             item = shown[dice.integers(len(shown))]
             (cx, height, cz), bulk = item.center, max(item.size)
             ideal = max(0.6, 1.2 * bulk, 2 * abs(height - 0.95)) * dice.lognormal(0.15, 0.3)
@@ -121,14 +131,16 @@ def label_groups(
     """As `Naming` has them. A group that is mostly no object has the last category."""
     parts = sight.graph.painted(groups.objects)
     ids, overlaps = commonest(parts, len(groups.yaws), sight.ids)
-    real = ids >= FIRST_OBJECT
-    items = [sight.house.objects[max(0, each - FIRST_OBJECT)] for each in ids.tolist()]
+    things = things_in(sight.house)
+    real = np.array([each in things for each in ids.tolist()], bool)
+    items = [things.get(each, things[FIRST_OBJECT]) for each in ids.tolist()]
     boxes, paints = true_boxes(items, sight.pose, groups.yaws), list(COLORS)
     kinds = np.array([categories.index(each.category) for each in items], np.int64)
     colors = np.array([paints.index(each.color) for each in items], np.int64)
     return {
         "category": np.where(real, kinds, len(categories)),
-        "color": np.where(real, colors, NO_LABEL),
+        "color": np.where(real & np.array([e.has_color for e in items], bool), colors, NO_LABEL),
+        "instance": np.where(real, ids, NO_LABEL),
         "whole": (overlaps * real).astype(np.float32),
         "sides": boxes.sides.astype(np.float32),
         "log_sizes": boxes.log_sizes.astype(np.float32),
@@ -142,3 +154,10 @@ def label_borders(sight: Sight) -> Singles:
     one_object = np.where(np.maximum(a, b) < FIRST_OBJECT, np.nan, a == b)
     one_room = np.where(np.minimum(here, there) < 0, np.nan, here == there)
     return np.stack([one_object, one_room], axis=1).astype(np.float32)
+
+
+def label_patches(sight: Sight, categories: Sequence[str]) -> NDArray[np.int64]:
+    """The category of the object that each patch is mostly a part of, as in `label_groups`."""
+    things, (ids, places) = things_in(sight.house), np.unique(sight.instances, return_inverse=True)
+    kinds = [categories.index(things[e].category) if e in things else len(categories) for e in ids]
+    return np.array(kinds, np.int64)[places]

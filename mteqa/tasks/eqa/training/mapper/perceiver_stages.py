@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from random import Random
 from typing import Any
@@ -15,77 +15,107 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from mteqa.files.tensors import Tensors
-from mteqa.modules.mapper.perception.crops import CHANNELS, SIDE
+from mteqa.modules.devices import has_fast_bfloat16
+from mteqa.modules.mapper.perception.designs import SHAPE, Design
 from mteqa.modules.mapper.perception.networks import Naming, box_of
 from mteqa.modules.mapper.perception.perceiver import Perceiver
 from mteqa.modules.mapper.perception.regions import regions_of, summarise_regions
 from mteqa.tasks.eqa.training.mapper.perceiver_frames import (
     Sight,
     commonest,
-    draw_sights,
     label_borders,
     label_groups,
+    label_patches,
 )
+from mteqa.tasks.eqa.training.mapper.view_sets import in_sets, view_losses
 from mteqa.tasks.eqa.training.slots.frames import NO_LABEL
-from mteqa.tasks.eqa.training.training_data import TrainingData
 from mteqa.training.loop import Losses
 from mteqa.worlds.rendering.mesh import FIRST_OBJECT
 
 GROUPING_UPDATES, NAMING_UPDATES = 200, 64
 _FRAMES, _GROUPS, _REGIONS = 12, 768, 96
 """In one update."""
-_PASSES = 2
-"""Drawing a group costs about as much as learning from it once."""
+_PASSES, _COSTLY_PASSES = 2, 3
+"""Drawing a flat frame costs about as much as learning from it once, and a textured one more."""
+_MOST_INSTANCES = 2**16
+"""In one house."""
+
+
+def updates_in_a_round(design: Design) -> tuple[int, int]:
+    """Of grouping, and of naming."""
+    if design is SHAPE:
+        return GROUPING_UPDATES * _COSTLY_PASSES, NAMING_UPDATES * _COSTLY_PASSES // _PASSES
+    return GROUPING_UPDATES, NAMING_UPDATES
 
 
 @frozen
 class Lessons:
-    data: TrainingData
     perceiver: Perceiver
-    variety: float
+    draw_sights: Callable[[Random], Iterator[list[Sight]]]
+    """Gives labelled frames without end, a house at a time."""
+
+    @property
+    def _is_by_shape(self) -> bool:
+        return self.perceiver.eyes.design is SHAPE
 
     def grouping(self, _: int, rng: Random) -> Iterator[Losses]:
-        houses = draw_sights(self.data, self.perceiver, self.variety, rng)
-        sights = chain.from_iterable(houses)
-        for _ in range(GROUPING_UPDATES // 50):
-            pool = list(islice(sights, 50 * _FRAMES))
-            rng.shuffle(pool)
-            for start in range(0, len(pool), _FRAMES):
-                yield self._grouping_losses(pool[start : start + _FRAMES])
+        sights = chain.from_iterable(self.draw_sights(rng))
+        pooled, passes = (GROUPING_UPDATES // 2, _COSTLY_PASSES) if self._is_by_shape else (50, 1)
+        for _ in range(GROUPING_UPDATES // pooled):
+            pool = list(islice(sights, pooled * _FRAMES))
+            for _ in range(passes):
+                rng.shuffle(pool)
+                for start in range(0, len(pool), _FRAMES):
+                    yield self._grouping_losses(pool[start : start + _FRAMES])
 
     def _grouping_losses(self, sights: Sequence[Sight]) -> Losses:
         tensor, graphs = self.perceiver.tensor, [each.graph for each in sights]
         guess, links = self.perceiver.link(graphs), tensor([label_borders(e) for e in sights])
         solid = tensor([each.instances >= FIRST_OBJECT for each in sights]).float()
         lengths = tensor([each.lengths for each in graphs]).sqrt().clamp(max=4)
-        return {
+        losses = {
             "solid": binary_cross_entropy_with_logits(guess.solid, solid),
             "objects": _binary(guess.links[:, 0], links[:, 0], lengths),
             "rooms": _binary(guess.links[:, 1], links[:, 1], lengths),
         }
+        if self._is_by_shape:
+            eyes = self.perceiver.eyes
+            kinds = tensor([label_patches(each, eyes.categories) for each in sights])
+            losses["category"] = 0.1 * cross_entropy(eyes.grouper.category(guess.features), kinds)
+        return losses
 
     def naming(self, _: int, rng: Random) -> Iterator[Losses]:
         with torch.no_grad():
             groups, regions = self._pool(NAMING_UPDATES * _GROUPS // _PASSES, rng)
         namer, device = self.perceiver.eyes.namer, self.perceiver.eyes.device
-        for _ in range(_PASSES):
-            for rows in torch.split(torch.randperm(len(groups["whole"])), _GROUPS):
+        for _ in range(_COSTLY_PASSES if self._is_by_shape else _PASSES):
+            order = torch.randperm(len(groups["whole"]))
+            if namer.views:
+                order, groups["set"] = in_sets(groups["instance"])
+            for rows in torch.split(order, _GROUPS):
                 batch = {name: each[rows].to(device) for name, each in groups.items()}
                 some = torch.randint(len(regions["type"]), (_REGIONS,))
                 rooms = namer.room(regions["summary"][some].to(device))
                 room = cross_entropy(rooms, regions["type"][some].to(device))
-                naming = namer(batch["crops"], batch["measures"])
-                yield {**_naming_losses(naming, batch), "room": 0.3 * room}
+                with torch.autocast("cpu", enabled=self._is_by_shape and has_fast_bfloat16()):
+                    naming = namer(batch["crops"], batch["measures"])
+                naming = Naming(*(each.float() for each in naming))
+                losses = {**_naming_losses(naming, batch), "room": 0.3 * room}
+                if namer.views:
+                    losses |= view_losses(namer.views, naming, batch)
+                yield losses
 
     def _pool(self, count: int, rng: Random) -> tuple[Tensors, Tensors]:
         """Groups as the trained grouper makes them, so that the namer meets its mistakes."""
         eyes, dice = self.perceiver.eyes, np.random.default_rng(rng.getrandbits(63))
-        crops = np.empty((count, SIDE, SIDE, CHANNELS), np.float32)
+        design = eyes.design
+        crops = np.empty((count, design.side, design.side, design.channels), np.float32)
         rows, regions, filled = list[dict[str, NDArray[Any]]](), list[dict[str, NDArray[Any]]](), 0
-        for sights in draw_sights(self.data, self.perceiver, self.variety, rng):
+        for house, sights in enumerate(self.draw_sights(rng)):
             grouped = self.perceiver.group([each.graph for each in sights])
             for at, (sight, (groups, features)) in enumerate(zip(sights, grouped, strict=True)):
                 labels = label_groups(sight, groups, eyes.categories)
+                labels["instance"] += (labels["instance"] >= 0) * house * _MOST_INSTANCES
                 # Far specks are most of what a frame holds, and teach least.
                 pixels = np.exp(1.5 * (groups.measures[:, 12] + 3))
                 kept = np.flatnonzero(dice.random(len(pixels)) < 0.2 + pixels / 150)
@@ -125,7 +155,7 @@ def _laplace(guess: Tensor, spread: Tensor, truth: Tensor, weights: Tensor) -> T
 
 
 def _naming_losses(naming: Naming, batch: Tensors) -> Losses:
-    real, whole = (batch["color"] != NO_LABEL).float(), batch["whole"]
+    real, whole = (batch["instance"] != NO_LABEL).float(), batch["whole"]
     sides, side_spreads, log_sizes, size_spreads = box_of(naming, batch["extents"])
     right = (naming.category.argmax(dim=1) == batch["category"]).float()
     return {

@@ -39,19 +39,19 @@ def _section(s: RandomisedSketch) -> Pairs:
     return s.pick(SQUARE, ROUNDED, HEXAGON, OCTAGON, CIRCLE)
 
 
-def _turned(s: RandomisedSketch, *widths: Range) -> Solid:
+def turned(s: RandomisedSketch, *widths: Range) -> Solid:
     """With a width from each range, from the bottom up."""
     heights = [0.0, *sorted(s.between(0.1, 0.9) for _ in widths[2:]), 1.0]
     profile = [(s.between(*each), y) for each, y in zip(widths, heights, strict=True)]
     return lathe((0, 0), *profile, (0, 1), section=_section(s))
 
 
-def _basin(s: RandomisedSketch) -> Solid:
+def basin(s: RandomisedSketch) -> Solid:
     section = s.pick(SQUARE, ROUNDED, ROUNDED, CIRCLE)
     return hollow(s.between(0.7, 1), s.between(0.75, 0.92), s.between(0.15, 0.4), section)
 
 
-def _knobs(s: RandomisedSketch, x: Range, y: Range, z: float) -> None:
+def knobs(s: RandomisedSketch, x: Range, y: Range, z: float) -> None:
     for each in split(x, s.pick(1, 2, 3, 4), (x[1] - x[0]) * 0.07):
         s.put(s.pick(BOX, DRUM.along_z()), (each[0], min(each[1], each[0] + 0.1)), y, (0, z), THIRD)
 
@@ -71,7 +71,7 @@ def stove(s: RandomisedSketch) -> None:
     s.box(middle(0.88), (s.between(0.06, 0.2), 0.68), (front * 0.6, front), s.pick(OWN, SECOND))
     s.face(middle(s.between(0.5, 0.75)), (0.26, 0.56), front * 0.5, s.pick(BLACK, GLASS))
     s.box(middle(s.between(0.4, 0.8)), (0.6, 0.635), (0, front), THIRD)
-    _knobs(s, middle(0.85), (0.74, 0.81), front)
+    knobs(s, middle(0.85), (0.74, 0.81), front)
     if s.item.category == "stove":
         solid = s.pick(DRUM, DRUM, BOX)
         for z in split((0.12, 0.88), 2, 0.05):
@@ -88,7 +88,7 @@ def washer(s: RandomisedSketch) -> None:
     window = middle(wide * 0.72), (y - half * 0.72, y + half * 0.72)
     s.put(DIAL if round_ else BOX, *window, (0, front), s.pick(GLASS, BLACK))
     s.face(middle(0.94), (0.82, 0.96), front * 0.9, s.pick(DARK, SECOND))
-    _knobs(s, (s.pick(0.1, 0.5), 0.92), (0.85, 0.93), front)
+    knobs(s, (s.pick(0.1, 0.5), 0.92), (0.85, 0.93), front)
 
 
 def microwave(s: RandomisedSketch) -> None:
@@ -113,7 +113,7 @@ def coffee_machine(s: RandomisedSketch) -> None:
     s.box(ALL, (0, low), ALL, s.pick(OWN, SECOND))
     s.box(ALL, ALL, (s.between(0.45, 0.7), 1))
     s.box(middle(s.pick(1, 0.7)), (high, 1), (s.between(0, 0.25), 0.9))
-    s.put(_turned(s, (0.6, 1), (0.7, 1)), middle(0.55), (low, high - 0.15), (0.05, 0.45), THIRD)
+    s.put(turned(s, (0.6, 1), (0.7, 1)), middle(0.55), (low, high - 0.15), (0.05, 0.45), THIRD)
 
 
 def screen(s: RandomisedSketch) -> None:
@@ -145,9 +145,9 @@ def speaker(s: RandomisedSketch) -> None:
 
 def sink(s: RandomisedSketch) -> None:
     top, low = s.pick(1, s.between(0.82, 0.92)), s.between(0.58, 0.72)
-    s.put(_basin(s), ALL, (low, top), ALL)
+    s.put(basin(s), ALL, (low, top), ALL)
     if s.maybe():
-        s.put(_turned(s, (0.6, 1), (0.6, 1)), middle(s.between(0.25, 0.5)), (0, low), (0.35, 0.9))
+        s.put(turned(s, (0.6, 1), (0.6, 1)), middle(s.between(0.25, 0.5)), (0, low), (0.35, 0.9))
     else:
         s.box(ALL, (0, low + 0.1), (0.06, 1), s.pick(OWN, SECOND))
         s.fronts(middle(0.94), (0.08, low), 0.06, s.pick(1, 2), 1)
@@ -158,8 +158,8 @@ def sink(s: RandomisedSketch) -> None:
 
 def toilet(s: RandomisedSketch) -> None:
     seat, tank = s.between(0.42, 0.58), s.between(0.65, 0.8)
-    s.put(_turned(s, (0.5, 0.9), (0.45, 0.9), (0.95, 1)), middle(0.9), (0, seat), (0, tank + 0.1))
-    s.put(s.pick(SLAB, DRUM, _basin(s)), middle(0.94), (seat, seat + 0.06), (0, tank), SECOND)
+    s.put(turned(s, (0.5, 0.9), (0.45, 0.9), (0.95, 1)), middle(0.9), (0, seat), (0, tank + 0.1))
+    s.put(s.pick(SLAB, DRUM, basin(s)), middle(0.94), (seat, seat + 0.06), (0, tank), SECOND)
     s.box(ALL, (s.pick(0, seat - 0.1), 0.96), (tank, 1))
     s.box(middle(s.pick(1, 0.2)), (0.96, 1), (tank + 0.02, 0.98), s.pick(OWN, STEEL))
     if s.maybe(0.3):
@@ -168,7 +168,7 @@ def toilet(s: RandomisedSketch) -> None:
 
 def bathtub(s: RandomisedSketch) -> None:
     foot, top = s.pick(0, 0, 0.15), s.pick(1, 0.88)
-    s.put(_basin(s), ALL, (foot, top), ALL)
+    s.put(basin(s), ALL, (foot, top), ALL)
     if foot:
         s.legs(foot + 0.1, 0.08, 0.16)
     s.box((0.02, 0.08), (top, 1), middle(0.15), STEEL)
@@ -188,15 +188,15 @@ def shower(s: RandomisedSketch) -> None:
 
 def lamp(s: RandomisedSketch) -> None:
     under = 1 - (s.between(0.14, 0.3) if s.item.category == "floor lamp" else s.between(0.35, 0.6))
-    s.put(_turned(s, (1, 1), (0.45, 1)), ALL, (under, 1), ALL)
+    s.put(turned(s, (1, 1), (0.45, 1)), ALL, (under, 1), ALL)
     s.column(s.pick(BOX, PEG), s.between(0.05, 0.2), (0, under), SECOND)
     foot = s.dy(s.between(0.02, 0.1))
-    s.column(_turned(s, (1, 1), (0.3, 1)), s.between(0.5, 1), (0, foot), SECOND)
+    s.column(turned(s, (1, 1), (0.3, 1)), s.between(0.5, 1), (0, foot), SECOND)
 
 
 def plant(s: RandomisedSketch) -> None:
     pot = s.between(0.2, 0.5)
-    s.column(_turned(s, (0.6, 1), (0.9, 1)), s.between(0.45, 0.9), (0, pot), SECOND)
+    s.column(turned(s, (0.6, 1), (0.9, 1)), s.between(0.45, 0.9), (0, pot), SECOND)
     bushy, count, thick = s.maybe(0.3), s.pick(3, 4, 6, 9), s.width * s.between(0.08, 0.3)
     for at in range(count):
         angle, reach = 6.3 * at / count + s.between(0, 0.6), s.between(0.1, 0.45)
@@ -210,8 +210,8 @@ def bin_(s: RandomisedSketch) -> None:
     lid = s.pick(1, s.between(0.7, 0.93))
     if lid == 1:
         return s.fill(hollow(s.between(0.65, 1), 0.9, 0.1, _section(s)))
-    s.put(_turned(s, (0.65, 0.95), (0.9, 0.95)), ALL, (0, lid), ALL)
-    return s.put(_turned(s, (1, 1), (1, 1), (0.3, 0.95)), ALL, (lid, 1), ALL, s.pick(OWN, SECOND))
+    s.put(turned(s, (0.65, 0.95), (0.9, 0.95)), ALL, (0, lid), ALL)
+    return s.put(turned(s, (1, 1), (1, 1), (0.3, 0.95)), ALL, (lid, 1), ALL, s.pick(OWN, SECOND))
 
 
 def box(s: RandomisedSketch) -> None:
@@ -271,5 +271,5 @@ DESIGNS: dict[str, Design] = {
     "book": books,
     "mirror": framed,
     "coat rack": coat_rack,
-    "vase": lambda s: s.fill(_turned(s, (0.4, 0.9), (0.9, 1), (0.3, 0.8), (0.35, 0.9))),
+    "vase": lambda s: s.fill(turned(s, (0.4, 0.9), (0.9, 1), (0.3, 0.8), (0.35, 0.9))),
 }

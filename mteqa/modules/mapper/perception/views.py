@@ -1,0 +1,70 @@
+"""The network that names an object from several views of it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from mteqa.modules.mapper.merging import Singles
+from mteqa.worlds.house.colors import COLORS
+
+MOST_VIEWS = 6
+VIEW_FEATURES = 96
+_WIDTH = 192
+
+
+class ViewNamer(nn.Module):
+    """It takes a weighted mean of what the views say, and corrects that by all that they show.
+
+    A view is one row: the logits of its categories and of its colours, VIEW_FEATURES features, and
+    the logit of its weight.
+    """
+
+    def __init__(self, categories: int) -> None:
+        super().__init__()
+        self.widths = [categories + 1, len(COLORS)]
+        self.together = nn.Linear(2 * VIEW_FEATURES + 1, _WIDTH)
+        self.correction = nn.Linear(_WIDTH, sum(self.widths) + 1)
+        nn.init.zeros_(self.correction.weight)
+        nn.init.zeros_(self.correction.bias)
+
+    def forward(self, views: Tensor, given: Tensor) -> list[Tensor]:
+        """`views` is (objects, MOST_VIEWS, row), and `given` is false where that is padding.
+        Returns the logits of each object's categories and of its colours."""
+        logits, features, weights = views.split([sum(self.widths), VIEW_FEATURES, 1], dim=2)
+        absent = ~given[..., None]
+        shares = weights.masked_fill(absent, -1e4).softmax(dim=1)
+        pooled = (
+            (shares * features).sum(dim=1),
+            features.masked_fill(absent, -1e4).amax(dim=1),
+            given.sum(dim=1, keepdim=True).log(),
+        )
+        correction = self.correction(self.together(torch.cat(pooled, dim=1)).relu())
+        sharpness = 1 + correction[:, -1:].tanh()
+        corrected: Tensor = sharpness * (shares * logits).sum(dim=1) + correction[:, :-1]
+        return list(torch.split(corrected, self.widths, dim=1))
+
+
+class Reader:
+    """A ViewNamer as the map calls it."""
+
+    most, margin = MOST_VIEWS, 0.0
+
+    def __init__(self, namer: ViewNamer, names: tuple[str, ...]) -> None:
+        self._namer, self._names = namer, names
+
+    def __call__(
+        self, sets: Sequence[Sequence[Singles]]
+    ) -> tuple[tuple[str, ...], Singles, Singles]:
+        views = np.zeros((len(sets), MOST_VIEWS, len(sets[0][0])), np.float32)
+        given = np.zeros(views.shape[:2], np.bool_)
+        for at, own in enumerate(sets):
+            views[at, : len(own)], given[at, : len(own)] = own, True
+        device = self._namer.together.weight.device
+        with torch.inference_mode():
+            kinds, colors = self._namer(*(torch.from_numpy(e).to(device) for e in (views, given)))
+            chances = kinds[:, :-1].softmax(1), colors.softmax(1)
+        return self._names, chances[0].cpu().numpy(), chances[1].cpu().numpy()

@@ -1,0 +1,1 @@
+"""Recorded walks: folders of colour, depth and poses, from any camera."""
