@@ -12,6 +12,7 @@ from mteqa.cli import options
 from mteqa.cli.output import Output, command, say
 from mteqa.errors import FileError, InputError, MteqaError, did_you_mean
 from mteqa.files.paths import user_path
+from mteqa.worlds.house.annotations import House
 from mteqa.worlds.rendering.appearance import Appearance
 
 if TYPE_CHECKING:
@@ -47,8 +48,7 @@ def shell(house: str, seed: int, language: Any, **flags: Any) -> Output:
     world, home = open_place(house, flags["simulator"], None, Appearance.among(flags), lookup)
     walker = embodied(load_agent(flags["agent"], flags["use"]))
     session = Session(home, walker, load_language(language), seed, world)
-    room = session.house.room_at(*session.spawn[:2])
-    say(f"In the {room.type if room else 'house'} of {house}. :help lists the commands.")
+    say(f"{_whereabouts(session, house)} :help lists the commands.")
     refused = 0
     for entry in _entries():
         if entry in (":quit", ":q", ":exit", "quit", "exit"):
@@ -62,6 +62,13 @@ def shell(house: str, seed: int, language: Any, **flags: Any) -> Output:
             say("Interrupted; that statement is taken back.")
     data = {"program": session.source, "trace": session.trace and session.trace.to_json()}
     return Output(data, "", "" if refused and not sys.stdin.isatty() else None)
+
+
+def _whereabouts(session: "Session", name: str) -> str:
+    if not isinstance(session.house, House):
+        return f"At the start of {name}. {session.house.summary}"
+    room = session.house.room_at(*session.spawn[:2])
+    return f"In the {room.type if room else 'house'} of {name}."
 
 
 def _entries() -> Iterator[str]:
@@ -130,7 +137,9 @@ def _command(session: "Session", name: str, rest: str) -> str:
     if name == "help":
         return _HELP
     if name == "house":
-        return "\n".join(_room(session, room.id) for room in session.house.rooms)
+        if not isinstance(house := session.house, House):
+            raise InputError(f"{house.why_unannotated} to list.")
+        return "\n".join(_room(house, room.id) for room in house.rooms)
     if name == "use":
         session.use(rest)
         return "Bound."
@@ -147,10 +156,10 @@ def _command(session: "Session", name: str, rest: str) -> str:
     return _save(session, user_path(rest.strip("\"'")))
 
 
-def _room(session: "Session", number: int) -> str:
-    counts = Counter(item.category for item in session.house.objects if item.room == number)
+def _room(house: House, number: int) -> str:
+    counts = Counter(item.category for item in house.objects if item.room == number)
     listed = (name if count == 1 else f"{name} ({count})" for name, count in sorted(counts.items()))
-    return f"{session.house.rooms[number].type}: {', '.join(listed)}"
+    return f"{house.rooms[number].type}: {', '.join(listed)}"
 
 
 def _save(session: "Session", path: Path) -> str:

@@ -51,10 +51,17 @@ class Boxes(NamedTuple):
 class ViewReader(Protocol):
     """What names an object from several views of it."""
 
-    most: int
-    """The views that it wants of one object."""
-    margin: float
-    """By how much a new view's merit must beat the worst one's, to take its place."""
+    @property
+    def most(self) -> int:
+        """The views that it wants of one object."""
+
+    @property
+    def margin(self) -> float:
+        """By how much a new view's merit must beat the worst one's, to take its place."""
+
+    @property
+    def least_real(self) -> float:
+        """An object is not read while the map is less sure than this that it is there."""
 
     def __call__(
         self, sets: Sequence[Sequence[Any]]

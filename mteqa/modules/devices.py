@@ -15,4 +15,5 @@ def device_named(name: str) -> torch.device:
 
 def has_fast_bfloat16() -> bool:
     """Whether the processor has AMX. Without it, bfloat16 is seldom quicker than float32."""
-    return bool(getattr(torch.cpu, "get_capabilities", dict)().get("amx_bf16"))
+    can_tell = hasattr(torch.cpu, "get_capabilities")
+    return can_tell and bool(torch.cpu.get_capabilities().get("amx_bf16"))

@@ -90,13 +90,13 @@ def test_a_users_network_trains(train_on_gpu, small, flat, examples):
     assert mteqa.run(QUESTION, flat, f"{out}:trust=true,device=cuda").error is None
 
 
-def test_the_mapper_trains(train_on_gpu, small, flat, monkeypatch):
-    for place in kind, perceiver_stages:
-        monkeypatch.setattr(place, "GROUPING_UPDATES", 50)
-        monkeypatch.setattr(place, "NAMING_UPDATES", 4)
+@pytest.mark.parametrize("design", ["color", "shape"])
+def test_the_mapper_trains(design, train_on_gpu, small, flat, monkeypatch):
+    monkeypatch.setattr(perceiver_stages, "GROUPING_UPDATES", 50)
+    monkeypatch.setattr(perceiver_stages, "NAMING_UPDATES", 4)
     monkeypatch.setattr(kind, "_FEWEST_ANSWERS", 1)
     stages = {"grouping": {"rounds": 2}, "naming": {"rounds": 2}, "calibration": {str(small): 1}}
-    out = train_on_gpu({"data": str(small), "mapper": stages})
+    out = train_on_gpu({"data": str(small), "mapper": {"design": design, **stages}})
     assert mteqa.run('nav_room("bedroom")', flat, use={"perceive": str(out)}).error is None
 
 

@@ -13,9 +13,8 @@ from mteqa.tasks.eqa.training.mapper.augmentation import varied
 
 
 def test_a_short_recipe_learns_and_gives_an_agent(small, tmp_path, monkeypatch, flat):
-    for place in kind, perceiver_stages:
-        monkeypatch.setattr(place, "GROUPING_UPDATES", 50)
-        monkeypatch.setattr(place, "NAMING_UPDATES", 4)
+    monkeypatch.setattr(perceiver_stages, "GROUPING_UPDATES", 50)
+    monkeypatch.setattr(perceiver_stages, "NAMING_UPDATES", 4)
     monkeypatch.setattr(kind, "_FEWEST_ANSWERS", 1)
     (tmp_path / "r.yaml").write_text(
         f"data: {small}\n"

@@ -53,7 +53,7 @@ def overview_of(trace: ScoredTrace, side: int) -> Overview:
     )
     if house is trace.episode.place:
         spawn = trace.episode.spawn
-        return overview._replace(pixel=lambda *at: plan.projection.pixel(*place([at], *spawn)[0]))
+        return overview._replace(pixel=lambda *at: plan.projection.pixel(*place((at,), *spawn)[0]))
     legend = "The plan shows the house before the task was set in it. The ring is the spawn."
     return overview._replace(legend=legend)
 

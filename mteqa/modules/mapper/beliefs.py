@@ -22,8 +22,6 @@ from mteqa.worlds.compiled import compiled
 from mteqa.worlds.house.fixtures import is_fixture_name
 from mteqa.worlds.navigation.floor import Floats
 
-_CONTEXT = 0.6
-"""The power to which a room's lift of a category is raised."""
 _ASTRAY = 0.02
 """The chance that an object is in a room although the map has it in another."""
 
@@ -99,7 +97,7 @@ def category_chances(own: Map, columns: NDArray[np.int64]) -> Floats:
     if "context" not in own.survey.thoughts:
         own.survey.thoughts["context"] = (
             types @ lifts + (1 - types.sum(axis=1, keepdims=True))
-        ) ** _CONTEXT
+        ) ** own.context_power
     context = own.survey.thoughts["context"]
     return _chances(own.instances.chances, own.table, own.homes, context, columns)
 
@@ -168,10 +166,10 @@ def _related_to(own: Map, chances: Floats, relation: str, others: Sequence[int])
     return found
 
 
-def share_of(chances: Floats, instance: int) -> float:
+def share_of(own: Map, chances: Floats, instance: int) -> float:
     """The probability that an instance is the one, where there is exactly one."""
     odds = chances / (1.02 - chances)
-    return float(odds[instance] / (odds.sum() + 0.05))
+    return float(odds[instance] / (odds.sum() + own.unseen_odds))
 
 
 def identified(own: Map, selections: Sequence[Selection]) -> list[Belief]:
@@ -191,7 +189,7 @@ def identify(own: Map, selection: Selection, taken: Sequence[int] = ()) -> Belie
         instance = own.instances.current(marked)
         if selection.op == "find_all":
             return Belief(instance, float(chances[instance]))
-        return Belief(instance, share_of(chances, instance))
+        return Belief(instance, share_of(own, chances, instance))
     shown = np.full(len(chances), 0.01)
     for instance, (_, iou) in own.sighted(pose_of(own, selection)).items():
         shown[instance] = 0.2 + iou**0.5
@@ -200,4 +198,4 @@ def identify(own: Map, selection: Selection, taken: Sequence[int] = ()) -> Belie
     best = int(scores.argmax())
     if selection.op == "find_all":
         return Belief(best if scores[best] else -1, 1.0)
-    return Belief(best, max(share_of(chances, best), scores[best] / (scores.sum() + 0.01)))
+    return Belief(best, max(share_of(own, chances, best), scores[best] / (scores.sum() + 0.01)))

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from attrs import define, evolve, field
+from attrs import define, field
 
 from mteqa.executor.percept import ViewReader, Views
-from mteqa.modules.mapper.instances import JOINED, Instances
+from mteqa.modules.mapper.instances import JOINED, REAL, Instances
 from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.modules.mapper.vocabulary import Vocabulary
 
@@ -27,8 +27,7 @@ class BestViews:
     """The instances whose chances on the map have moved since they were last named."""
 
     def fork(self) -> BestViews:
-        own = {"verdicts": dict(self._verdicts), "touched": set(self._touched)}
-        return evolve(self, kept=dict(self.kept), **own)
+        return BestViews(self.reader, dict(self.kept), dict(self._verdicts), set(self._touched))
 
     def add(self, views: Views, found: Ints, instances: Instances) -> None:
         """`found` has the instance of each of a frame's detections, or -1."""
@@ -48,12 +47,11 @@ class BestViews:
             self.kept[instance] = tuple(ranked[: reader.most])
             self._verdicts.pop(instance, None)
 
-    def forget_names(self) -> None:
-        self._verdicts, self._touched = {}, set(self.kept)
-
     def rename(self, instances: Instances, known: Vocabulary) -> Vocabulary:
         """Puts what the views say on the map. Returns the vocabulary, with any new names."""
-        touched, self._touched = sorted(self._touched & self.kept.keys()), set()
+        least, table = self.reader.least_real if self.reader else 0, instances.table
+        touched = [e for e in sorted(self._touched & self.kept.keys()) if table[e, REAL] >= least]
+        self._touched = set()
         if self.reader and (new := [each for each in touched if each not in self._verdicts]):
             sets = [[content for _, content in self.kept[each]] for each in new]
             names, categories, colors = self.reader(sets)

@@ -91,16 +91,21 @@ def measured(objects: Ints, usual: Floats, depth: Singles, optics: Optics) -> Bo
     return Boxes(yaws, sides, spreads, np.log(sizes), 0.1 + spreads.sum(axis=2) / sizes, crosswise)
 
 
+def tightest_yaw(x: Floats, z: Floats) -> float:
+    """That of the box whose sides some points lie nearest to."""
+    sin, cos = np.sin(_YAWS)[:, None], np.cos(_YAWS)[:, None]
+    u, v = x * cos - z * sin, x * sin + z * cos
+    margins = [np.minimum(e - e.min(axis=1)[:, None], e.max(axis=1)[:, None] - e) for e in (u, v)]
+    return float(_YAWS[np.minimum(*margins).mean(axis=1).argmin()])
+
+
 def _tightest(
     points: Floats, cut: Any, pixel: float, eye: float, usual: Floats
 ) -> tuple[float, Floats, Floats]:
     """A side is vague if the frame cuts it off, or if it is on the far side of the object."""
-    sin, cos, (x, y, z) = np.sin(_YAWS)[:, None], np.cos(_YAWS)[:, None], points
-    u, v = x * cos - z * sin, x * sin + z * cos
-    # The yaw at which the points lie nearest to the box's sides.
-    margins = [np.minimum(e - e.min(axis=1)[:, None], e.max(axis=1)[:, None] - e) for e in (u, v)]
-    best = int(np.minimum(*margins).mean(axis=1).argmin())
-    points = np.stack([u[best], y, v[best]])
+    (x, y, z), yaw = points, tightest_yaw(points[0], points[2])
+    sin, cos = np.sin(yaw), np.cos(yaw)
+    points = np.stack([x * cos - z * sin, y, x * sin + z * cos])
     sides = np.quantile(points, (0.005, 0.995), axis=1).T + np.array([-pixel, pixel]) / 2
     sizes = np.ptp(sides, axis=1)
     near = abs(points[:, None] - sides[..., None]) < 3 * pixel
@@ -119,4 +124,4 @@ def _tightest(
         fitting = turned
     sides += open_ * (-1, 1) * ((fitting - sizes) / open_.sum(axis=1).clip(1))[:, None]
     sides[1, 0] = max(sides[1, 0], min(0, sides[1, 1] - sizes[1]))
-    return float(_YAWS[best]), sides, pixel + vague * sizes.max()
+    return yaw, sides, pixel + vague * sizes.max()

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from attrs import evolve
@@ -15,15 +14,14 @@ from mteqa.executor.semantics.base_language import LANGUAGE
 from mteqa.executor.semantics.ops.criteria import is_basic
 from mteqa.executor.values import Reading
 from mteqa.modules.mapper import mapping, readings, room_sets, searching, sets
+from mteqa.modules.mapper.confidence import Calibration, judged
+from mteqa.modules.mapper.default_perceiver import DefaultPerceiver
 from mteqa.modules.mapper.imagining import imagined
 from mteqa.modules.mapper.perception.designs import COLOR
 from mteqa.modules.mapper.perception.networks import Eyes
 from mteqa.modules.mapper.perception.perceiver import Perceiver
 from mteqa.modules.mapper.priors import Priors
 from mteqa.worlds.body import Body
-
-Calibration = Mapping[str, tuple[float, float]]
-"""For each `kind_of` reading, the slope and the intercept that correct its confidence's logit."""
 
 _BY_SLOT: dict[str, Callable[[Call], Any]] = {
     "nav_room.navigate": searching.navigate_to_room,
@@ -55,14 +53,6 @@ _ANY_TYPE = ("compare", "equal")
 """These work on the values of a user's types too. The rest know only the built-in attributes."""
 
 
-def kind_of(op: str, signature: object) -> str:
-    return f"{op}{signature}"
-
-
-def logit(chance: float) -> float:
-    return math.log((chance + 1e-3) / (1 - chance + 1e-3))
-
-
 class _Module:
     sensors = ("odometry",)
 
@@ -81,10 +71,7 @@ class _Module:
             return reply
         if call.signature.params[0] == OBJECTS:
             reply = evolve(reply, note=sets.second_thoughts(call.memory, call.args[0]))
-        if line := self._calibration.get(kind_of(call.op, call.signature)):
-            sure = 1 / (1 + math.exp(-line[0] * logit(reply.confidence) - line[1]))
-            return evolve(reply, confidence=sure)
-        return reply
+        return judged(reply, call, self._calibration)
 
 
 class Mapper:
@@ -93,9 +80,9 @@ class Mapper:
     ) -> None:
         self.digest, self._calibration = digest, calibration
         self.perceiver = Perceiver(eyes, body)
-        self.memory = mapping.Mapping(
-            self.perceiver, priors, body, f"mapper {digest}", eyes.design is not COLOR
-        )
+        is_wary = eyes.design is not COLOR
+        default = DefaultPerceiver(self.perceiver) if is_wary else self.perceiver
+        self.memory = mapping.Mapping(default, priors, body, f"mapper {digest}", is_wary)
 
     def module_for(self, op: Op, slot: str) -> Any:
         if slot == PERCEIVE:

@@ -46,6 +46,10 @@ def imagined(call: Call) -> Reading | Steps | Unknown:
     members = [each for each in members if isinstance(each, Member)]
     best = _outcome(call, operands, _Imagining(own, None, call))
     others = [_outcome(call, operands, _Imagining(own, call.rng, call)) for _ in range(_HOUSES)]
+    if isinstance(best, Unknown) and own.is_wary:
+        # The question takes for granted that there is no tie, so the map is a little wrong.
+        outcomes = [each for each in others if not isinstance(each, Unknown)]
+        best = max(outcomes, key=outcomes.count, default=best)
     if isinstance(best, Unknown):
         return best
     sure = (1 + sum(_agree(best, each) for each in others)) / (1.2 + _HOUSES)

@@ -11,7 +11,7 @@ from mteqa.executor.calls import Call
 from mteqa.modules.mapper.memory import Map
 from mteqa.modules.mapper.perception.perceiver import RESOLUTION, SENSORS
 from mteqa.modules.mapper.priors import Priors
-from mteqa.modules.mapper.recorded import RecordedMap
+from mteqa.modules.mapper.recorded.memory import RecordedMap
 from mteqa.worlds.body import Body
 from mteqa.worlds.simulator import Observation
 

@@ -67,11 +67,16 @@ class Map:
     """Everything is in the frame of the spawn, as odometry gives it."""
 
     survey: Survey
+    context_power = 0.6
+    """The power to which a room's lift of a category is raised."""
+    unseen_odds = 0.05
+    """The odds that the object which a question takes for granted is not on the map."""
 
     def __init__(self, priors: Priors, body: Body, producer: str, is_wary: bool = False) -> None:
         """`producer` names the features that only make sense beside this map. One that `is_wary`
-        corrects the drift of odometry."""
-        self.priors, self.body, self.producer = priors, body, producer
+        corrects the drift of odometry, and its modules allow for strange frames. The first
+        release's is not, so that it answers as it did."""
+        self.priors, self.body, self.producer, self.is_wary = priors, body, producer, is_wary
         focal = Camera(RESOLUTION, RESOLUTION, body.fov).lens[2]
         self.optics = Optics(focal, float(body.eye_height))
         self.tracker = Tracker(body, focal) if is_wary else None
@@ -194,13 +199,8 @@ class Map:
         self._perceived = percept is not None
 
     def _see(self, pose: Pose, optics: Optics, depth: Singles, percept: Percept) -> None:
-        lens, sensed = Lens(float(pose.x), float(pose.z), math.radians(pose.yaw), optics), depth
-        if percept.depth is not None and percept.depth.shape == depth.shape:
-            # A filled hole is good enough to place an object, but not a wall.
-            depth, sensed = percept.depth, percept.depth * (depth > 0)
-        objects, rooms = (
-            _resampled(each, depth.shape) for each in (percept.objects, percept.rooms)
-        )
+        lens, (depth, sensed) = Lens.at(pose, optics), depths_of(percept, depth)
+        objects, rooms = (resampled(e, depth.shape) for e in (percept.objects, percept.rooms))
         solid = _without_fixtures(objects, percept)
         self._stale += _STALER_A_FRAME + self.grid.see(sensed, solid, rooms, lens)
         self._learn_names(percept)
@@ -277,7 +277,14 @@ def _without_fixtures(objects: Ints, percept: Percept) -> Ints:
     return np.where(is_fixture[objects], -1, objects)
 
 
-def _resampled(labels: Ints, shape: tuple[int, ...]) -> Ints:
+def depths_of(percept: Percept, sensed: Singles) -> tuple[Singles, Singles]:
+    """For objects, and for walls. A filled hole is good enough to place only the first."""
+    if percept.depth is None or percept.depth.shape != sensed.shape:
+        return sensed, sensed
+    return percept.depth, percept.depth * (sensed > 0)
+
+
+def resampled(labels: Ints, shape: tuple[int, ...]) -> Ints:
     if labels.shape != shape:
         rows, columns = (
             ((np.arange(b) + 0.5) * a / b).astype(int)

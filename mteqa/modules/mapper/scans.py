@@ -130,7 +130,8 @@ def _around(known: Floats, surfaces: Floats, margin: float) -> Floats:
     left, right = surfaces[:, 0].min() - margin, surfaces[:, 0].max() + margin
     top, bottom = surfaces[:, 1].min() - margin, surfaces[:, 1].max() + margin
     x, z = known[:, 0], known[:, 1]
-    return known[(left < x) & (x < right) & (top < z) & (z < bottom)]
+    near: Floats = known[(left < x) & (x < right) & (top < z) & (z < bottom)]
+    return near
 
 
 @compiled

@@ -27,6 +27,8 @@ from mteqa.modules.mapper.beliefs import (
 )
 from mteqa.modules.mapper.instances import PIXELS, VIEWS
 from mteqa.modules.mapper.memory import Map
+from mteqa.modules.mapper.recorded.coverage import never_shown, thoroughness
+from mteqa.modules.mapper.recorded.memory import RecordedMap
 from mteqa.modules.mapper.relations import is_shut
 from mteqa.modules.mapper.search_priorities import for_objects, for_room, for_room_type
 from mteqa.modules.mapper.walking import Walk
@@ -57,7 +59,9 @@ def _confirmed_rooms(own: Map, phrase: str) -> Floats:
     return confirmed
 
 
-def navigate_to_room(call: Call) -> Move:
+def navigate_to_room(call: Call) -> Move | Unknown:
+    if unseen := never_shown(call):
+        return unseen
     walk, own = Walk.of(call), call.memory
     own.thoughts[_steering(call)] = True
     confirmed = _confirmed_rooms(own, call.phrase)
@@ -165,6 +169,8 @@ def _blind_to(call: Call) -> Unknown | None:
 
 
 def navigate_to_object(call: Call) -> Move | Unknown:
+    if unseen := never_shown(call):
+        return unseen
     walk, own = Walk.of(call), call.memory
     own.thoughts[_steering(call)] = True
     chances, best, confirmed = _the_one(own, call.args)
@@ -197,7 +203,7 @@ def _judge_object(call: Call) -> Decision:
     pixels, iou = seen[best]
     fires = confirmed and pixels > _CLEAR_PIXELS
     fires = fires and (iou > _FILLING or Walk.of(call).frames_well(best))
-    trust = share_of(chances, best)
+    trust = share_of(own, chances, best)
     score = 0.51 + 0.49 * trust if fires else trust / 2
     return Decision(score, features={own.producer: best} if fires else None)
 
@@ -238,12 +244,14 @@ def navigate_to_members(call: Call) -> Move | Unknown:
         return _move(walk, action)
     if blind := _blind_to(call):
         return blind
-    thorough = 0.97 if walk.settled else 0.8
+    thorough, least = 0.97 if walk.settled else 0.8, 0.02
+    if isinstance(own, RecordedMap):  # Real frames leave hundreds of specks that could be anything.
+        thorough, least = thoroughness(own, call), 0.2
     if not len(own.categories.columns(call.phrase)):  # The perceiver has never said that name.
         thorough = 0.3
     elif is_fixture_name(call.phrase):  # Its lintel may never have come into view.
         thorough *= 0.85
-    return _move(walk, None, thorough * float(np.prod(1 - chances[chances > 0.02].clip(0, 0.6))))
+    return _move(walk, None, thorough * float(np.prod(1 - chances[chances > least].clip(0, 0.6))))
 
 
 def select_member(call: Call) -> Decision | Steps:

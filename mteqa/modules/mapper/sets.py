@@ -70,7 +70,9 @@ def exists(call: Call) -> Reading:
     if not members:
         return Reading(False, sure)
     real = 1 - math.prod(1 - each.chance for each in members)
-    return Reading(True, real * math.sqrt(call.args[0].confidence))
+    complete = math.sqrt(call.args[0].confidence)
+    # One member is enough, so those that may have been missed hardly matter.
+    return Reading(True, real * (0.85 + 0.15 * complete if call.memory.is_wary else complete))
 
 
 def categories(call: Call) -> Reading:

@@ -9,6 +9,7 @@ import numpy as np
 
 from mteqa.modules.mapper.boxes import BOX
 from mteqa.modules.mapper.merging import Ints, Singles
+from mteqa.worlds.body import Pose
 from mteqa.worlds.compiled import compiled, inlined
 from mteqa.worlds.navigation.floor import Floats
 from mteqa.worlds.optics import Optics, to_upright
@@ -24,6 +25,10 @@ class Lens(NamedTuple):
     z: float
     yaw: float
     optics: Optics
+
+    @classmethod
+    def at(cls, pose: Pose, optics: Optics) -> Lens:
+        return cls(float(pose.x), float(pose.z), math.radians(pose.yaw), optics)
 
 
 @inlined

@@ -17,7 +17,7 @@ from mteqa.modules.mapper.boxes import BOX
 from mteqa.modules.mapper.cells import Cells
 from mteqa.modules.mapper.memory import Map
 from mteqa.modules.mapper.merging import Singles
-from mteqa.modules.mapper.recorded import RecordedMap
+from mteqa.modules.mapper.recorded.memory import RecordedMap
 from mteqa.modules.mapper.rooms import SQUARE
 from mteqa.modules.mapper.routes import UNIT, Reach, reach_of, toll_ahead, tolls_of
 from mteqa.modules.mapper.view_gain import Interest
@@ -275,6 +275,10 @@ class Review(Walk):
 
     map: RecordedMap
 
+    def __init__(self, call: Call) -> None:
+        super().__init__(call)
+        self.settled = True
+
     def explore(self, interested: Callable[[], Interest]) -> str | None:
         return None
 
@@ -282,10 +286,10 @@ class Review(Walk):
         return None
 
     def view(self, instance: int, fresh: bool = False) -> str | None:
-        if not (fresh or self.frames_well(instance)):
-            return turn_to(self.map.best_frame(instance))
         self.looks = self.looks | {instance: (*self.looks.get(instance, ()), self.map.pose)}
-        return None
+        return (
+            None if fresh or self.frames_well(instance) else turn_to(self.map.best_frame(instance))
+        )
 
     def frames_well(self, instance: int) -> bool:
         return self.map.number == self.map.best_frame(instance)

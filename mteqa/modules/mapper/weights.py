@@ -10,7 +10,8 @@ import torch
 from mteqa.files.tensors import digest, halved, read_tensors, write_tensors
 from mteqa.files.versioned import damaged, versioned
 from mteqa.modules.devices import device_named
-from mteqa.modules.mapper.family import Calibration, Mapper
+from mteqa.modules.mapper.confidence import Calibration
+from mteqa.modules.mapper.family import Mapper
 from mteqa.modules.mapper.perception.designs import COLOR, DESIGNS
 from mteqa.modules.mapper.perception.networks import Eyes
 from mteqa.modules.mapper.priors import Priors

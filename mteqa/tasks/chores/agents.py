@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mteqa.agents.loading import AgentLoader
+from mteqa.agents.registry import open_vocabulary
 from mteqa.agents.weights import WEIGHTS, trained
 from mteqa.executor.asking import HEED
 from mteqa.executor.binding.declaration import module
@@ -16,7 +17,6 @@ from mteqa.executor.dialog import GUIDE
 from mteqa.modules.asking import terminal
 from mteqa.modules.asking.confusion import CONFUSIONS
 from mteqa.modules.asking.following_directions import directions
-from mteqa.modules.builtin import open_vocabulary
 from mteqa.plugins.options import Factory
 from mteqa.tasks.chores.modules import questions
 from mteqa.tasks.chores.modules.oracle import ChoreOracle, answer
@@ -53,7 +53,8 @@ AGENTS = AgentLoader(
             "lm": questions.Written,
             "directions": directions,
             "person": _person,
-            "open-vocabulary": open_vocabulary,
+            # A chore's memory keeps no views, so each frame has to be named by itself.
+            "open-vocabulary": Factory(partial(open_vocabulary.make, every_frame=True)),
         },
         _weights,
     ),

@@ -6,13 +6,12 @@ from functools import cache
 from typing import Any
 
 from mteqa.agents.loading import AgentLoader
-from mteqa.agents.registry import MAPPER
+from mteqa.agents.registry import FLAT_MAPPER, open_vocabulary
 from mteqa.agents.weights import WEIGHTS, trained
 from mteqa.dsl.language import PERCEIVE, Op
 from mteqa.executor.binding.declaration import module
 from mteqa.executor.binding.registry import Registry
 from mteqa.executor.calls import Call
-from mteqa.modules.builtin import open_vocabulary
 from mteqa.modules.oracle import Oracle
 from mteqa.tasks.description.modules import exploring, selecting
 from mteqa.tasks.description.modules.grounded import Grounded
@@ -28,7 +27,7 @@ def _mapping() -> Any:
     """One map, however many modules read it."""
     from mteqa.modules.mapper.weights import read_mapper
 
-    return read_mapper(WEIGHTS / MAPPER, BODY, "cpu").memory
+    return read_mapper(WEIGHTS / FLAT_MAPPER, BODY, "cpu").memory
 
 
 class _Mapped:

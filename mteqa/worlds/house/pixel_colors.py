@@ -41,9 +41,38 @@ def named_colors(rgb: ArrayLike) -> NDArray[np.int64]:
     return np.select([met for _, met in rules], places, names.index("purple"))
 
 
+def under_white_light(rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """A photograph, (height, width, 3), with the tint and the dimness of its light taken out.
+
+    Its brightest plain pixels are taken to be white. A frame may show nothing white, so neither
+    correction goes far.
+    """
+    pixels = rgb.reshape(-1, 3).astype(np.float32)
+    value = pixels.max(axis=1)
+    plain = pixels[(np.ptp(pixels, axis=1) < 0.3 * value) & (value < 250)]
+    if len(plain) < 0.03 * len(pixels):
+        return rgb
+    light = plain[plain.max(axis=1) >= np.quantile(plain.max(axis=1), 0.8)].mean(axis=0) + 1
+    gains = (light.mean() / light).clip(0.85, 1.15) * np.clip(220 / light.mean(), 1, 1.35)
+    return np.asarray((rgb * gains).clip(0, 255), np.uint8)
+
+
 def color_shares(rgb: ArrayLike) -> NDArray[np.float64]:
     """For each of COLORS, the share of some pixels that have it."""
     names = named_colors(rgb)
+    return np.bincount(names, minlength=len(COLORS)) / len(names)
+
+
+def lit_color_shares(rgb: NDArray[np.uint8]) -> NDArray[np.float64]:
+    """As `color_shares`, for one object in a photograph.
+
+    Anything is black in its own shadows, so the darkest third is left out. A room's light is warm
+    or bluish but never green, so a dark pixel that leans to green is green.
+    """
+    values = rgb.max(axis=1)
+    lit = rgb[values >= np.quantile(values, 1 / 3)]
+    is_green = lit[:, 1] > 1.06 * lit[:, [0, 2]].max(axis=1) + 1
+    names = np.where(is_green, list(COLORS).index("green"), named_colors(lit))
     return np.bincount(names, minlength=len(COLORS)) / len(names)
 
 

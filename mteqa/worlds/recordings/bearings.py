@@ -79,7 +79,7 @@ def world_up(normals: Floats, poses: Floats) -> Floats:
 
 def _main_ways(normals: Floats) -> list[Floats]:
     """The commonest directions, a direction and its opposite counting as one."""
-    ways, left = [], normals
+    ways, left = list[Floats](), normals
     while len(ways) < _CANDIDATES and len(left) > 0.03 * len(normals):
         seeds = left[:: 1 + len(left) // 200]
         way = seeds[(abs(seeds @ left.T) > 0.98).sum(axis=1).argmax()]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -11,7 +10,6 @@ from PIL import Image, ImageDraw, ImageOps
 
 from mteqa.worlds.floorplan import PAPER
 from mteqa.worlds.navigation.floor import Floats
-from mteqa.worlds.recordings.pictures import points_in
 from mteqa.worlds.recordings.recording import Frame, Recording
 
 _SIDE, _MARGIN, _DOT = 900, 0.4, 3
@@ -22,11 +20,8 @@ Pixel = Callable[[float, float], tuple[float, float]]
 
 def _points(frame: Frame) -> Floats:
     """A row of x, y, z, red, green and blue for each pixel that is drawn."""
-    (rgb, depth, optics), yaw = frame.pictures(), math.radians(frame.pose.yaw)
-    u, y, v = np.moveaxis(points_in(depth, optics.focal) @ np.array(optics[2:]), 2, 0)
-    x = frame.pose.x + u * math.cos(yaw) + v * math.sin(yaw)
-    z = frame.pose.z - u * math.sin(yaw) + v * math.cos(yaw)
-    return np.dstack([x, y + optics.eye, z, rgb])[(y + optics.eye < _CUT) & (depth < _FARTHEST)]
+    (rgb, depth, _), points = frame.pictures(), frame.points()
+    return np.asarray(np.dstack([points, rgb])[(points[..., 1] < _CUT) & (depth < _FARTHEST)])
 
 
 @lru_cache(2)

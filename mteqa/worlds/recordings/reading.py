@@ -22,6 +22,7 @@ from mteqa.worlds.navigation.floor import Floats
 from mteqa.worlds.optics import Optics
 from mteqa.worlds.recordings import bearings
 from mteqa.worlds.recordings.folders import Files, Listing, list_walk, read_matrix
+from mteqa.worlds.recordings.key_frames import key_frames
 from mteqa.worlds.recordings.pictures import (
     MILLIMETRES,
     TEN_METRES,
@@ -226,4 +227,5 @@ def _frames(shots: Sequence[_Shot], camera: Camera) -> tuple[Frame, ...]:
         pose = Pose(round(x, 6), round(z, 6)).turned(math.degrees(math.atan2(back[0], back[2])))
         pictures = Pictures(shot.rgb, shot.depth.astype(np.float32), optics)
         frames.append(Frame(number, number == len(shots) - 1, pose, pictures, shot.files, camera))
-    return tuple(frames)
+    keys = key_frames(frames)
+    return tuple(evolve(frame, is_key=frame.number in keys) for frame in frames)

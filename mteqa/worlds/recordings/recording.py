@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from typing import NamedTuple
 
@@ -10,9 +11,10 @@ from attrs import field, frozen
 from numpy.typing import NDArray
 
 from mteqa.worlds.body import Pose
+from mteqa.worlds.navigation.floor import Floats
 from mteqa.worlds.optics import Optics
 from mteqa.worlds.recordings.folders import Files
-from mteqa.worlds.recordings.pictures import Camera
+from mteqa.worlds.recordings.pictures import Camera, points_in
 
 USUAL_PIXELS = 160 * 120
 """Pictures of this size are held in memory. Any other is read from its file."""
@@ -34,6 +36,8 @@ class Frame:
     _usual: Pictures = field(repr=False)
     _files: Files = field(repr=False)
     _camera: Camera = field(repr=False)
+    is_key: bool = False
+    """Whether it is among the few that hold the best views of what the recording shows."""
 
     def pictures(self, pixels: int = USUAL_PIXELS) -> Pictures:
         """In the camera's own proportions, with about so many pixels."""
@@ -42,6 +46,14 @@ class Frame:
         width, height, focal = self._camera.shape_for(pixels)
         optics = self._usual.optics._replace(focal=focal)
         return Pictures(self.rgb(width, height), self.depth(width, height), optics)
+
+    def points(self) -> Floats:
+        """(height, width, 3): where in the world each pixel of the usual pictures is, or NaN."""
+        (_, depth, optics), yaw = self._usual, math.radians(self.pose.yaw)
+        u, y, v = np.moveaxis(points_in(depth, optics.focal) @ np.array(optics[2:]), 2, 0)
+        x = self.pose.x + u * math.cos(yaw) + v * math.sin(yaw)
+        z = self.pose.z - u * math.sin(yaw) + v * math.cos(yaw)
+        return np.dstack([x, y + optics.eye, z])
 
     def rgb(self, width: int, height: int) -> NDArray[np.uint8]:
         """The whole picture, stretched to a size."""

@@ -6,7 +6,7 @@ to that frame.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from attrs import frozen
@@ -104,7 +104,7 @@ def _played(state: Moment, action: str) -> Moment:
 
 def _observed(state: Moment, sensors: Sensors) -> Observation:
     frame, size = state.frame, (sensors.width, sensors.height)
-    readings = {
+    readings: dict[str, Callable[[], Any]] = {
         "rgb": lambda: frame.rgb(*size),
         "depth": lambda: frame.depth(*size),
         "odometry": lambda: frame.pose,

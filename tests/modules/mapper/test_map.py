@@ -16,7 +16,8 @@ from mteqa.executor.semantics.base_language import LANGUAGE
 from mteqa.modules.mapper.boxes import footprint, overlap, separation
 from mteqa.modules.mapper.instances import PAINTS, REAL
 from mteqa.modules.mapper.merging import merge
-from mteqa.modules.mapper.perception.graph import graph_of
+from mteqa.modules.mapper.perception.graph import graph_by_color, graph_by_shape
+from mteqa.worlds.optics import Optics
 from mteqa.worlds.simulators.builtin import BuiltinSimulator
 
 
@@ -52,17 +53,18 @@ def test_a_frame_is_cut_at_changes_of_colour_and_at_steps_in_depth(noise):
     rgb, depth = np.zeros((64, 64, 3), np.uint8), np.full((64, 64), 3, np.float32)
     rgb[:, :20], depth[30:50, 35:55] = 200, 2
     depth *= 1 + noise * np.random.default_rng(0).standard_normal((64, 64), np.float32)
-    graph = graph_of(rgb, depth, 55.0, 1.0)
+    graph = graph_by_color(rgb, depth, Optics(55.0, 1.0))
     assert sorted(np.bincount(graph.labels.ravel()))[-3:] == pytest.approx(
         [400, 1280, 2416], abs=30
     )
     assert graph.surfaces[graph.labels[40, 45], :3] == pytest.approx([0, 0, 1], abs=0.05)
 
 
-def test_a_frame_of_static_or_of_nothing_is_cut_into_few_patches():
+@pytest.mark.parametrize("cut", [graph_by_color, graph_by_shape])
+def test_a_frame_of_static_or_of_nothing_is_cut_into_few_patches(cut):
     static = np.random.default_rng(0).integers(0, 256, (128, 128, 3), np.uint8)
     for depth in 0, np.nan, np.inf, 2:
-        graph = graph_of(static, np.full((128, 128), depth, np.float32), 110.0, 1.0)
+        graph = cut(static, np.full((128, 128), depth, np.float32), Optics(110.0, 1.0))
         assert np.isfinite(graph.patches).all()
         assert np.isfinite(graph.borders).all()
         assert len(graph.patches) <= 400

@@ -1,1 +1,1 @@
-"""A perceiver on pretrained models, which knows any name and is not trained here."""
+"""A perceiver that knows any name, since a pretrained model names what it finds."""

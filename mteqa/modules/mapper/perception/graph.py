@@ -91,7 +91,8 @@ def _add_pixels(
     """Adds a run's colours and holes to a patch's sums. Returns the sum of its inverse depths, and
     their moment about its middle."""
     w = moment = ww = 0.0
-    red = green = blue = squares = missing = 0
+    red = green = blue = squares = np.int64(0)
+    missing = 0
     line = np.uint64(row)
     for at in range(np.uint64(start), np.uint64(end)):
         value = np.float64(near[line, at])

@@ -42,7 +42,7 @@ class Perceiver:
 
     def __init__(self, eyes: Eyes, body: Body) -> None:
         self.eyes = eyes
-        self._reader = eyes.namer.views and Reader(eyes.namer.views, eyes.categories)
+        self._reader = Reader(eyes.namer.views, eyes.categories) if eyes.namer.views else None
         self.optics = Optics(
             Camera(RESOLUTION, RESOLUTION, body.fov).lens[2], float(body.eye_height)
         )
@@ -115,22 +115,26 @@ class Perceiver:
         types = eyes.namer.room(self.tensor(summaries)).softmax(1).cpu().numpy()
         return [
             Percept(
-                graph.painted(own.objects),
-                eyes.categories,
-                solid[at],
-                colors[at],
-                real[at],
-                graph.painted(rooms),
-                eyes.rooms,
-                types[room_rows],
-                Boxes(own.yaws.copy(), *(each[at] for each in boxes)),
-                self._reader and Views(views[at, -1].tolist(), list(views[at]), self._reader),
-                1 / graph.near if graph.is_mended else None,
+                objects=graph.painted(own.objects),
+                names=eyes.categories,
+                categories=solid[at],
+                colors=colors[at],
+                confidences=real[at],
+                rooms=graph.painted(rooms),
+                room_names=eyes.rooms,
+                room_types=types[room_rows],
+                boxes=Boxes(own.yaws.copy(), *(each[at] for each in boxes)),
+                views=self._views(views[at]),
+                depth=np.reciprocal(graph.near) if graph.is_mended else None,
             )
             for graph, own, at, (rooms, _), room_rows in zip(
                 graphs, groups, rows, regions, _slices([n for _, n in regions]), strict=True
             )
         ]
+
+    def _views(self, rows: Singles) -> Views | None:
+        """A view's last number is the weight that the namer gives it."""
+        return Views(rows[:, -1].tolist(), list(rows), self._reader) if self._reader else None
 
 
 def pictures_in(observation: Observation) -> tuple[Any, Any, Optics | None]:

@@ -34,7 +34,7 @@ class ViewNamer(nn.Module):
     def forward(self, views: Tensor, given: Tensor) -> list[Tensor]:
         """`views` is (objects, MOST_VIEWS, row), and `given` is false where that is padding.
         Returns the logits of each object's categories and of its colours."""
-        logits, features, weights = views.split([sum(self.widths), VIEW_FEATURES, 1], dim=2)
+        logits, features, weights = torch.split(views, [sum(self.widths), VIEW_FEATURES, 1], 2)
         absent = ~given[..., None]
         shares = weights.masked_fill(absent, -1e4).softmax(dim=1)
         pooled = (
@@ -51,7 +51,7 @@ class ViewNamer(nn.Module):
 class Reader:
     """A ViewNamer as the map calls it."""
 
-    most, margin = MOST_VIEWS, 0.0
+    most, margin, least_real = MOST_VIEWS, 0.0, 0.0
 
     def __init__(self, namer: ViewNamer, names: tuple[str, ...]) -> None:
         self._namer, self._names = namer, names

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from mteqa.agents.registry import MAPPER
+from mteqa.agents.registry import FLAT_MAPPER
 from mteqa.agents.weights import WEIGHTS
 from mteqa.files.tensors import digest, halved, read_tensors, write_tensors
 from mteqa.files.versioned import damaged, versioned
@@ -21,7 +21,7 @@ FORMAT, VERSION = "mteqa-elba", 1
 
 
 def shipped_perceiver(device: str) -> Any:
-    return read_mapper(WEIGHTS / MAPPER, Body(), device).perceiver
+    return read_mapper(WEIGHTS / FLAT_MAPPER, Body(), device).perceiver
 
 
 def write_elba(path: Path, networks: Networks, card: dict[str, Any]) -> None:

@@ -79,7 +79,7 @@ def _bank(blur: float) -> Singles:
     """Normal noise whose blotches are about so many pixels across."""
     noise = np.random.default_rng(round(10 * blur)).standard_normal((_BANK, _BANK), np.float32)
     smooth: Singles = gaussian_filter(noise, blur, mode="wrap")
-    return smooth / smooth.std()
+    return np.asarray(smooth / smooth.std())
 
 
 def _blotches(shape: tuple[int, ...], blurs: tuple[float, ...], rng: Random) -> Singles:
@@ -117,7 +117,7 @@ def with_noise(rgb: Bytes, depth: Singles, rng: Random) -> tuple[Bytes, Singles]
         grain=sometimes(0.3, 0.05),
         depth_holes=sometimes(0.2, 0.4),
     )
-    pictures = {"rgb": rgb, "depth": depth.copy()}
+    pictures: dict[str, Any] = {"rgb": rgb, "depth": depth.copy()}
     noise.spoil_pictures(pictures, rng.getrandbits(60))
     return pictures["rgb"], pictures["depth"]
 
@@ -147,6 +147,6 @@ def as_photographed(rgb: Bytes, depth: Singles, rng: Random) -> tuple[Bytes, Sin
         grain=0.02 * rng.random() ** 2,
         depth_holes=rng.choice((0, 0, 0.2 * rng.random())),
     )
-    pictures = {"rgb": contrast[rgb], "depth": np.array(depth, np.float32)}
+    pictures: dict[str, Any] = {"rgb": contrast[rgb], "depth": np.array(depth, np.float32)}
     noise.spoil_pictures(pictures, rng.getrandbits(60))
     return pictures["rgb"], pictures["depth"]

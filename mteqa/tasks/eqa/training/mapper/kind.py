@@ -20,7 +20,8 @@ from mteqa.dsl.checker import check
 from mteqa.executor.semantics.base_language import LANGUAGE
 from mteqa.files.schema import Count, Share, Where, structure
 from mteqa.grammars.program.parser import parse_program
-from mteqa.modules.mapper.family import Calibration, Mapper, kind_of, logit
+from mteqa.modules.mapper.confidence import Calibration, kind_of, logit
+from mteqa.modules.mapper.family import Mapper
 from mteqa.modules.mapper.perception.designs import COLOR, DESIGNS
 from mteqa.modules.mapper.perception.networks import Eyes
 from mteqa.modules.mapper.perception.perceiver import Perceiver

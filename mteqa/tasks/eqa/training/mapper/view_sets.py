@@ -30,7 +30,7 @@ def in_sets(instances: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def view_losses(namer: ViewNamer, naming: Naming, batch: Tensors) -> Losses:
-    _, counts = batch["set"].unique_consecutive(return_counts=True)
+    _, counts = torch.unique_consecutive(batch["set"], return_counts=True)
     firsts, places = counts.cumsum(0) - counts, torch.arange(MOST_VIEWS, device=counts.device)
     rows = (firsts[:, None] + places).clamp(max=len(batch["set"]) - 1)
     views = naming.as_view.index_select(0, rows.flatten()).view(*rows.shape, -1)

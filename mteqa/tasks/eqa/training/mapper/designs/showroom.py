@@ -81,8 +81,8 @@ def sink(s: RandomisedSketch) -> None:
             s.box(x, (top - 0.04, top), ALL, worktop)
         for z in (0, 0.14), (0.8, 1):
             s.box((left, right), (top - 0.04, top), z, worktop)
-        for x in split((left, right), s.pick(1, 1, 2)):
-            s.put(basin(s), x, (under, top), (0.14, 0.8), s.pick(STEEL, WHITE))
+        for across in split((left, right), s.pick(1, 1, 2)):
+            s.put(basin(s), across, (under, top), (0.14, 0.8), s.pick(STEEL, WHITE))
     s.fronts(middle(0.98), (foot, under), 0.05, s.pick(1, 2), s.pick(1, 1, 2))
     return _tap(s, centre, under)
 
@@ -190,11 +190,11 @@ def bed(s: RandomisedSketch) -> None:
         for x in split(middle(0.84), 1 + (s.width > 1.2), 0.03):
             rise = s.between(0.1, 0.3)
             s.put(PUFF, x, (top - 0.05, top + rise), (z - 0.08, z + 0.08), THIRD, 0.03)
-    for z, high in [((0.96, 1), 1), ((0, 0.03), top + 0.15)][: s.pick(0, 1, 1, 1, 2)]:
+    for end, high in [((0.96, 1), 1), ((0, 0.03), top + 0.15)][: s.pick(0, 1, 1, 1, 2)]:
         bars = s.pick(1, 1, 7, 11)
-        s.box(ALL, (high - 0.06, high), z, SECOND)
+        s.box(ALL, (high - 0.06, high), end, SECOND)
         for x in split(ALL, bars, 0.03 * (bars > 1)):
-            s.box(x, (top * 0.3, high), z, SECOND)
+            s.box(x, (top * 0.3, high), end, SECOND)
 
 
 def sofa(s: RandomisedSketch) -> None:

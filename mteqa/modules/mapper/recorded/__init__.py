@@ -1,0 +1,1 @@
+"""The map of a recorded walk, whose frames are all known before any question is answered."""
