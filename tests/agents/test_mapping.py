@@ -12,13 +12,15 @@ from mteqa.tasks.eqa.training.mapper import kind, perceiver_stages
 from mteqa.tasks.eqa.training.mapper.augmentation import varied
 
 
-def test_a_short_recipe_learns_and_gives_an_agent(small, tmp_path, monkeypatch, flat):
-    monkeypatch.setattr(perceiver_stages, "GROUPING_UPDATES", 50)
+@pytest.mark.parametrize("kind_of_eyes", ["design: color", "design: shape, frames: varied"])
+def test_a_short_recipe_learns_and_gives_an_agent(kind_of_eyes, small, tmp_path, monkeypatch, flat):
+    monkeypatch.setattr(perceiver_stages, "GROUPING_UPDATES", 50 if "color" in kind_of_eyes else 10)
     monkeypatch.setattr(perceiver_stages, "NAMING_UPDATES", 4)
     monkeypatch.setattr(kind, "_FEWEST_ANSWERS", 1)
     (tmp_path / "r.yaml").write_text(
         f"data: {small}\n"
-        f"mapper: {{grouping: {{rounds: 2}}, naming: {{rounds: 2}}, calibration: {{{small}: 1}}}}"
+        f"mapper: {{{kind_of_eyes}, grouping: {{rounds: 2}}, naming: {{rounds: 2}}, "
+        f"calibration: {{{small}: 1}}}}"
     )
     card = mteqa.train(tmp_path / "r.yaml", tmp_path / "out", progress=False)
     assert [each["name"] for each in card["stages"]] == ["grouping", "naming", "calibration"]

@@ -35,6 +35,7 @@ from mteqa.worlds.rendering.render import Camera
 
 _LEAST_LOG_SIZE = -3
 """What is assumed of a category that the priors lack."""
+_WORTH_DRAWING = 0.4
 _CLOSE, _CLEAR = 1.8, 0.85
 _STALE, _STALER_A_FRAME = 300, 40
 """The rooms are worked out again after so many new cells. Each frame counts as some."""
@@ -153,7 +154,11 @@ class Map:
 
     def drawing(self) -> Drawing:
         layout, types = self.survey[:2]
-        objects = zip(self.table, self.instances.chances, strict=False)
+        objects = (
+            (row, chances)
+            for row, chances in zip(self.table, self.instances.chances, strict=False)
+            if not self.is_wary or row[REAL] * chances[PAINTS:].max() > _WORTH_DRAWING
+        )
         return draw_map(
             self.grid, layout, types, self.room_names.names, objects, self.categories.names
         )

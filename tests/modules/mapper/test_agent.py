@@ -9,7 +9,6 @@ import pytest
 
 import mteqa
 from mteqa import testing
-from mteqa.agents.registry import MAPPER
 from mteqa.agents.weights import WEIGHTS
 from mteqa.dsl.checker import check
 from mteqa.dsl.types import OBJECTS, POSITION, THINGS
@@ -39,7 +38,7 @@ def test_it_is_the_default_and_is_small_and_has_a_card(cli):
     ran = cli("ask", QUESTION, "--house", "seed:7", "--json").json
     assert (ran["agent"], ran["answer"], ran["privileged"]) == ("mapper", ran["truth"], [])
     assert 0.9 < ran["confidence"] < 1
-    assert (WEIGHTS / MAPPER).stat().st_size < 10e6
+    assert sum(each.stat().st_size for each in WEIGHTS.iterdir()) < 15e6
     assert json.loads((WEIGHTS / "mapper.card.json").read_text())["recipe"]["name"] == "mapper"
 
 
@@ -200,6 +199,17 @@ def test_it_answers_under_noise_and_the_episode_repeats(mapper, tmp_path):
     assert trace.to_json()["simulator"] == noisy
 
 
+def test_it_is_less_sure_under_noise(mapper):
+    noisy = "builtin:depth_noise=0.04,odometry_noise=0.05,grain=0.08"
+    clear, spoiled = (mteqa.run(QUESTION, "seed:7", mapper, simulator=e) for e in (None, noisy))
+    assert spoiled.confidence < clear.confidence - 0.01
+
+
+def test_it_answers_in_a_textured_house(mapper, flat):
+    asked = {"What color is the sofa?": "blue", "Is the bed bigger than the armchair?": "yes"}
+    assert {each: mteqa.run(each, flat, mapper, look="textured").answer for each in asked} == asked
+
+
 def test_another_body_is_refused_until_it_is_told(flat):
     question, body = "Is the bed bigger than the toilet?", mteqa.Body(step=0.25, turn=15)
     with pytest.raises(mteqa.BindingError, match=r"step=0\.25,turn=15"):
@@ -225,4 +235,5 @@ def test_it_is_not_sure_of_what_it_cannot_know(flat, house_from, mapper):
         "rooms: [{name: office, rect: [0, 0, 3, 3]}]\n"
         "objects: [{category: telescope, at: [1, 1], size: [0.5, 1.2, 0.5]}]"
     )
-    assert mteqa.run('exists(find_all("telescope"))', house, mapper).confidence < 0.7
+    trace = mteqa.run('exists(find_all("telescope"))', house, mapper)
+    assert (trace.answer, '"no" would be a guess' in trace.reason) == (None, True)

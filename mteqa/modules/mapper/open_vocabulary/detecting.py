@@ -41,7 +41,7 @@ def detected(
 ) -> Percept:
     """The percept, with a detector's objects in place of its own. `found.logits` has a column for
     each of `names.everything`."""
-    depth, scores = 1 / graph.near, expit(found.logits.max(axis=1))
+    depth, scores = np.reciprocal(graph.near), expit(found.logits.max(axis=1))
     points = points_in(depth, graph.optics.focal) @ np.array(graph.optics[2:])
     points[..., 1] += graph.optics.eye
     is_level = graph.surfaces[graph.labels, 1] > 0.7

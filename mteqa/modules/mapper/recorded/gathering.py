@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from mteqa.dsl.kinds import shows_things
-from mteqa.modules.mapper.boxes import overlap
+from mteqa.modules.mapper.boxes import overlap, separation
 from mteqa.modules.mapper.instances import JOINED, PAINTS, REAL, Instances
 from mteqa.modules.mapper.merging import Ints
 from mteqa.modules.mapper.recorded.consensus import Consensus
@@ -19,6 +19,7 @@ showed the place found nothing, and when there were none."""
 _NAMED, _ALIKE, _WITHIN, _SLACK = 0.15, 0.6, 0.4, 0.06
 """The least chance of a name that counts; how far two must agree in their names, and the share of
 the smaller box that lies in the larger, to be one thing; and metres added to each box for that."""
+_FOOT = 0.12
 _PICTURED = 0.2
 """What is left of the chance that a thing is real, if it lies within a picture or a mirror."""
 
@@ -77,6 +78,16 @@ class Gathering:
             shown = 2 * float(np.hypot(row[3], row[5])), (2 * row[4], row[1] + row[4])
             fitted = chances[PAINTS:] * np.exp(-misfits(*shown, names, is_whole=True) / 2)
             chances[PAINTS:] = fitted * np.sqrt(chances[PAINTS:].sum() / (fitted.sum() + 1e-9))
+
+    def settle(self) -> None:
+        """A thing just above another stands on it, by a foot that was too thin to show."""
+        table, named = self._instances.table, self._named()
+        for row in (table[each] for each in named):
+            middle, bottom = np.array([*row[:3], 0, 0, 0, 0]), row[1] - row[4]
+            under = (table[each] for each in named if separation(middle, table[each]) < 0)
+            gaps = [bottom - other[1] - other[4] for other in under]
+            if gap := min((each for each in gaps if 0 < each < _FOOT), default=0):
+                row[1], row[4] = row[1] - gap / 2, row[4] + gap / 2
 
     def doubt_pictured(self, names: tuple[str, ...]) -> None:
         """The toaster on a poster is no toaster."""

@@ -54,6 +54,7 @@ class RecordedMap(Map):
         gathering.join_parts()
         gathering.weigh_sizes(self.categories.names)
         gathering.measure(self.categories.names)
+        gathering.settle()
         gathering.doubt_pictured(self.categories.names)
         self._watched, self.views, self.is_whole = (), BestViews(), True
         self._survey()
