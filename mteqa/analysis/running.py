@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import warnings
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +13,10 @@ from mteqa.agents.loading import Use
 from mteqa.analysis.diagnosis.tables import blame_tables
 from mteqa.analysis.reports import exports
 from mteqa.errors import InputError
+from mteqa.evaluation import format1
 from mteqa.evaluation.evaluate import Options, Study, evaluate_setup
 from mteqa.evaluation.intervals import means_by_type
-from mteqa.evaluation.journal import note_written, wrote
+from mteqa.evaluation.journal import note_written, stored_settings, wrote
 from mteqa.evaluation.loading import LoadedTask, load_task
 from mteqa.evaluation.results import Evaluation
 from mteqa.evaluation.setup import Setup
@@ -101,6 +104,10 @@ def run_task(
     latex = writable(flags.latex, ".tex")
     figure = writable(flags.figure, exports.figure_suffix(flags.figure))
     predictions = writable(flags.predictions, loaded.predictions_suffix(flags.predictions))
+    if not flags.overwrite:
+        agent, use = _as_it_began(
+            folder, loaded.task.default_agent if agent is None else agent, use
+        )
     setup = flags.setup(loaded, agent, use)
     options = Options(
         limit=flags.limit,
@@ -130,6 +137,28 @@ def run_task(
         if file and file.exists():
             note_written(folder, file)
     return run
+
+
+def _as_it_began(folder: Path | None, agent: object, use: Use) -> tuple[object, Use]:
+    """A run that the first release began goes on with the weights that it then called `mapper`."""
+    stored = (settings := stored_settings(folder)) and format1.upgraded_settings(settings)
+    bindings = [*(stored.get("agent_bindings") or ()), *(stored.get("use") or ())]
+    if not any("=mapper-flat" in each for each in bindings):
+        return agent, use
+    if any(format1.renamed(each) != each for each in bindings):  # It has today's mapper too.
+        return agent, use
+
+    def renamed(spec: Any) -> Any:
+        if isinstance(spec, str) and format1.renamed(spec) != spec:
+            warnings.warn(
+                f"{folder} was begun with mapper-flat, and goes on with it.", stacklevel=2
+            )
+            return format1.renamed(spec)
+        return spec
+
+    if isinstance(use, Mapping):
+        return renamed(agent), {key: renamed(module) for key, module in use.items()}
+    return renamed(agent), renamed(use) if isinstance(use, str) else list(map(renamed, use or ()))
 
 
 def _score_chart(run: Evaluation) -> exports.Chart:

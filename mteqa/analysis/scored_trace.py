@@ -37,6 +37,8 @@ class Origin:
     use: tuple[str, ...]
     wirer: Wirer | None = None
     """Gives the modules themselves. A trace that was only loaded has none."""
+    is_format_1: bool = False
+    """Whether it was stored by the first release, which gave some modules other names."""
 
     @classmethod
     def of(cls, setup: Setup, house: str) -> Origin:

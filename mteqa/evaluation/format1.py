@@ -5,6 +5,7 @@ A folder of format 1 is always a run of questions, and stores each action by its
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from mteqa.evaluation.intervals import Result
@@ -13,8 +14,21 @@ _QUESTIONS = "eqa"
 _ACTIONS = {"f": "forward", "l": "left", "r": "right"}
 
 
+def renamed(text: str) -> str:
+    """An agent or a binding of the first release, whose `mapper` is today's `mapper-flat`.
+
+    >>> renamed("mapper:step=0.25"), renamed("query=mapper"), renamed("runs/mapper")
+    ('mapper-flat:step=0.25', 'query=mapper-flat', 'runs/mapper')
+    """
+    return re.sub(r"^([^=:]*=)?mapper(?=$|[:, ])", r"\1mapper-flat", text)
+
+
 def upgraded_settings(settings: dict[str, Any]) -> dict[str, Any]:
-    return {"task": _QUESTIONS, **settings}
+    if "task" in settings:
+        return settings
+    lists = (key for key in ("agent_bindings", "use") if settings.get(key))
+    names: dict[str, Any] = {key: list(map(renamed, settings[key])) for key in lists}
+    return {"task": _QUESTIONS, **settings, **names, "agent": renamed(settings["agent"])}
 
 
 def upgraded_config(config: dict[str, Any]) -> dict[str, Any]:

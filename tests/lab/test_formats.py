@@ -66,6 +66,22 @@ def test_a_trace():
     assert mteqa.replay(trace, start=3).answer == written["answer"]
 
 
+@pytest.mark.filterwarnings("ignore:.*was begun with mapper-flat")
+def test_what_the_first_releases_mapper_left_replays_and_resumes(cli, monkeypatch):
+    monkeypatch.chdir("mapper")
+    assert cli("replay", "trace.json", "--json").json["same"]
+    assert cli(
+        "replay",
+        "run",
+        "--episode",
+        json.loads(Path("run/episodes.jsonl").read_text())["id"],
+        "--json",
+    ).json["same"]
+    for resumed in 1, 2:
+        run = cli("eval", "q.csv", "--spawn", "random", "--out", "run", "--json").json
+        assert (run["agent"], run["resumed"], run["accuracy"]) == ("mapper-flat", resumed, 1)
+
+
 def test_a_run_and_a_trace_of_version_2(cli):
     [episode] = [
         json.loads(each) for each in Path("v2/run/episodes.jsonl").read_text().splitlines()

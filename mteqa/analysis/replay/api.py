@@ -14,6 +14,7 @@ from mteqa.analysis.trace import Trace
 from mteqa.dsl.language import PARSE
 from mteqa.dsl.program import Program
 from mteqa.errors import BindingError, InputError
+from mteqa.evaluation import format1
 from mteqa.evaluation.setup import Setup
 from mteqa.evaluation.task import Task
 from mteqa.executor.binding.wiring import (
@@ -85,6 +86,9 @@ def replay(
     """
     stored = trace if isinstance(trace, Trace) else load_trace(trace, trust=trust)
     origin, language = stored.origin, stored.origin.language
+    if origin.is_format_1:
+        renamed = tuple(map(format1.renamed, origin.use))
+        origin = evolve(origin, agent=format1.renamed(origin.agent), use=renamed, is_format_1=False)
     if diagnose and start:
         raise InputError("A repair is found for a whole episode, not from an instruction on.")
     given = origin.loaded.task.load_agent(agent or Agent("", ()), use)

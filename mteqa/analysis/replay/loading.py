@@ -100,6 +100,7 @@ def _opened(stored: Result, run: dict[str, Any], given: Overrides) -> Stored:
     elif place is not None:
         place = world.lookup.house(place) if isinstance(place, House) else world.open_place(place)
     origin = Origin(loaded, world, stored["house"], run["agent"], tuple(run["use"]))
+    origin = evolve(origin, is_format_1=run.get("version") == 1)
     return restored(stored, origin, place)
 
 
