@@ -33,6 +33,7 @@ if TYPE_CHECKING:
         MteqaError,
         ParseError,
         ReferentError,
+        RunError,
     )
     from mteqa.evaluation.results import Evaluation
     from mteqa.evaluation.task import Sample, Task
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from mteqa.executor.calls import STOP, Call, Decision, Move, Odds, Steps
     from mteqa.executor.drawing import Drawing, Mark
     from mteqa.executor.episode import Episode, Limits
+    from mteqa.executor.exchanges import Exchange
     from mteqa.executor.parsing import load_program, parse
     from mteqa.executor.percept import Detection, Percept
     from mteqa.executor.semantics.extensions import load_language
@@ -75,12 +77,13 @@ _HOMES = {
     "dsl.program": "Program",
     "dsl.types": "Type",
     "errors": "BindingError CheckError FileError HouseError HouseWarning Infeasible "
-    "InputError MteqaError ParseError ReferentError",
+    "InputError MteqaError ParseError ReferentError RunError",
     "evaluation.results": "Evaluation",
     "evaluation.task": "Sample Task",
     "executor.binding.declaration": "Module module",
     "executor.calls": "STOP Call Decision Move Odds Steps",
     "executor.drawing": "Drawing Mark",
+    "executor.exchanges": "Exchange",
     "executor.episode": "Episode Limits",
     "executor.parsing": "load_program parse",
     "executor.percept": "Detection Percept",
@@ -122,6 +125,7 @@ __all__ = [
     "Drawing",
     "Episode",
     "Evaluation",
+    "Exchange",
     "FileError",
     "House",
     "HouseError",
@@ -143,6 +147,7 @@ __all__ = [
     "Reading",
     "Recipe",
     "ReferentError",
+    "RunError",
     "Sample",
     "Selection",
     "Sensors",

@@ -50,6 +50,26 @@ class RunError(MteqaError):
     """A run could not finish, through no fault in what the user supplied."""
 
 
+class Halt(MteqaError):
+    """No episode can go on, so the run ends, and none of those under way counts as failed."""
+
+
+class ServerRefused(Halt, InputError):
+    """A served model's address, key or name is wrong."""
+
+
+class ServerDown(Halt, RunError):
+    """A served model's server has stopped answering."""
+
+
+class CapReached(Halt, RunError):
+    """A run has made as many requests as the user allowed it."""
+
+
+class Interrupted(RunError):
+    """One episode cannot finish for now, by no fault of the agent's. It is left for a later run."""
+
+
 class HouseWarning(UserWarning):
     """A house was read, but a part of it is guessed or left out."""
 

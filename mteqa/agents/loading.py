@@ -97,7 +97,7 @@ class AgentLoader:
         name = split_spec(spec)[0]
         if name in self.registry.entries or names_a_path(name) or name in installed(MODULES).names:
             return
-        known = [*self.files, *SHIPPED, *self.other_names]
+        known = [*self.files, *SHIPPED, "served", *self.other_names]
         raise BindingError(
             f'There is no agent "{spec}".{did_you_mean(spec, known)}\n'
             f"The agents are {', '.join(known)}; or name a .yaml file, a folder from train, "

@@ -66,9 +66,11 @@ REGISTRY = evolve(MODULES, weights=trained).extend(
 
 def named_modules() -> list[Source]:
     """Those of the package and of its plugins, without the variants of an agent, or one
-    that would download a model."""
+    that would download a model or needs a server."""
     names = [
-        name for name in REGISTRY.entries if not name.startswith(("paper-", "mapper-", "open-"))
+        name
+        for name in REGISTRY.entries
+        if not name.startswith(("paper-", "mapper-", "open-", "served"))
     ]
     sources = [REGISTRY.load(name) for name in names]
     for name in sorted(resolver.installed(resolver.MODULES).names):

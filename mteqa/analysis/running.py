@@ -17,6 +17,7 @@ from mteqa.evaluation import format1
 from mteqa.evaluation.evaluate import Options, Study, evaluate_setup
 from mteqa.evaluation.intervals import means_by_type
 from mteqa.evaluation.journal import note_written, stored_settings, wrote
+from mteqa.evaluation.judging import Judge
 from mteqa.evaluation.loading import LoadedTask, load_task
 from mteqa.evaluation.results import Evaluation
 from mteqa.evaluation.setup import Setup
@@ -58,6 +59,8 @@ class RunFlags:
     figure: File | None = None
     predictions: File | None = None
     """A file for the run in its benchmark's own format."""
+    judge: object = None
+    """What rates free answers against the true ones, such as "served:model=NAME"."""
     progress: bool = True
 
     @classmethod
@@ -117,6 +120,7 @@ def run_task(
         overwrite=flags.overwrite,
         retry_failed=flags.retry_failed,
         show=flags.progress,
+        judge=None if flags.judge is None else Judge.load(flags.judge),
     )
     run = evaluate_setup(setup, options, study)
     with damaged(run.summary["resumed"] and folder):

@@ -146,6 +146,12 @@ class ScoredTrace(bare.Trace):
                 "use": list(origin.use),
                 "language": [name for name, _ in origin.language.sources],
                 "parsed": self.parsed is not None,
+                **(
+                    {"parse": self.parsed.to_json()}
+                    if self.parsed and self.parsed.exchanges
+                    else {}
+                ),
+                "parser": self.measures.get("parser", self.parser),
                 "house": origin.house,
                 "house_hash": origin.world.place_hash(episode.place),
                 "spawn": origin.world.spawn_to_json(episode.spawn),

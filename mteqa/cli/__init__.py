@@ -19,6 +19,7 @@ from mteqa.cli import (
     ndh,
     ops,
     parse,
+    prompts,
     replay,
     shell,
     train,
@@ -38,6 +39,7 @@ app.add_command(parse.parse)
 app.add_command(check.check)
 app.add_command(fmt.fmt)
 app.add_command(ops.ops)
+app.add_command(prompts.prompts)
 app.add_command(ask.ask)
 app.add_command(ask.run)
 app.add_command(shell.shell)

@@ -35,6 +35,9 @@ _flags = options.together(
 
 @command
 @_flags
+@click.option(
+    "--judge", metavar="MODULE", help="Also have free answers rated, as by served:model=NAME."
+)
 def evaluate(data: str | None, **flags: Any) -> Output:
     """Score an agent on a dataset of questions, or on any other task.
 

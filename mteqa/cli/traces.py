@@ -44,6 +44,7 @@ def present(trace: "Trace", files: dict[str, Path], remarks: tuple[str, ...] = (
     """Writes the files that are wanted, and gives the episode as text."""
     from mteqa.analysis.reports.words import conversation
     from mteqa.cli.programs import typed_listing
+    from mteqa.executor.exchanges import usage_in_words
 
     for kind, path in files.items():
         getattr(trace, kind)(path)
@@ -57,6 +58,8 @@ def present(trace: "Trace", files: dict[str, Path], remarks: tuple[str, ...] = (
     else:
         parts = [[trace.caption.title, *talk], [instruction_table(trace)]]
         ending = [trace.verdict, privileged]
+    if usage := trace.usage_json().get("usage"):
+        remarks = (*remarks, f"Models: {usage_in_words(usage)}")
     parts.append([*remarks, *trace.findings, *ending])
     text = "\n\n".join("\n".join(lines) for lines in parts if lines)
     return Output(trace.to_json(), text, trace.error and f"error: {trace.error}")

@@ -160,7 +160,7 @@ class Draft(ProgramBuilder):
         if nearest or self.from_the_body or _needs_viewpoint(thing):
             members = self.visit_all(_in_this_room(thing) if self.from_the_body else thing)
             return self.add("nearest", members, self.viewpoint(needs_heading=False), span=span)
-        if thing.color or thing.relation or thing.restrictions:
+        if thing.color or thing.looks or thing.relation or thing.restrictions:
             return self.add("unique", self.visit_all(thing), span=span)
         if not thing.quoted and canonical(thing.name.text) in ANYTHING:
             raise self.refusal(thing, f'"{thing.name.text}" does not say which object.')
@@ -180,6 +180,10 @@ class Draft(ProgramBuilder):
         for said in thing.restrictions:
             if not (said.relation == "in" and _is_one_room(said.anchors[0]) and not thing.relation):
                 members = self.add("filter", members, *self.test(thing, said), span=thing.name.span)
+        if thing.looks and thing.kind != "room":  # Last, since each member costs a model's call.
+            name = "object" if canonical(thing.name.text) in ANYTHING else singular(thing.name.text)
+            question = Name(f"Is this {name} {' and '.join(thing.looks)}?")
+            members = self.add("keep_if", members, question, span=thing.name.span)
         return members
 
     def _search(self, thing: Thing) -> Ref:
@@ -338,7 +342,7 @@ def _is_one_room(thing: Thing) -> bool:
 
 
 def _is_same(a: Thing, b: Thing) -> bool:
-    is_bare = not (a.color or a.placed or a.superlative)
+    is_bare = not (a.color or a.looks or a.placed or a.superlative)
     return is_bare and canonical(a.name.text) == canonical(b.name.text)
 
 

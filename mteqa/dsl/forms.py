@@ -69,6 +69,8 @@ class Thing:
     placed: bool = False
     """Whether a place or a relation follows its name."""
     restrictions: tuple[Restriction, ...] = ()
+    looks: tuple[str, ...] = ()
+    """What only a look can tell, such as "woven"."""
 
     @property
     def indefinite(self) -> bool:

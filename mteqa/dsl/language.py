@@ -19,6 +19,8 @@ PARSE = "parse"
 """The slot of the program generator, which belongs to no instruction."""
 ANSWER = "answer"
 """The op, and the slot, of an agent that has no program."""
+LOOK = "look"
+"""The op, and the slot, that puts a free question about a thing to a model."""
 PERCEIVE = "perceive"
 """The slot of a memory's perceiver, which belongs to none either."""
 
@@ -46,6 +48,10 @@ class Op:
     replaceable: bool = field(default=False, kw_only=True)
     """Whether a user's op, def or variable may take its name. Every built-in op that came after
     the first release is, so that it breaks no program that had the name first."""
+
+    unbound: str = field(default="", kw_only=True)
+    """For an op that only a model can do: why its value is unknown if no module is bound. Such an
+    op has no oracle, and an agent need not fill its slot."""
 
     @slots.default
     def _own_name(self) -> tuple[str, ...]:

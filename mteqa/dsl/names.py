@@ -6,9 +6,10 @@ Names are open, so a word that the grammar does not know joins the name beside i
 
 from __future__ import annotations
 
+from difflib import get_close_matches
 from functools import lru_cache
 
-from mteqa.dsl.lexicon import canonical, is_known, singular
+from mteqa.dsl.lexicon import OBJECTS, ROOMS, canonical, is_known, singular
 from mteqa.dsl.nouns import (
     NOT_NOUNS,
     WHY_NOT_AN_OBJECT,
@@ -122,6 +123,19 @@ def _describes(word: str) -> bool:
     """Whether a word describes a thing, as "striped" does. "Folding" names a sort of thing."""
     kind = word_class(word if is_listed(word) else word.rpartition("-")[2])
     return kind == "adjective" or (kind == "participle" and not word.endswith("ing"))
+
+
+@lru_cache(maxsize=4096)
+def is_misspelt(word: str) -> bool:
+    """Whether nothing is known of a word, and it is nearly that of a room or an object.
+
+    >>> is_misspelt("blancket"), is_misspelt("dinnig"), is_misspelt("gramophone")
+    (True, True, False)
+    """
+    if len(word) < 5 or not word.isalpha() or word_class(word) is not None:
+        return False
+    usual = {each for name in (*OBJECTS, *ROOMS) for each in name.split()}
+    return singular(word) not in usual and bool(get_close_matches(singular(word), usual, 1, 0.83))
 
 
 def is_mass_noun(name: str) -> bool:

@@ -13,19 +13,21 @@ from typing import Any, Protocol
 
 from attrs import asdict, frozen
 
-from mteqa.errors import HouseError, Infeasible, InputError
+from mteqa.errors import HouseError, Infeasible, InputError, Interrupted, RunError
 from mteqa.evaluation import format1
 from mteqa.evaluation.intervals import Result, means
 from mteqa.evaluation.journal import open_journal
+from mteqa.evaluation.judging import Judge
 from mteqa.evaluation.results import Evaluation
 from mteqa.evaluation.runner import Runner
 from mteqa.evaluation.sampling import identity_of
 from mteqa.evaluation.setup import Setup
-from mteqa.evaluation.tables import Summary
+from mteqa.evaluation.tables import Summary, counted
 from mteqa.evaluation.task import Sample
 from mteqa.evaluation.workers import Workers
 from mteqa.executor.binding.wiring import Binding
 from mteqa.executor.episode import Episode
+from mteqa.executor.exchanges import estimate, total_usage
 from mteqa.executor.scheduler import Coroutine
 from mteqa.executor.trace import Trace
 from mteqa.files.versioned import damaged
@@ -42,6 +44,7 @@ class Options:
     overwrite: bool = False
     retry_failed: bool = False
     show: bool = False
+    judge: Judge | None = None
 
 
 class Study(Protocol):
@@ -67,7 +70,8 @@ class Study(Protocol):
 
 def evaluate_setup(setup: Setup, options: Options, study: Study | None = None) -> Evaluation:
     began, task = time.perf_counter(), setup.task
-    samples = _samples(setup, options.limit)
+    every = _samples(setup)
+    samples = task.choose(every, options.limit, setup.seed)
     # An agent that answers without entering any place gives its results itself.
     guess = getattr(setup.agent, "results", None)
     is_checked = guess is not None or setup.check_beforehand()
@@ -78,14 +82,27 @@ def evaluate_setup(setup: Setup, options: Options, study: Study | None = None) -
         left = [sample for sample in samples if sample.id not in journal.done]
         if journal.done:
             _warn_of_objects(setup, options.out)
+        interrupted = []
         for result in guess(setup, left) if guess else _results(setup, options, study, left):
-            journal.add(result["id"], json.dumps(result, default=as_json))
+            if "interrupted" in result:
+                interrupted.append(result["interrupted"])
+            else:
+                journal.add(result["id"], json.dumps(result, default=as_json))
+        if interrupted:
+            raise RunError(
+                f"{counted(len(interrupted), 'episode')} could not finish: {interrupted[0]}\n"
+                "None counts as wrong. Run the same command again to finish."
+            )
         resumed = len(samples) - len(left)
         with damaged(resumed and options.out, "Add --overwrite to run it anew."):
             stored = _Results([journal.done[sample.id] for sample in samples], settings)
             if not is_checked:
                 _require_used(setup, stored)
             summary = _summary(setup, stored) | task.summarise(stored)
+            if usage := summary.get("usage"):
+                usage["estimate"] = estimate(usage, len(stored), len(every))
+            if options.judge:
+                summary |= options.judge.summarise(stored)
             summary |= {"resumed": resumed, "seconds": time.perf_counter() - began}
             if study:
                 results = study.revise(list(stored))
@@ -103,7 +120,7 @@ def as_json(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else repr(value)
 
 
-def _samples(setup: Setup, limit: int | None) -> Sequence[Sample]:
+def _samples(setup: Setup) -> Sequence[Sample]:
     samples = list(setup.task.samples() or ())
     if not samples:
         raise InputError(f"The task {setup.loaded.name} has no samples.")
@@ -111,7 +128,7 @@ def _samples(setup: Setup, limit: int | None) -> Sequence[Sample]:
     if count > 1 or not all(isinstance(sample.id, str) for sample in samples):
         raise InputError(f"Each sample needs a text as an id of its own, and {commonest!r} is not.")
     setup.require_question(any(sample.text for sample in samples))
-    return setup.task.choose(samples, limit, setup.seed)
+    return samples
 
 
 def _results(
@@ -120,11 +137,23 @@ def _results(
     most = study and study.most_at_once(setup)
     runner = Runner(min(options.batch, most or options.batch), options.workers, options.show)
     return runner.run(
-        partial(_result, setup, study), samples, partial(setup.world.ability, "capacity")
+        partial(_result, setup, study, options.judge),
+        samples,
+        partial(setup.world.ability, "capacity"),
     )
 
 
-def _result(setup: Setup, study: Study | None, sample: Sample) -> Coroutine[Result]:
+def _result(
+    setup: Setup, study: Study | None, judge: Judge | None, sample: Sample
+) -> Coroutine[Result]:
+    try:
+        result = yield from _played(setup, study, sample)
+        return result | (yield from judge.marks(result)) if judge else result
+    except Interrupted as reason:
+        return {"id": sample.id, "interrupted": str(reason)}
+
+
+def _played(setup: Setup, study: Study | None, sample: Sample) -> Coroutine[Result]:
     try:
         episode = setup.episode(sample)
     except Infeasible as reason:
@@ -162,7 +191,12 @@ def _summary(setup: Setup, results: _Results) -> Summary:
     """The part that every task has. The task's own summary goes over it."""
     used = [str(binding) for binding in setup.agent.used]
     keys = "id", "house", "score", "failed", "reason", "privileged", "bindings"
-    briefs = [{key: result[key] for key in keys} for result in results]
+    briefs = [
+        {key: result[key] for key in keys} | {key: result.get(key) for key in ("usage", "parser")}
+        for result in results
+    ]
+    usage = total_usage(each["usage"] for each in briefs)
+    parsers = Counter(each["parser"] for each in briefs if each["parser"])
     errors = [f"{each['id']}: {each['reason']}" for each in briefs if each["failed"]]
     won = Counter(binding for each in briefs for binding in each["bindings"])
     return {
@@ -181,6 +215,8 @@ def _summary(setup: Setup, results: _Results) -> Summary:
         "errors": errors[:5],
         "infeasible": len(results.left_out),
         "left_out": results.left_out,
+        **({"usage": usage} if usage else {}),
+        **({"parsers": dict(parsers)} if parsers else {}),
     }
 
 
@@ -217,6 +253,7 @@ def _settings(
         "body": asdict(world.body),
         "furniture": getattr(world.ability("renderer"), "digest", None),
         "language": [f"{name} (content {digest})" for name, digest in setup.task.language.sources],
+        "judge": options.judge and _described([Binding("judge", options.judge.source)]),
         **(study.settings if study else {"diagnosis": None}),
     }
 

@@ -140,6 +140,8 @@ class Setup:
             "bindings": [str(each) for each in self.agent.used if matches.get(each)],
             "matched": [at for at, each in enumerate(self.agent.used) if each in matches],
             "parse": trace.parsed and trace.parsed.to_json(),
+            "parser": trace.parser,
+            **trace.usage_json(),
             "program": str(episode.program) if trace.records else "",
             "opening": trace.opening,
             "spawn": self._spawn(episode.spawn) if trace.records else None,

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from mteqa.executor.exchanges import usage_in_words
+
 Summary = dict[str, Any]
 """What an evaluation prints with --json."""
 
@@ -61,7 +63,16 @@ def notes(summary: Summary) -> list[str]:
     lines = [f"Privileged: {', '.join(summary['privileged']) or 'nothing'}"]
     for binding, count in summary["bindings"].items():
         lines.append(f"--use {binding} touched {counted(count, 'episode')}")
+    if "judge" in summary:
+        lines.append(f"LLM-Match: {points(summary['llm_match'])}%, by {summary['judge']}")
+    if len(parsers := summary.get("parsers", {})) > 1:
+        lines.append(f"Read by: {', '.join(f'{name} {n:,}' for name, n in parsers.items())}")
+    if usage := summary.get("usage"):
+        lines.append(f"Models: {usage_in_words(usage)}")
+        if (whole := usage["estimate"])["episodes"] > summary["n"] + summary["infeasible"]:
+            lines.append(f"All {whole['episodes']:,} would take about {usage_in_words(whole)}")
     counts = {
+        "Answers that the judge could not rate, which count as wrong": summary.get("unjudged"),
         "Episodes that failed, and count as wrong": summary["failed"],
         "Episodes that could not be set, and are left out": summary["infeasible"],
         "Episodes taken from the earlier run": summary["resumed"],

@@ -7,7 +7,7 @@ def navigate(call):
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from functools import cached_property
 from itertools import islice
 from random import Random
@@ -18,6 +18,7 @@ from attrs import field, frozen
 from mteqa.dsl.language import Language
 from mteqa.dsl.types import Signature
 from mteqa.errors import ModuleError
+from mteqa.executor.exchanges import Exchange
 from mteqa.executor.values import Selection
 from mteqa.worlds.body import Pose
 from mteqa.worlds.house.annotations import House
@@ -87,6 +88,12 @@ class Call:
     _truth: Truth | None = field(repr=False)
     questions: Sequence[Question] = field(default=(), repr=False)
     """Those of the episode so far. One that was not kept has lost its answer."""
+    _log: Callable[[str, Exchange], None] | None = field(default=None, repr=False)
+
+    def log(self, exchange: Exchange) -> None:
+        """Keeps a prompt and its reply, for the report and the usage."""
+        if self._log is not None:
+            self._log(self.slot, exchange)
 
     @property
     def phrase(self) -> str:

@@ -14,6 +14,7 @@ from mteqa.errors import ModuleError
 from mteqa.executor.binding.declaration import Bound
 from mteqa.executor.calls import Call, Question, Steps, Truth
 from mteqa.executor.episode import Episode, EpisodeState, Status
+from mteqa.executor.exchanges import Exchange
 from mteqa.executor.replies import as_percept, not_an_action
 from mteqa.executor.scheduler import Coroutine
 from mteqa.executor.values import Collection, Selection, Unknown, phrase_for
@@ -139,6 +140,7 @@ class Context:
         """The members so far, in a search for a set."""
         self.completeness = 1.0
         self.note = ""
+        self.exchanges = list(state.exchanges)
         self.status = Status.DONE
         self.speaker: tuple[str, Bound] | None = None
         """The slot and module last asked, to which an error is put down."""
@@ -258,8 +260,16 @@ class Context:
             key=(episode.key, self._index, slot, number),
             truth=truth,
             questions=[each if each.kept else each._replace(answer="") for each in self.questions],
+            log=self._log,
         )
         return (yield bound, call)
+
+    def _log(self, slot: str, exchange: Exchange) -> None:
+        op = self.language.ops[self.op]
+        slot = op.slot_name(slot) if slot in op.slots else slot
+        exchange = evolve(exchange, slot=slot, step=self.earlier_steps + len(self.actions))
+        self.exchanges.append(exchange)
+        self._episode.spent.append(evolve(exchange, prompt="", reply="", pictures=()))
 
     def _observe(self, sensors: Sensors) -> Coroutine[Observation]:
         """Modules that declare the same sensors share one observation of a state."""

@@ -12,6 +12,7 @@ from attrs import evolve, field, frozen
 
 from mteqa.dsl.program import Program
 from mteqa.executor.calls import Question
+from mteqa.executor.exchanges import Exchange
 from mteqa.executor.values import Value
 from mteqa.worlds.house.annotations import House
 
@@ -49,6 +50,9 @@ class Episode:
     """What is asked in English, for an agent that has its own parser or has no program."""
     expected: Any = field(default=None, kw_only=True)
     """What the task needs to score it, as plain data for JSON. No module sees this."""
+    spent: list[Exchange] = field(factory=list, kw_only=True, eq=False, repr=False)
+    """The size of each exchange with a model. Copies of the episode share this list, so it also has
+    those of the runs that a diagnosis makes."""
 
     @property
     def house(self) -> House:
@@ -83,6 +87,7 @@ class Record:
     """Each SELECT score, with the index of the state at which it was given."""
     questions: tuple[Question, ...] = ()
     note: str = ""
+    exchanges: tuple[Exchange, ...] = field(default=(), repr=False)
 
 
 @frozen(eq=False)
@@ -92,6 +97,8 @@ class EpisodeState:
     world: Any
     records: tuple[Record, ...] = ()
     memories: Mapping[object, Any] = field(factory=dict, repr=False)
+    exchanges: tuple[Exchange, ...] = field(default=(), repr=False)
+    """Those of the perceiver at the spawn, which will go into the first record."""
 
     @property
     def steps(self) -> int:

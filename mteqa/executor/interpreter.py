@@ -10,7 +10,7 @@ from attrs import evolve
 from mteqa.dsl.checker import check
 from mteqa.dsl.constants import operands
 from mteqa.dsl.language import Language
-from mteqa.errors import FAULTS, BindingError, describe, did_you_mean
+from mteqa.errors import FAULTS, BindingError, Halt, Interrupted, describe, did_you_mean
 from mteqa.executor.binding.declaration import Bound
 from mteqa.executor.context import Context, Services, Wiring, memories_of
 from mteqa.executor.controller import search
@@ -74,7 +74,7 @@ class Interpreter:
             yield from context.remember()
         except FAULTS as error:
             return _after(state, context, self._failure(episode, 0, context, error))
-        return evolve(state, memories=context.memories)
+        return evolve(state, memories=context.memories, exchanges=tuple(context.exchanges))
 
     def instruction(
         self, episode: Episode, wiring: Wiring, state: EpisodeState
@@ -176,6 +176,8 @@ class Interpreter:
     def _failure(
         self, episode: Episode, index: int, context: Context, error: BaseException
     ) -> Unknown:
+        if isinstance(error, Halt | Interrupted):  # Neither is the agent's fault.
+            raise error
         context.status = Status.FAILED
         op = self.language.ops[episode.program.instructions[index].op]
         where = f"instruction {index} ({op.name})"
@@ -208,5 +210,6 @@ def _after(state: EpisodeState, context: Context, value: Value) -> EpisodeState:
         scores=tuple(context.scores),
         questions=tuple(context.own_questions),
         note=context.note,
+        exchanges=tuple(context.exchanges),
     )
     return EpisodeState(context.states[-1], (*state.records, record), context.memories)

@@ -6,20 +6,20 @@ def my_parser(question):
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from random import Random
 from typing import Any, NamedTuple
 
-from attrs import frozen
+from attrs import asdict, evolve, frozen
 
 from mteqa.dsl.checker import errors
 from mteqa.dsl.language import PARSE, Language
 from mteqa.dsl.outline import outline
 from mteqa.dsl.program import Program
-from mteqa.errors import FAULTS, BindingError, ModuleError, SourceError, describe
+from mteqa.errors import FAULTS, BindingError, Halt, Interrupted, ModuleError, SourceError, describe
+from mteqa.executor.binding.declaration import Bound, prepare
 from mteqa.executor.binding.wiring import Agent, Binding
-from mteqa.executor.replies import one_reply_each
-from mteqa.executor.scheduler import Coroutine, Fault
+from mteqa.executor.exchanges import Exchange
+from mteqa.executor.scheduler import Coroutine
 from mteqa.executor.values import Unknown
 from mteqa.files.text import unfenced
 from mteqa.grammars.program.parser import parse_program
@@ -42,6 +42,13 @@ class Asked(str):
     rng: Random
     _gold: Program | None
     _privileged: bool
+    read_by: str
+    """The name that results give to whatever wrote the program. A parser may change it."""
+    _exchanges: list[Exchange]
+
+    def log(self, exchange: Exchange) -> None:
+        """Keeps a prompt and its reply, for the report and the usage."""
+        self._exchanges.append(evolve(exchange, slot=PARSE))
 
     @property
     def prompt(self) -> str:
@@ -65,17 +72,25 @@ class Parsed:
     raised: bool = False
     gold: Program | None = None
     """The program that it should have been, if that is known."""
+    read_by: str = ""
+    exchanges: tuple[Exchange, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         own, gold = self.program, self.gold
         match = None if gold is None else own is not None and outline(own) == outline(gold)
-        return {"program": self.text, "valid": own is not None, "tries": self.tries, "match": match}
+        found = {
+            "program": self.text,
+            "valid": own is not None,
+            "tries": self.tries,
+            "match": match,
+        }
+        return found | ({"exchanges": list(map(asdict, self.exchanges))} if self.exchanges else {})
 
 
 @frozen(eq=False)
 class Parser:
     binding: Binding
-    target: Any
+    module: Bound
     retries: int
     privileged: bool
 
@@ -83,31 +98,31 @@ class Parser:
     def name(self) -> str:
         return self.binding.source.name
 
-    def __call__(self, questions: list[Asked]) -> Sequence[Any]:
-        if not hasattr(self.target, "batch"):
-            return [self._one(each) for each in questions]
-        return one_reply_each(self.target.batch(questions), questions, "questions")
-
-    def _one(self, question: Asked) -> Any:
-        try:
-            return self.target(question)
-        except FAULTS as error:
-            return Fault(error)
-
     def parse(
         self, text: str, gold: Program | None, language: Language, key: str
     ) -> Coroutine[Parsed]:
         """Only the checker's errors go back to it. Nothing of the house or the answer does."""
+        asked_so_far: list[Asked] = []
+        parsed = yield from self._attempts(text, gold, language, key, asked_so_far)
+        exchanges = tuple(each for asked in asked_so_far for each in asked._exchanges)
+        return evolve(parsed, read_by=asked_so_far[-1].read_by, exchanges=exchanges)
+
+    def _attempts(
+        self, text: str, gold: Program | None, language: Language, key: str, so_far: list[Asked]
+    ) -> Coroutine[Parsed]:
         attempts: list[Attempt] = []
         while len(attempts) <= self.retries:
-            asked = Asked(text)
+            so_far.append(asked := Asked(text))
+            asked.read_by, asked._exchanges = self.name, []
             asked.language, asked.attempts = language, tuple(attempts)
             asked._gold, asked._privileged = gold if self.privileged else None, self.privileged
             asked.rng = Random(repr((key, PARSE, len(attempts))))
             try:
-                reply = yield self, asked
+                reply = yield self.module, asked
                 if not isinstance(reply, str | Program | Unknown | None):
                     raise ModuleError(f"it replied {reply!r:.60}, not a program's text")
+            except (Halt, Interrupted):
+                raise
             except FAULTS as error:
                 cause = f"parse, bound to {self.binding.source.name}, failed: {describe(error)}"
                 return Parsed(None, "", len(attempts) + 1, cause, raised=True, gold=gold)
@@ -140,4 +155,6 @@ def parser_of(agent: Agent) -> Parser | None:
         )
     if type(retries) is not int or not 0 <= retries <= MOST_RETRIES:
         raise BindingError(f"{name}: retries is from 0 to {MOST_RETRIES}, not {retries!r}.")
-    return Parser(binding, target, retries, bool(getattr(target, "privileged", False)))
+    return Parser(
+        binding, prepare(target, name), retries, bool(getattr(target, "privileged", False))
+    )

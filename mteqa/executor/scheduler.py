@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 
 from attrs import frozen
 
-from mteqa.errors import FAULTS, InputError, describe
+from mteqa.errors import FAULTS, Halt, InputError, describe
 
 T = TypeVar("T")
 Service = Callable[[list[Any]], Sequence[Any]]
-"""Turns a batch of items into a result, or a Fault, for each."""
+"""Turns a batch of items into a result, a Fault or a Later for each."""
 Coroutine = Generator[tuple[Service, Any], Any, T]
 """Yields a service and an item, and is sent that item's result."""
 
@@ -24,23 +24,49 @@ class Fault:
     error: BaseException
 
 
+@frozen
+class Later:
+    """A result that an asyncio task will give. Other coroutines go on meanwhile."""
+
+    task: Any
+
+
 def run_together(coroutines: Iterable[Coroutine[T]], batch: int) -> Iterator[T]:
     """Each coroutine's result, as it finishes. No more than `batch` are started and unfinished."""
     if batch < 1:
         raise InputError(f"A batch holds at least one episode, not {batch}.")
-    fresh, running = iter(coroutines), 0
+    under_way: dict[Any, Coroutine[T]] = {}
+    try:
+        yield from _run(iter(coroutines), batch, under_way)
+    except BaseException as error:
+        if under_way:
+            from mteqa.executor import overlap
+
+            # After a Halt, a reply that is on its way has been paid for, and so is waited for.
+            overlap.wind_up(under_way.keys(), cancel=not isinstance(error, Halt))
+        raise
+
+
+def _run(
+    fresh: Iterator[Coroutine[T]], batch: int, under_way: dict[Any, Coroutine[T]]
+) -> Iterator[T]:
     queues: dict[Service, list[tuple[Coroutine[T], Any]]] = {}
     ready: list[tuple[Coroutine[T], Any]] = []
+    running = 0
     while True:
         while running < batch and (started := next(fresh, None)) is not None:
             ready.append((started, None))
             running += 1
         if not running:
             return
+        before = running
         for coroutine, result in ready:
             try:
-                if type(result) is Fault:
+                if (kind := type(result)) is Fault:
                     service, item = coroutine.throw(result.error)
+                elif kind is Later:
+                    under_way[result.task] = coroutine
+                    continue
                 else:
                     service, item = coroutine.send(result)
             except StopIteration as end:
@@ -54,6 +80,14 @@ def run_together(coroutines: Iterable[Coroutine[T]], batch: int) -> Iterator[T]:
             service = max(queues, key=lambda each: len(queues[each]))
             waiting, items = zip(*queues.pop(service), strict=True)
             ready = list(zip(waiting, serve(service, list(items)), strict=True))
+        if under_way:
+            ready += _arrived(under_way, wait=not ready and running == before)
+
+
+def _arrived(under_way: dict[Any, Coroutine[T]], wait: bool) -> list[tuple[Coroutine[T], Any]]:
+    from mteqa.executor import overlap  # asyncio is slow to import, and most runs need none.
+
+    return [(under_way.pop(e), e.result()) for e in overlap.finished(under_way.keys(), wait)]
 
 
 def alone(coroutine: Coroutine[T]) -> T:

@@ -53,5 +53,6 @@ class Tours:
                 alone(own.remember())
             finally:
                 blamed.speaker = own.speaker
+                blamed.exchanges += own.exchanges
             content = own.memories[key]
         return content

@@ -13,8 +13,10 @@ from mteqa.executor.binding.wiring import Matches
 from mteqa.executor.calls import Question
 from mteqa.executor.context import Wiring, names_of, perceiver_of
 from mteqa.executor.episode import Episode, Record, Status
+from mteqa.executor.exchanges import Exchange, Usage, usage_of
 from mteqa.executor.parser import Parsed
 from mteqa.executor.values import Collection, Selection, Unknown, as_answer
+from mteqa.grammars.text import is_program
 
 FORMAT, VERSION = "mteqa-trace", 2
 
@@ -98,6 +100,25 @@ class Trace:
         """Those that were consulted, whether or not they were kept."""
         return [each for record in self.records for each in record.questions]
 
+    @property
+    def exchanges(self) -> list[Exchange]:
+        """Each prompt that a model was given, with its reply."""
+        parsing = self.parsed.exchanges if self.parsed else ()
+        return [*parsing, *(each for record in self.records for each in record.exchanges)]
+
+    @property
+    def parser(self) -> str | None:
+        """What read the question. None if its program was given, or the agent needs none."""
+        if self.parsed is not None:
+            return self.parsed.read_by or None
+        source = self.episode.program.source
+        return "grammar" if source and not is_program(source) else None
+
+    def usage_json(self) -> dict[str, Usage]:
+        """Empty if this run of the episode called no model."""
+        usage = usage_of([*(self.parsed.exchanges if self.parsed else ()), *self.episode.spent])
+        return {"usage": usage} if usage else {}
+
     def to_json(self) -> dict[str, Any]:
         episode = self.episode
         return {
@@ -118,6 +139,8 @@ class Trace:
             "limits": asdict(episode.limits),
             "expected": episode.expected,
             "instructions": [self._instruction(index) for index in range(len(self.records))],
+            "parser": self.parser,
+            **self.usage_json(),
         }
 
     @property
@@ -141,7 +164,8 @@ class Trace:
         """An instruction's part of the JSON, without its steps."""
         record = self.records[index]
         value, asked = record.value, [each._asdict() for each in record.questions]
-        optional = {"questions": asked, "note": record.note}
+        exchanges = list(map(asdict, record.exchanges))
+        optional = {"questions": asked, "note": record.note, "exchanges": exchanges}
         return {
             "modules": dict(self.modules[index]),
             "status": record.status.value,

@@ -11,6 +11,9 @@ from mteqa.errors import ModuleError
 from mteqa.worlds.body import Pose
 from mteqa.worlds.simulator import Observation
 
+BEST_VIEWS = "best views"
+"""Among a Selection's features in a recording: the actions that turn to its best frames."""
+
 
 @frozen
 class Unknown:

@@ -22,6 +22,8 @@ class Factory:
     """Marks a function that makes a module from its options, and is not itself the module."""
 
     make: Callable[..., Any]
+    takes_any_option: bool = False
+    """Whether it is also given those that the executor would otherwise read for it."""
 
 
 def split_spec(spec: str) -> tuple[str, dict[str, Any]]:
@@ -33,6 +35,17 @@ def split_spec(spec: str) -> tuple[str, dict[str, Any]]:
     found = _NAME_AND_OPTIONS.fullmatch(spec)
     assert found is not None
     return found["name"].strip(), read_options(found["options"], spec)
+
+
+def without_options(spec: str, names: Sequence[str]) -> str:
+    """
+    >>> without_options("served:timeout=5,model=m,max-requests=9", ["timeout", "max_requests"])
+    'served:model=m'
+    """
+    for name in names:
+        option = rf"\s*{name.replace('_', '[-_]')}\s*=[^,]*"
+        spec = re.sub(rf",{option}|:{option}$|(?<=:){option},", "", spec)
+    return spec
 
 
 def read_options(text: str | None, spec: str) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from mteqa.analysis.diagnosis.repeatability import caution, unrepeatable
 from mteqa.analysis.diagnosis.shapley import Shapley
 from mteqa.analysis.diagnosis.swaps import Swaps, require_oracles, slot_of
 from mteqa.analysis.diagnosis.typical import typical_failure
-from mteqa.analysis.diagnosis.verdict import culprit_of, ranked, shares_of, verdict
+from mteqa.analysis.diagnosis.verdict import culprit_of, left_to_looks, ranked, shares_of, verdict
 from mteqa.errors import BindingError, InputError, did_you_mean
 from mteqa.evaluation.intervals import DIFFERENCE, SHARE, Result, Tally
 from mteqa.evaluation.journal import stored_settings
@@ -137,7 +137,7 @@ class Blame:
         if summary["unrepeatable"]:
             warnings.warn(caution(summary["unrepeatable"]), stacklevel=2)
         summary |= self._findings(setup, summary, results)
-        return summary | {"verdict": verdict(summary)}
+        return summary | {"verdict": verdict(summary) + left_to_looks(summary, results)}
 
     def _findings(self, setup: Setup, summary: Summary, results: Sequence[Result]) -> Summary:
         """The culprit, where its loss lies (or else the whole loss), and a typical failure."""

@@ -87,7 +87,7 @@ def first_failure(trace: Trace, truth: Any, world: World, language: Language) ->
         return _whole_failure(trace, truth)
     inspector = _Inspector(trace, world, language)
     meant = answer_of(inspector.program, inspector.truths)
-    if parsed and truth is not None and not same_answer(meant, truth):
+    if parsed and None not in (truth, meant) and not same_answer(meant, truth):
         return Failure(None, Cause.WRONG_PROGRAM, f"its true answer is {shown(meant)}")
     if trace.error:
         return Failure(len(trace.records) - 1, Cause.CRASHED, trace.error)
@@ -136,11 +136,22 @@ class _Inspector:
         """The answer is wrong, though no instruction is far out."""
         index = self.program.result
         value, truth = self.trace.records[index].value, answer_of(self.program, self.truths)
+        if truth is None:
+            return self._unannotated_failure()
         if isinstance(value, Selection) and not value.fired:
             return self._search_failure(value.origin[0])
         if isinstance(value, Reading) and _error(value.value, self.truths[index]) > 1e-6:
             return self._value_failure(index)
         return Failure(index, Cause.LABEL, f"by the house's annotations it is {shown(truth)}")
+
+    def _unannotated_failure(self) -> Failure:
+        """All that the annotations know was right, so the fault is in what a model was asked."""
+        ops, last = self.language.ops, self.program.result
+        asked = (at for at, each in enumerate(self.program.instructions) if ops[each.op].unbound)
+        index = next(asked, last)
+        if self.trace.answer is None:
+            return Failure(index, Cause.GAVE_UP, str(self.trace.reason))
+        return Failure(index, Cause.WRONG_ANSWER, f"it led to {shown(self.trace.answer)}")
 
     def _set_failure(self, index: int, members: Sequence[Selection], truth: Any) -> Failure | None:
         """A member that is not in its own view counts, so long as there are not too many."""

@@ -44,12 +44,12 @@ def slot_of(key: str) -> str:
 
 
 def keys_of(program: Program, language: Language) -> Iterator[tuple[int, str, str]]:
-    """Each slot of each instruction: the instruction's number, the slot, and its key for --use."""
+    """Each slot that has an oracle: its instruction's number, the slot, and its key for --use."""
     occurrences = Counter[str]()
     for index, instruction in enumerate(program.instructions):
         op = language.ops[instruction.op]
         occurrences[op.name] += 1
-        for slot in op.slots:
+        for slot in () if op.unbound else op.slots:
             numbered = f"{op.name}#{occurrences[op.name]}"
             yield index, slot, op.slot_name(slot).replace(op.name, numbered, 1)
 

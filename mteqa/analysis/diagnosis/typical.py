@@ -41,7 +41,9 @@ def replay_flags(setup: Setup) -> list[str]:
     """What `mteqa replay` needs beside the run, for the user's own files of Python."""
     sources = [binding.source.name for binding in setup.agent.bindings]
     names = [*sources, setup.world.name, setup.loaded.name]
-    needs_trust = any(names_a_file(name) or "trust=" in name for name in names)
+    needs_trust = any(
+        names_a_file(name) or "trust=" in name or name.startswith("served") for name in names
+    )
     flags = [word for name, _ in setup.task.language.sources for word in ("--language", name)]
     return [*flags, "--trust"] if needs_trust else flags
 

@@ -8,6 +8,7 @@ from statistics import fmean, pstdev
 from typing import Any
 
 from mteqa.analysis.diagnosis.swaps import LABELS, MIXING
+from mteqa.dsl.language import LOOK
 from mteqa.evaluation.intervals import Result
 from mteqa.evaluation.tables import Summary, counted
 
@@ -99,6 +100,16 @@ def verdict(summary: Summary) -> str:
         rival = f"{rivals[0]} {_cost(summary, rivals[0])}"
         return f"{cost} and {rival}: no one suspect is singled out by {episodes}."
     return f"{cost}, but there are too few episodes ({summary['n']:,}) to be sure: run more."
+
+
+def left_to_looks(summary: Summary, results: Sequence[Result]) -> str:
+    """A sentence more, if some loss is left where a model looks, since no oracle can mend that."""
+    looked = (e for e in results if any(LOOK in each["modules"] for each in e["instructions"]))
+    lost = sum(1 - each["diagnosis"]["oracle"] for each in looked) / len(results)
+    if lost < _NOTHING or not summary["is_share"]:
+        return ""
+    points = amount(summary, lost)
+    return f" look has no oracle: with every other slot mended, it still loses {points}."
 
 
 def amount(summary: Summary, share: float) -> str:

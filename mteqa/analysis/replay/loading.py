@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from attrs import evolve
 
-from mteqa.analysis.replay.restoring import restore
+from mteqa.analysis.replay.restoring import exchanges_in, restore
 from mteqa.analysis.scored_trace import Origin
 from mteqa.dsl.language import Language
 from mteqa.errors import FileError, HouseError, InputError, did_you_mean
@@ -141,12 +141,14 @@ def restored(stored: Result, origin: Origin, place: Any = None) -> Stored:
     if len(records) < len(program.instructions) and records[-1].status is not Status.FAILED:
         raise ValueError("instructions are missing")
     is_parsed = stored.get("parsed") or stored.get("parse")
+    parsed = Parsed(program, str(program), 1, None, read_by=stored.get("parser") or "")
+    parsed = evolve(parsed, exchanges=exchanges_in(stored.get("parse") or {}))
     trace = bare.Trace(
         episode=episode,
         modules=tuple(dict(each["modules"]) for each in entries),
         records=records,
         privileged=tuple(stored["privileged"]),
         opening=None if stored.get("opening") is None else int(stored["opening"]),
-        parsed=Parsed(program, str(program), 1, None) if is_parsed else None,
+        parsed=parsed if is_parsed else None,
     )
     return Stored(trace, origin, {k: v for k, v in stored.items() if k not in _NOT_MEASURES})

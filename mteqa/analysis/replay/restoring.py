@@ -14,6 +14,7 @@ from mteqa.dsl.types import BOOL, ROOM, ROOMS, SETS, THINGS, Type
 from mteqa.executor.calls import Question
 from mteqa.executor.context import Services
 from mteqa.executor.episode import Episode, Record, Status
+from mteqa.executor.exchanges import Exchange
 from mteqa.executor.values import Collection, Reading, Selection, Unknown, Value
 from mteqa.worlds.simulator import Simulator
 
@@ -28,6 +29,10 @@ def restore(
     for entry in entries:
         restorer.add(entry)
     return tuple(restorer.records)
+
+
+def exchanges_in(stored: Mapping[str, Any]) -> tuple[Exchange, ...]:
+    return tuple(Exchange(**each) for each in stored.get("exchanges", ()))
 
 
 class _Restorer:
@@ -55,7 +60,8 @@ class _Restorer:
         scores = tuple((int(step), float(score)) for step, score in pairs)
         questions = tuple(Question(**each) for each in entry.get("questions", ()))
         note = str(entry.get("note", ""))
-        self.records.append(Record(value, status, actions, tuple(states), scores, questions, note))
+        record = Record(value, status, actions, tuple(states), scores, questions, note)
+        self.records.append(evolve(record, exchanges=exchanges_in(entry)))
 
     def _things(
         self, entry: Mapping[str, Any], states: list[Any], kind: Type

@@ -6,6 +6,7 @@ import math
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
+from attrs import asdict
 from PIL import Image
 
 from mteqa.analysis.reports.document import document, inline
@@ -17,6 +18,7 @@ from mteqa.analysis.scored_trace import ScoredTrace
 from mteqa.dsl.program import print_instruction
 from mteqa.evaluation.results import outcome
 from mteqa.evaluation.tables import counted
+from mteqa.executor.exchanges import Exchange
 from mteqa.executor.values import shown
 from mteqa.worlds.house.annotations import Item
 from mteqa.worlds.rendering.credits import credit_line
@@ -34,9 +36,10 @@ class Detail(NamedTuple):
     """At most, apart from those that are selected."""
     maps: int = 0
     plan: int = 680
+    exchanges: int = 12
 
 
-_FULL = Detail(side=256, smooth=2, quality=80, frames=1000, maps=120, plan=900)
+_FULL = Detail(side=256, smooth=2, quality=80, frames=1000, maps=120, plan=900, exchanges=5000)
 _LEGEND = (
     "The true floor plan. Each path has its instruction's colour, and so has the outline of its "
     "true target, which is dashed for a room. The ring is the spawn."
@@ -102,9 +105,17 @@ def episode_data(trace: ScoredTrace, overview: Overview, detail: Detail) -> dict
         ],
         "sentences": trace.measures.get("sentences", ()),
         "pictures": trace.measures.get("pictures", ()),
+        "exchanges": [_exchange(each) for each in trace.exchanges[: detail.exchanges]],
+        "more_exchanges": max(0, len(trace.exchanges) - detail.exchanges),
         "maps": maps_of(trace, overview, detail.maps),
         "sheet": _sheet([picture.reduce(detail.smooth) for picture in pictures], detail),
     }
+
+
+def _exchange(exchange: Exchange) -> dict[str, Any]:
+    """A stored trace may come from anyone, so only a picture that is all there is shown."""
+    pictures = [each for each in exchange.pictures if str(each).startswith("data:image/jpeg;")]
+    return asdict(exchange) | {"pictures": pictures}
 
 
 def _truth_of(search: Search, trace: ScoredTrace) -> str:

@@ -23,7 +23,7 @@ from mteqa.worlds.simulator import Overview
 def maps_of(trace: ScoredTrace, overview: Overview, most: int) -> list[dict[str, Any]]:
     """About `most`, evenly spaced, and one at the end of each instruction that walks. Each says
     after how many of the episode's actions it was drawn."""
-    wiring, episode = trace.wiring, trace.episode
+    wiring, episode = trace.wiring, evolve(trace.episode, spent=[])
     if not (most and memories_of(wiring) and (pixel := overview.pixel)):
         return []
     interpreter = Interpreter(trace.origin.language, trace.origin.simulator)

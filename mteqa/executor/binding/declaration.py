@@ -8,6 +8,7 @@ A module is a function of one Call, or an object with a `batch` method. Either m
 - `slots`: those that it fits, such as ["navigate"] or ["nav_room.select"]; all by default
 - `signatures`: if it takes only some of an op's, those, such as "(Object, color) -> Color"
 - `distribution`: whether its Moves have odds; and `listens`: whether it reads `call.questions`
+- `concurrency`: if it is `async`, how many of its calls may be under way at once; 32 by default
 - `needs`: the simulator's optional methods that it calls, such as ["planner"]
 - `memory`: another module, called at the spawn and after every action of the episode. What it
   returns is `call.state` in its next call, and `call.memory` for the modules that declare it.
@@ -24,6 +25,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Sequence
+from types import CoroutineType
 from typing import Any, Protocol, TypeVar
 
 from attrs import evolve, field, frozen
@@ -38,6 +40,7 @@ from mteqa.worlds.simulator import Sensors
 
 Declared = TypeVar("Declared")
 _MAX_SIDE = 8192
+CONCURRENCY = 32
 
 
 class Module(Protocol):
@@ -55,6 +58,7 @@ def module(
     signatures: Sequence[str] | None = None,
     distribution: bool = False,
     listens: bool = False,
+    concurrency: int = CONCURRENCY,
 ) -> Callable[[Declared], Declared]:
     """Declare what a function needs: `@module(sensors=["rgb"])`."""
     declared = {"sensors": sensors, "resolution": resolution, "privileged": privileged}
@@ -67,6 +71,7 @@ def module(
             "signatures": signatures,
             "distribution": distribution,
             "listens": listens,
+            "concurrency": concurrency,
         }.items():
             setattr(target, name, value)
         return target
@@ -117,11 +122,18 @@ class Bound:
     def fits(self, op: Op, slot: str) -> bool:
         return self.slots is None or not {slot, op.name, op.slot_name(slot)}.isdisjoint(self.slots)
 
-    def __call__(self, calls: list[Call]) -> Sequence[Any]:
+    def __call__(self, calls: list[Any]) -> Sequence[Any]:
         if not hasattr(self.target, "batch"):
             return [self._one(call) for call in calls]
         try:
-            return one_reply_each(self.target.batch(calls), calls, "calls")
+            replies = self.target.batch(calls)
+            if type(replies) is CoroutineType:
+                from mteqa.executor import overlap
+
+                return overlap.start_batch(replies, calls, self, self._concurrency)
+            return one_reply_each(
+                replies, calls, "questions" if isinstance(calls[0], str) else "calls"
+            )
         except FAULTS as error:
             if len(calls) == 1:
                 return [Fault(error)]
@@ -133,9 +145,18 @@ class Bound:
 
     def _one(self, call: Call) -> Any:
         try:
-            return self.target(call)
+            reply = self.target(call)
         except FAULTS as error:
             return Fault(error)
+        if type(reply) is not CoroutineType:
+            return reply
+        from mteqa.executor import overlap
+
+        return overlap.start(reply, self, self._concurrency)
+
+    @property
+    def _concurrency(self) -> int:
+        return int(getattr(self.target, "concurrency", CONCURRENCY))
 
 
 def prepare(target: Any, name: str, known: dict[int, Bound] | None = None) -> Bound:
@@ -171,6 +192,8 @@ def _prepare(target: Any, name: str, known: dict[int, Bound]) -> Bound:
     sides = tuple(resolution) if isinstance(resolution, list | tuple) else (resolution, resolution)
     if len(sides) != 2 or not all(isinstance(s, int) and 0 < s <= _MAX_SIDE for s in sides):
         raise BindingError(f"{name}: resolution is 1 to {_MAX_SIDE} pixels, not {resolution!r}.")
+    if type(limit := getattr(target, "concurrency", CONCURRENCY)) is not int or limit < 1:
+        raise BindingError(f"{name}: concurrency is a whole number of at least 1, not {limit!r}.")
     remembers = getattr(target, "memory", None)
     memory = None if remembers is None else _memory(remembers, name, known)
     sensors = Sensors(frozenset(_names(target, "sensors", name) or ()), *sides)

@@ -16,7 +16,7 @@ from mteqa.dsl.language import Op
 from mteqa.errors import BindingError
 from mteqa.executor.binding.declaration import Bound, prepare
 from mteqa.files.paths import user_path
-from mteqa.plugins.options import instantiate, split_spec
+from mteqa.plugins.options import Factory, instantiate, split_spec, without_options
 from mteqa.plugins.resolver import MODULES, Found, names_a_file, resolve
 
 
@@ -33,12 +33,14 @@ class Source:
     remake: Callable[[], Source] | None = field(default=None, repr=False)
     """Loads it anew, if it was given by name."""
     _prepared: dict[object, Bound | None] = field(factory=dict, init=False, repr=False)
-    _known: dict[int, Bound] = field(factory=dict, init=False, repr=False)
+    known: dict[int, Bound] = field(factory=dict, init=False, repr=False)
+    """For `prepare`."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process loads its own if it can, since a module may hold what cannot be sent,
-        such as a lock or a GPU's memory. What was prepared is known by identity, and stays here."""
-        if self.remake is not None:
+        such as a lock or a GPU's memory. What was prepared is known by identity, and stays here.
+        One that `is_portable` is sent, since its copies have something to share."""
+        if self.remake is not None and not getattr(self.target, "is_portable", False):
             return self.remake, ()
         return Source, (self.name, self.target, self.digest, self.live)
 
@@ -47,7 +49,7 @@ class Source:
         key = (op.name, slot) if family else None
         if key not in self._prepared:
             found = self.target.module_for(op, slot) if family else self.target
-            self._prepared[key] = None if found is None else prepare(found, self.name, self._known)
+            self._prepared[key] = None if found is None else prepare(found, self.name, self.known)
         bound = self._prepared[key]
         return bound if bound is not None and bound.fits(op, slot) else None
 
@@ -72,9 +74,10 @@ class Registry:
             return Source(name, instantiate(spec, {}, name), live=True)
         spec = spec.strip()
         found = self._find(spec, folder)
-        made = _with_retries(found, spec)
+        made = _with_executors_options(found, spec)
         digest = str(getattr(made, "digest", "")) + found.digest
-        return Source(spec, made, digest, remake=partial(self._load_from, Path.cwd(), spec, folder))
+        name = without_options(spec, getattr(made, "incidental_options", ["concurrency"]))
+        return Source(name, made, digest, remake=partial(self._load_from, Path.cwd(), spec, folder))
 
     def _load_from(self, working_folder: Path, spec: str, folder: Path) -> Source:
         with chdir(working_folder):
@@ -93,18 +96,20 @@ def names_a_path(name: str, folder: Path = Path()) -> bool:
     return "/" in name or name.endswith(".safetensors") or is_folder
 
 
-def _with_retries(found: Found, spec: str) -> Any:
-    """Any parser has the option `retries`, which the executor reads and the parser need not."""
+def _with_executors_options(found: Found, spec: str) -> Any:
+    """Any parser has the option `retries`, and any module `concurrency`. The executor reads these,
+    and the module need not."""
     target, options = found.target, dict(found.options)
-    is_own = callable(target) and "retries" in options and _takes(target, "retries")
-    if "retries" not in options or is_own:
-        return instantiate(target, options, spec)
-    retries = options.pop("retries")
+    given = [name for name in ("retries", "concurrency") if name in options]
+    taken: dict[str, Any] = {name: options.pop(name) for name in given if not _takes(target, name)}
     made = instantiate(target, options, spec)
-    made = update_wrapper(partial(target), target) if made is target else made
-    vars(made)["retries"] = retries
+    if taken:
+        made = update_wrapper(partial(target), target) if made is target else made
+        vars(made).update(taken)
     return made
 
 
-def _takes(function: Callable[..., Any], parameter: str) -> bool:
-    return parameter in inspect.signature(function).parameters
+def _takes(target: Any, parameter: str) -> bool:
+    if isinstance(target, Factory):
+        return target.takes_any_option
+    return callable(target) and parameter in inspect.signature(target).parameters

@@ -25,9 +25,10 @@ from mteqa.dsl.language import PARSE, PERCEIVE, PERCEIVING, Language, Op
 from mteqa.dsl.program import Program, print_instruction
 from mteqa.errors import BindingError, did_you_mean
 from mteqa.executor.asking import CONFUSION, HEED, asking_op
-from mteqa.executor.binding.declaration import Bound
+from mteqa.executor.binding.declaration import Bound, prepare
 from mteqa.executor.binding.registry import Source
 from mteqa.executor.context import Wiring, perceiver_of, perceiving
+from mteqa.executor.values import Unknown
 
 EVERYTHING = "*"
 
@@ -124,6 +125,9 @@ def wire(program: Program, agent: Agent, language: Language) -> tuple[Wiring, Ma
     wiring: list[dict[str, Bound]] = [{} for _ in program.instructions]
     matched: dict[Binding, bool] = {}
     for index, op, slot, bindings in _fitting(program, agent, language):
+        if op.unbound and not bindings:
+            wiring[index][slot] = _nothing(op.unbound)
+            continue
         if not (bound := bindings and bindings[-1].source.module_for(op, slot)):
             raise _lacking(program, agent, language)
         wiring[index][slot] = bound
@@ -137,6 +141,11 @@ def wire(program: Program, agent: Agent, language: Language) -> tuple[Wiring, Ma
         if perceiver := bindings[-1].source.module_for(PERCEIVING, PERCEIVE):
             wired = perceiving(wired, perceiver)
     return wired, matched
+
+
+@lru_cache(16)
+def _nothing(reason: str) -> Bound:
+    return prepare(lambda call: Unknown(reason), "nothing")
 
 
 def _asking_keys(language: Language) -> list[str]:
@@ -180,6 +189,7 @@ def _perceivers(agent: Agent) -> list[Binding]:
 
 def _lacking(program: Program, agent: Agent, language: Language) -> BindingError:
     places = [place[:3] for place in _fitting(program, agent, language) if not place[3]]
+    places = [place for place in places if not place[1].unbound]
     index, op, slot = places[0]
     name, bindings = op.slot_name(slot), agent.bindings
     if any(each.source.module_for(op, slot) for each in bindings if each.key in (EVERYTHING, name)):

@@ -10,6 +10,7 @@ from mteqa.executor.semantics.ops.arithmetic import ARITHMETIC_OPS
 from mteqa.executor.semantics.ops.choices import CHOICE
 from mteqa.executor.semantics.ops.comparison import COMPARE, EQUAL, equal_color
 from mteqa.executor.semantics.ops.logic import LOGIC_OPS
+from mteqa.executor.semantics.ops.looking import LOOKING_OPS
 from mteqa.executor.semantics.ops.navigation import HERE, NAV_OBJECT, NAV_ROOM, room_of
 from mteqa.executor.semantics.ops.places import place_of
 from mteqa.executor.semantics.ops.query import QUERY
@@ -33,5 +34,6 @@ LANGUAGE = CORE.extend(
     *_own(place_of, ANSWER_OP, replaceable=True),
     *_own(find_rooms, *ROOM_RANKING_OPS, *AGGREGATE_OPS, replaceable=True),
     *_own(*VIEWPOINT_OPS, separation, *ARITHMETIC_OPS, CHOICE, replaceable=True),
+    *_own(*LOOKING_OPS, replaceable=True),
     *MORE_ATTRIBUTES,
 )

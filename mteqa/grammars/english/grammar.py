@@ -38,8 +38,8 @@ class Grammar:
     """The words that the built-in rules quote."""
     users_words: frozenset[str]
 
-    def classify(self, words: Sequence[Word]) -> list[Word]:
-        return tokens.classified(words, self.keywords, self.users_words)
+    def classify(self, words: Sequence[Word], looks: bool = False) -> list[Word]:
+        return tokens.classified(words, self.keywords, self.users_words, looks)
 
     def parse(self, words: Sequence[Word]) -> Tree[Token]:
         """Each token's `start_pos` is its word's index. A ParseError does not hold the text."""
@@ -126,7 +126,7 @@ def _builds(shared: str, forms: tuple[QuestionForm, ...]) -> bool:
 
 
 def _parser(shared: str, forms: tuple[QuestionForm, ...], users_words: set[str]) -> Lark:
-    classes = [*CLASSES, NAME, tokens.QUOTED, tokens.NUMBER, tokens.GERUND]
+    classes = [*CLASSES, NAME, tokens.QUOTED, tokens.NUMBER, tokens.GERUND, tokens.LOOK_WORD]
     rules = _sharing(shared, users_words) + _users_rules(forms)
     # A quoted word's terminal is named after it in capitals, as "number" and NUMBER would be.
     named = [

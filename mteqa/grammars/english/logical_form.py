@@ -25,6 +25,8 @@ class Noun:
     superlative: str | None = None
     ranking: str | None = None
     """ "nearest" or "farthest", from the speaker."""
+    looks: tuple[str, ...] = ()
+    """What only a look can tell, such as "woven"."""
 
     @property
     def name(self) -> Name:
@@ -151,6 +153,13 @@ class Outline:
 
 
 @frozen
+class Look:
+    """Whatever the question asks of a thing, which is left to a model."""
+
+    of: Mention
+
+
+@frozen
 class OneOf:
     value: Form
     options: tuple[str, ...]
@@ -217,7 +226,7 @@ class Added:
 Form = (
     Count | Attribute | Distance | Amount | Arithmetic | Parity | Direction | Identity | Location
     | Fullest | Winner | OneOf | Outline | Exists | Comparison | Nearer | Claim | AllAlike
-    | Joined | Added
+    | Joined | Added | Look
 )  # fmt: skip
 
 

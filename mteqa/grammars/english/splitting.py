@@ -72,7 +72,7 @@ def parts_of(text: str) -> Parts:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_PLAIN)
     _, marker, text = text.rpartition(FROM_THE_BODY)
-    text, choices = _without_choices(text)
+    text, choices = without_choices(text)
     text = _EITHER_NUMBER.sub(lambda found: plural(found[1].lower()), " ".join(text.split()))
     if quoted := _WHOLLY_QUOTED.fullmatch(text):
         text = quoted[2].strip()
@@ -94,7 +94,7 @@ def lettered(question: str, choices: tuple[str, ...]) -> str:
     return "\n".join([question, *lines])
 
 
-def _without_choices(text: str) -> tuple[str, tuple[str, ...]]:
+def without_choices(text: str) -> tuple[str, tuple[str, ...]]:
     for letters in ascii_uppercase, ascii_uppercase.lower():
         marks: list[re.Match[str]] = []
         for letter in letters:

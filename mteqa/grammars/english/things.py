@@ -170,6 +170,7 @@ def _placed(noun: Noun, links: Sequence[Link]) -> Thing:
         room,
         in_house,
         color=noun.color,
+        looks=noun.looks,
         superlative=noun.superlative,
         article=noun.article,
         plural=_is_plural(noun),

@@ -14,9 +14,12 @@ from mteqa.dsl.nouns import is_listed, word_class
 from mteqa.dsl.vocabulary import ANYTHING
 from mteqa.errors import Span
 from mteqa.grammars.english.lexicon import CLASSES, ONLY_AFTER, PHRASES, SYNONYMS
+from mteqa.grammars.english.looking.qualities import can_pick_out
 from mteqa.grammars.english.words import as_numeral, objection, spelled
 
 NAME, QUOTED, NUMBER, GERUND, UNREADABLE = "WORD", "QUOTED", "NUMBER", "GERUND", "UNREADABLE"
+LOOK_WORD = "LOOK_WORD"
+"""One that picks a thing out by what only a look can tell, as "woven" does."""
 ONE_WORD = re.compile(
     r"""\d+\.\d+|\d+(?=(?:[cm]?m|ft)\b)|\w+(?:['/-]\w+)*|"[^"]*"|'[^']+'(?!\w)|\S""", re.IGNORECASE
 )
@@ -50,7 +53,7 @@ def split(text: str) -> list[Word]:
 
 
 def classified(
-    words: Sequence[Word], keywords: Collection[str], users_words: Collection[str]
+    words: Sequence[Word], keywords: Collection[str], users_words: Collection[str], looks: bool
 ) -> list[Word]:
     """`keywords` are quoted by the built-in rules, and `users_words` by added forms."""
     words, found = list(_rephrased(words, users_words)), list[Word]()
@@ -61,6 +64,8 @@ def classified(
             continue
         following = words[at + 1].text if at + 1 < len(words) else ""
         kind, meaning = _classify(words[at].text, found, following, keywords)
+        if looks and _picks_out(words[at].text, found, following):
+            kind, meaning = LOOK_WORD, words[at].text
         is_in_a_name = kind == NAME and spelled(words[at].text) == "room"  # "the music room"
         if (
             spelled(words[at].text) in users_words
@@ -132,6 +137,17 @@ def _classify(
     if canonical(text) in ANYTHING and last != NAME:
         return NAME, None
     return NAME if text[0].isalnum() and objection(text) is None else UNREADABLE, None
+
+
+def _picks_out(text: str, before: Sequence[Word], following: str) -> bool:
+    is_before_a_name = bool(before) and before[-1].kind in (*_BEFORE_A_NAME, LOOK_WORD)
+    goes_on = following[:1].isalpha() and (
+        objection(following) is None
+        or can_pick_out(following)
+        or following in CLASSES["COLOR_WORD"]
+        or canonical(following) in ANYTHING
+    )
+    return is_before_a_name and goes_on and can_pick_out(text)
 
 
 def _is_a_name_here(text: str, last: str, following: str) -> bool:

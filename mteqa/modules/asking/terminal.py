@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from mteqa.dsl.language import Op
@@ -14,7 +14,7 @@ from mteqa.executor.calls import Call
 from mteqa.executor.dialog import GUIDE, NAVIGATOR, QUESTION
 from mteqa.executor.values import Unknown
 from mteqa.files.text import printable
-from mteqa.modules.asking.giving_directions import RISE
+from mteqa.modules.asking.giving_directions import RISE, Way
 from mteqa.modules.oracle.guide import shown_way
 from mteqa.worlds.house.annotations import Vector
 from mteqa.worlds.simulators.graphs.bearings import bearing, swing
@@ -41,6 +41,19 @@ def hop_in_words(heading: float, start: Vector, end: Vector) -> str:
     return f"{math.dist(start, end):.1f} m, {way}{stairs}"
 
 
+def way_in_words(way: Way) -> Iterator[str]:
+    """Line by line."""
+    yield "The best way from there:"
+    heading, before = way.heading, way.spots[0]
+    for spot in way.spots:
+        step = "here" if spot is before else hop_in_words(heading, before.position, spot.position)
+        near = ", ".join(dict.fromkeys(filter(None, (spot.room, *spot.things[:6]))))
+        yield f"  {step}{': ' * bool(near)}{near}"
+        heading = heading if spot is before else bearing(before.position, spot.position)
+        before = spot
+    yield "  That is the goal." if way.arrives else "  You see no farther."
+
+
 def _question(call: Call) -> str:
     return typed_after("Your question:")
 
@@ -50,15 +63,7 @@ def _guide(call: Call) -> str | Unknown:
     way, dialog = shown_way(call), call.args[0].value
     if isinstance(way, Unknown):
         return way
-    show("", f"The navigator is looking for: {dialog.target}", "The best way from there:")
-    heading, before = way.heading, way.spots[0]
-    for spot in way.spots:
-        step = "here" if spot is before else hop_in_words(heading, before.position, spot.position)
-        near = ", ".join(dict.fromkeys(filter(None, (spot.room, *spot.things[:6]))))
-        show(f"  {step}{': ' * bool(near)}{near}")
-        heading = heading if spot is before else bearing(before.position, spot.position)
-        before = spot
-    show("  That is the goal." if way.arrives else "  You see no farther.")
+    show("", f"The navigator is looking for: {dialog.target}", *way_in_words(way))
     show(f"Navigator: {dialog.last(NAVIGATOR)}")
     return typed_after("Your answer:")
 

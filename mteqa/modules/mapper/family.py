@@ -9,7 +9,7 @@ from attrs import evolve
 
 from mteqa.dsl.language import PERCEIVE, Op
 from mteqa.dsl.types import OBJECTS
-from mteqa.executor.calls import Call
+from mteqa.executor.calls import Call, Decision
 from mteqa.executor.semantics.base_language import LANGUAGE
 from mteqa.executor.semantics.ops.criteria import is_basic
 from mteqa.executor.values import Reading
@@ -21,6 +21,8 @@ from mteqa.modules.mapper.perception.designs import COLOR
 from mteqa.modules.mapper.perception.networks import Eyes
 from mteqa.modules.mapper.perception.perceiver import Perceiver
 from mteqa.modules.mapper.priors import Priors
+from mteqa.modules.mapper.recorded.coverage import with_best_views
+from mteqa.modules.mapper.recorded.memory import RecordedMap
 from mteqa.worlds.body import Body
 
 _BY_SLOT: dict[str, Callable[[Call], Any]] = {
@@ -67,6 +69,8 @@ class _Module:
     def __call__(self, call: Call) -> Any:
         is_own = is_basic(call.signature) and "support" not in call.args[1:2]
         reply = self._function(call) if is_own else imagined(call)
+        if isinstance(reply, Decision) and isinstance(call.memory, RecordedMap):
+            return with_best_views(reply, call)
         if not isinstance(reply, Reading):
             return reply
         if call.signature.params[0] == OBJECTS:

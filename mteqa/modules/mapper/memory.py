@@ -95,6 +95,8 @@ class Map:
         self.true_ids: Ints | None = None
         """The true object at each pixel, which only the oracle for matching is given."""
         self.identities: dict[int, int] = {}
+        self.fixtures_named = frozenset[str]()
+        """Doors and windows, if they are among the names that the perceiver gives."""
         self._waiting: list[Floats] = []
         self._homes: Ints | None = None
         self._stale, self._perceived = _STALE, False
@@ -220,6 +222,7 @@ class Map:
         self.categories = self.views.rename(self.instances, self.categories)
 
     def _learn_names(self, percept: Percept) -> None:
+        self.fixtures_named |= {percept.names[each] for each in _fixture_columns(percept.names)}
         if (categories := self.categories.including(percept.names)) != self.categories:
             self.categories = categories
             self.instances.widen(len(categories.names))

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from mteqa.dsl.lexicon import canonical
+from mteqa.dsl.lexicon import canonical, matches
 from mteqa.executor.calls import STOP, Call, Decision, Move, Steps
 from mteqa.executor.values import Unknown
 from mteqa.modules.mapper.beliefs import (
@@ -163,7 +163,7 @@ def _closer_look(call: Call, chances: Floats, decision: Decision) -> Decision | 
 
 def _blind_to(call: Call) -> Unknown | None:
     """After a search. A perceiver that has named no door or window may take them for wall."""
-    if is_fixture_name(call.phrase) and not len(call.memory.categories.columns(call.phrase)):
+    if is_fixture_name(call.phrase) and not matches(call.phrase, call.memory.fixtures_named):
         return Unknown(f"its perceiver told no {canonical(call.phrase)} from the wall")
     return None
 

@@ -57,7 +57,7 @@ class Oracle:
     def module_for(self, op: Op, slot: str) -> Callable[[Call], Any] | None:
         if slot == GUIDE:
             return _with_noise(guide, self.noise)
-        if slot != op.name and not op.searches:
+        if op.unbound or (slot != op.name and not op.searches):
             return None
         own = _BY_SLOT.get(slot) if op.searches or op.built_in else None
         return _with_noise(own or sets.by_reference, self.noise)

@@ -47,4 +47,5 @@ class Reference:
     def module_for(self, op: Op, slot: str) -> Callable[[Call], Any] | None:
         if op.searches and slot in op.slots:
             return _stay if slot == NAVIGATE else _select
-        return _read if slot == op.name and slot not in (PERCEIVE, ANSWER) else None
+        has_meaning = slot not in (PERCEIVE, ANSWER) and not op.unbound
+        return _read if slot == op.name and has_meaning else None

@@ -17,6 +17,7 @@ from mteqa.executor.dialog import GUIDE
 from mteqa.modules.asking import terminal
 from mteqa.modules.asking.confusion import CONFUSIONS
 from mteqa.modules.asking.following_directions import directions
+from mteqa.modules.builtin import served
 from mteqa.plugins.options import Factory
 from mteqa.tasks.chores.modules import questions
 from mteqa.tasks.chores.modules.oracle import ChoreOracle, answer
@@ -39,8 +40,18 @@ def _weights(path: Path) -> Factory:
 @module(slots=[GUIDE], privileged=True)
 def _person(call: Call) -> str:
     terminal.show("", f"The task: {call.phrase}", f"The agent asks: {call.args[0].value}")
-    terminal.show(f"What you can see: {answer(call)}")
+    terminal.show(_what_a_guide_sees(call))
     return terminal.typed_after("Your answer:")
+
+
+def _what_a_guide_sees(call: Call) -> str:
+    return f"What you can see: {answer(call)}"
+
+
+def _served(**options: Any) -> Any:
+    family = served.make(**options)
+    family.guides_knowledge = _what_a_guide_sees
+    return family
 
 
 AGENTS = AgentLoader(
@@ -53,6 +64,7 @@ AGENTS = AgentLoader(
             "lm": questions.Written,
             "directions": directions,
             "person": _person,
+            "served": Factory(_served, takes_any_option=True),
             # A chore's memory keeps no views, so each frame has to be named by itself.
             "open-vocabulary": Factory(partial(open_vocabulary.make, every_frame=True)),
         },

@@ -12,6 +12,7 @@ from mteqa.dsl.language import PERCEIVE, Op
 from mteqa.executor.binding.declaration import module
 from mteqa.executor.binding.registry import Registry
 from mteqa.executor.calls import Call
+from mteqa.modules.builtin import served
 from mteqa.modules.oracle import Oracle
 from mteqa.tasks.description.modules import exploring, selecting
 from mteqa.tasks.description.modules.grounded import Grounded
@@ -75,6 +76,7 @@ REGISTRY = Registry(
         "speaker": _mapped(selecting.SpeakerPolicy),
         "grounded": _mapped(Grounded),
         "vlm": Vlm,
+        "served": served,
         "open-vocabulary": open_vocabulary,
     },
     trained,

@@ -11,6 +11,7 @@ from mteqa.executor.binding.registry import Registry
 from mteqa.executor.binding.wiring import EVERYTHING
 from mteqa.executor.dialog import GUIDE
 from mteqa.modules.baselines import never
+from mteqa.modules.builtin import served
 from mteqa.tasks.dialog.modules import baselines
 from mteqa.tasks.dialog.modules.follower import Follower, Player
 from mteqa.tasks.dialog.modules.oracle import DialogOracle
@@ -22,6 +23,7 @@ _MODULES: dict[str, Any] = {
     "random": baselines.random,
     "wander": baselines.Wander,
     "person": Person,
+    "served": served,
     "whole": baselines.whole,
     "never": never,
     "always": baselines.always,

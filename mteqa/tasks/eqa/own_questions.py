@@ -21,6 +21,7 @@ from mteqa.dsl.types import BOOL, CATEGORIES, COLOR, DIRECTION, NOT_ANSWERS, Typ
 from mteqa.errors import FileError, InputError, ParseError
 from mteqa.evaluation.sampling import identity_of
 from mteqa.executor.semantics.attributes import alike, same_answer
+from mteqa.executor.semantics.ops.answering import ANY_ANSWER
 from mteqa.executor.semantics.ops.navigation import the_room
 from mteqa.executor.semantics.reference import (
     Situation,
@@ -205,6 +206,8 @@ def _question(
         answer = read_answer(row.answer, kind)
     if answer is None and isinstance(house, Recording):
         raise InputError(f"it needs an answer, since {house.why_unannotated}.")
+    if answer is None and any(language.ops[each.op].unbound for each in program.instructions):
+        raise InputError("it needs an answer, since the annotations do not say how things look.")
     if answer is None:
         raise InputError("it has no answer in this house: its last line is skipped.")
     answer = tuple(answer) if isinstance(answer, list) else answer
@@ -272,6 +275,8 @@ def read_answer(written: bool | str, kind: Type) -> Any:
         names = {canonical(each) for each in re.split(r"[,;]| and ", written.strip("[]"))}
         return tuple(sorted(each.strip("'\"") for each in names - {"", "nothing", "none"}))
     value = _untyped(written)
+    if kind == ANY_ANSWER:  # A judge should see a sentence as it was written.
+        return written if isinstance(written, str) and len(written.split()) > 2 else value
     whole = float in kind.holds or not isinstance(value, float)
     if isinstance(written, bool) or kind.is_number == isinstance(value, str) or not whole:
         raise InputError(f'its answer should be a {kind}, not "{as_answer(written)}".')

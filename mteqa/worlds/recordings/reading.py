@@ -226,6 +226,6 @@ def _frames(shots: Sequence[_Shot], camera: Camera) -> tuple[Frame, ...]:
         optics = Optics(focal, eye, *map(tuple, axes))
         pose = Pose(round(x, 6), round(z, 6)).turned(math.degrees(math.atan2(back[0], back[2])))
         pictures = Pictures(shot.rgb, shot.depth.astype(np.float32), optics)
-        frames.append(Frame(number, number == len(shots) - 1, pose, pictures, shot.files, camera))
+        frames.append(Frame(number, len(shots), pose, pictures, shot.files, camera))
     keys = key_frames(frames)
     return tuple(evolve(frame, is_key=frame.number in keys) for frame in frames)

@@ -31,7 +31,8 @@ class Pictures(NamedTuple):
 class Frame:
     number: int
     """Among the frames that are used, from 0."""
-    is_last: bool
+    count: int
+    """Of the frames that are used."""
     pose: Pose
     _usual: Pictures = field(repr=False)
     _files: Files = field(repr=False)

@@ -87,6 +87,17 @@ function dialogView(episode, controls) {
     el("p", {}, stepButton(step, controls), el("b", {}, `${who}: `), words)));
 }
 
+function exchangesView(episode, controls) {
+  const items = episode.exchanges.map(({ slot, step, prompt, pictures, reply, rejected, cached }) =>
+    el("details", { class: "exchange", open: episode.exchanges.length <= 8 },
+      el("summary", {}, stepButton(step, controls), el("b", {}, `${slot}: `), String(reply).slice(0, 80), cached && el("span", { class: "faint" }, " (cached)")),
+      el("div", { class: "shown" }, pictures.map((src, at) => el("img", { src, alt: `Picture ${at + 1}`, loading: "lazy" }))),
+      el("pre", {}, prompt),
+      el("pre", { class: "reply" }, reply),
+      rejected ? el("p", { class: "finding" }, `Not used: ${rejected}.`) : null));
+  return el("div", {}, items, episode.more_exchanges > 0 && faint(`${episode.more_exchanges} more are left out, to keep this page small. A replay has them all.`));
+}
+
 function descriptionView(episode, controls) {
   return el("div", { class: "description" }, episode.sentences.map(({ text, frames, false_claims: wrong = [] }) =>
     el("p", { class: wrong.length > 0 && "false" }, `${text} `, frames.map((step) => stepButton(step, controls)),
@@ -135,6 +146,7 @@ function episodeView(episode, plan, origin) {
         el("div", { class: "plans" }, map && map.node, path && el("figure", {}, path.node, el("figcaption", {}, episode.legend))))),
     section("The chosen pictures", episode.pictures, () => picturesView(episode, moments, image, controls)),
     section("What was selected, beside the truth", episode.searches, () => selections(episode, image)),
+    section("What the model was asked", episode.exchanges, () => exchangesView(episode, controls)),
     episode.credits && faint(episode.credits),
     glossary(DATA.episode_terms));
   node.key = (event) => {

@@ -11,7 +11,7 @@ from mteqa.dsl.vocabulary import ANYTHING
 from mteqa.errors import ParseError, Span
 from mteqa.grammars.english.building.parts import Parts
 from mteqa.grammars.english.logical_form import Link, Mention, Noun
-from mteqa.grammars.english.tokens import QUOTED
+from mteqa.grammars.english.tokens import LOOK_WORD, QUOTED
 from mteqa.grammars.english.words import spelled
 
 _ADJECTIVES = ("SUPERLATIVE", "RANKING", "COLOR_WORD")
@@ -26,7 +26,9 @@ _RELATIONS = {
 def noun(parts: Parts) -> Noun:
     if parts.has("me", "position"):
         return Noun(SPEAKER, parts.words[-1].span, article="the")
-    name = [e for e in parts.words if e.kind not in (*_ARTICLES, *_ADJECTIVES, "of", "away")]
+    name = [
+        e for e in parts.words if e.kind not in (*_ARTICLES, *_ADJECTIVES, LOOK_WORD, "of", "away")
+    ]
     adjectives = [word.kind for word in parts.words if word.kind in _ADJECTIVES]
     if "first" in (word.text for word in parts.words) and canonical(name[0].text) not in ANYTHING:
         raise parts.refusal('It is not clear which is "first". Say "nearest".', "RANKING")
@@ -44,6 +46,7 @@ def noun(parts: Parts) -> Noun:
         color=parts.meaning("COLOR_WORD"),
         superlative=parts.meaning("SUPERLATIVE"),
         ranking=parts.meaning("RANKING"),
+        looks=tuple(word.text for word in parts.words if word.kind == LOOK_WORD),
     )
 
 

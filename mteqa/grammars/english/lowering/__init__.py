@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from mteqa.dsl.language import Language
 from mteqa.dsl.program import Program, Ref
-from mteqa.errors import InputError, MteqaError
+from mteqa.errors import InputError, MteqaError, ParseError
 from mteqa.grammars.english import logical_form as lf
-from mteqa.grammars.english.lowering import polar, values  # noqa: F401  They register their forms.
+from mteqa.grammars.english.lowering import looks, polar, values  # noqa: F401  They register their forms.
 from mteqa.grammars.english.lowering.scope import Scope, lowered, require_sound
 from mteqa.grammars.english.splitting import Parts
 
@@ -20,9 +20,21 @@ def lower(question: lf.Question, parts: Parts, language: Language) -> Program:
     if parts.choices:
         answer = scope.one_of(answer, parts.choices)
     program = draft.build(answer)
+    _require_looks_kept(question, program)
     if not scope.has_added_form:
         require_sound(program, language)
     return program
+
+
+def _require_looks_kept(question: lf.Question, program: Program) -> None:
+    """Only an object's looks can be asked of a model, and no word may be dropped."""
+    mentions = list(lf.mentions_in((question.stance, question.form)))
+    links = [*question.places, *getattr(question.form, "links", ())]
+    links += [link for each in mentions for link in each.links]
+    nouns = [each.noun for each in (*mentions, *links)] + [e.second for e in links if e.second]
+    asked = " ".join(str(each.args[1]) for each in program.instructions if each.op == "keep_if")
+    for noun in (each for each in nouns if any(word not in asked for word in each.looks)):
+        raise ParseError(f'Cannot read "{noun.looks[0]}" here.', span=noun.span)
 
 
 @lowered.register

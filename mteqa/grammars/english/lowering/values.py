@@ -129,7 +129,8 @@ def _direction(form: lf.Direction, scope: Scope) -> Ref:
 @lowered.register
 def _identity(form: lf.Identity, scope: Scope) -> Ref:
     draft, thing = scope.draft, scope.thing(form.of)
-    if not (form.lists or thing.superlative or thing.relation or thing.color or thing.restrictions):
+    is_described = thing.superlative or thing.relation or thing.color or thing.looks
+    if not (form.lists or is_described or thing.restrictions):
         message = f"Say what is asked of the {thing.name.text}, such as its color."
         raise draft.refusal(thing, message)
     if not (form.lists or is_several(thing)) or not is_a_set(thing):
@@ -214,7 +215,9 @@ def _best(scope: Scope, things: list[Thing], by: str | Thing, order: str) -> Ref
 
 
 def _names_of(scope: Scope, things: list[Thing]) -> list[Name]:
-    names = [" ".join(filter(None, (e.superlative, e.color, e.name.text))) for e in things]
+    names = [
+        " ".join(filter(None, (e.superlative, *e.looks, e.color, e.name.text))) for e in things
+    ]
     if len(set(map(canonical, names))) < len(names):
         rooms = [each.room.text for each in things if each.room]
         if len(set(rooms)) < len(things):

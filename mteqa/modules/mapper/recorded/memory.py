@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 import numpy as np
 
 from mteqa.executor.percept import Percept
@@ -14,6 +16,8 @@ from mteqa.modules.mapper.recorded.gathering import Gathering
 from mteqa.modules.mapper.sightings import Lens
 from mteqa.worlds.body import Pose
 from mteqa.worlds.recordings import recording
+
+_VIEWS_OF_A_ROOM = 4
 
 
 class RecordedMap(Map):
@@ -31,7 +35,7 @@ class RecordedMap(Map):
     def watch(self, frame: recording.Frame, percept: Percept | None) -> None:
         if percept is not None:
             self._watched += ((frame, percept),)
-            if not frame.is_last:
+            if frame.number < frame.count - 1:
                 return
             self._map_all()
         # A camera that only nods has the same pose in two frames.
@@ -68,29 +72,35 @@ class RecordedMap(Map):
                 found[detection] = self.identities[cluster]
         return found
 
-    def best_frame(self, instance: int) -> int:
-        """The one in which it is largest and nearest to the middle."""
+    def best_frames(self, instance: int) -> list[int]:
+        """All that show it. First are those in which it is largest and nearest to the middle."""
         if "best frames" not in (known := self.survey.thoughts):
-            best: dict[int, tuple[float, int]] = {}
+            merits = defaultdict[int, list[tuple[float, int]]](list)
             for number, frame in enumerate(self.sightings):
                 for own, (pixels, iou) in self.shown_in(frame).items():
-                    merit = pixels**0.5 * (0.1 + iou)
-                    best[own] = max(best.get(own, (0.0, 0)), (merit, number))
-            known["best frames"] = best
-        return int(known["best frames"][instance][1])
+                    merits[own].append((pixels**0.5 * (0.1 + iou), number))
+            known["best frames"] = merits
+        return [number for _, number in sorted(known["best frames"][instance], reverse=True)]
+
+    def best_frame(self, instance: int) -> int:
+        return self.best_frames(instance)[0]
+
+    def frames_of_room(self, room: int) -> list[int]:
+        """Each shows most of what it holds that those before it did not; from within, if the camera
+        ever was."""
+        if (key := ("frames of", room)) not in self.survey.thoughts:
+            held = [{e for e in self.shown_in(f) if self.homes[e] == room} for f in self.sightings]
+            is_within = [self.room_at(Pose(*pose)) == room for pose in self.trail.tolist()]
+            chosen = list[int]()
+            for _ in range(_VIEWS_OF_A_ROOM):
+                merits = list(zip(is_within, map(len, held), strict=True))
+                chosen.append(merits.index(max(merits)))
+                held = [each - held[chosen[-1]] for each in held]
+            self.survey.thoughts[key] = list(dict.fromkeys(chosen))
+        return list(self.survey.thoughts[key])
 
     def frame_of_room(self, room: int) -> int:
-        """The one that shows most of what it holds; from within, if the camera ever was."""
-        if (key := ("frame of", room)) not in self.survey.thoughts:
-            merits = [
-                (
-                    self.room_at(Pose(*pose)) == room,
-                    sum(self.homes[each] == room for each in self.shown_in(frame)),
-                )
-                for pose, frame in zip(self.trail.tolist(), self.sightings, strict=True)
-            ]
-            self.survey.thoughts[key] = merits.index(max(merits))
-        return int(self.survey.thoughts[key])
+        return self.frames_of_room(room)[0]
 
 
 def _shot(frame: recording.Frame, percept: Percept) -> Shot:

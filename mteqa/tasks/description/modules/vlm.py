@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import math
 import re
-from collections.abc import Sequence
 
 from PIL import Image
 
 from mteqa.executor.calls import Call
 from mteqa.modules.pretrained import load_pretrained
+from mteqa.modules.served.pictures import sheet_of
 from mteqa.tasks.description.ops import DESCRIBE
 
 _EACH = "This picture was taken in a house. In one sentence, name the room and the objects in it."
@@ -17,15 +16,6 @@ _WHOLE = (
     "These pictures were all taken in one house. They show:\n{}\n"
     "Describe the whole house, its rooms and what is in them, in about 100 words."
 )
-
-
-def sheet_of(pictures: Sequence[Image.Image]) -> Image.Image:
-    """In two columns."""
-    width, height = pictures[0].size
-    sheet = Image.new("RGB", (min(2, len(pictures)) * width, math.ceil(len(pictures) / 2) * height))
-    for at, each in enumerate(pictures):
-        sheet.paste(each, (at % 2 * width, at // 2 * height))
-    return sheet
 
 
 class Vlm:
@@ -48,7 +38,7 @@ class Vlm:
         pictures = [Image.fromarray(each["rgb"]) for each in call.args[0].observations]
         captions = (self._say(each, _EACH, self._tokens // 3) for each in pictures)
         listing = "\n".join(f"- {each}" for each in captions)
-        return self._say(sheet_of(pictures), _WHOLE.format(listing), self._tokens)
+        return self._say(sheet_of(pictures, columns=2), _WHOLE.format(listing), self._tokens)
 
     def _say(self, picture: Image.Image, prompt: str, tokens: int) -> str:
         turn = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": prompt}]}

@@ -1,0 +1,1 @@
+"""A vision-language model behind an OpenAI-compatible server, as a module for any slot."""
