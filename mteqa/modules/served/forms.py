@@ -33,7 +33,7 @@ _DOUBTS = re.compile(r"\b(not|no|never|neither|or|maybe|perhaps|whether)\b|n't\b
 class Form(Protocol):
     @property
     def wanted(self) -> str:
-        """The end of the prompt, which says how to reply."""
+        """The line of the prompt that says how to reply."""
 
     @property
     def schema(self) -> dict[str, Any] | None:

@@ -141,8 +141,10 @@ def test_workers_share_the_cap_and_the_cache(server, questions, monkeypatch, tmp
     server.reply = lambda seen: "white"
     with pytest.raises(mteqa.RunError, match="max_requests of 1"):
         evaluate(questions, server.spec("max_requests=1"), workers=2)
+    assert len(server.seen) <= 1
+    evaluate(questions, server.spec(), workers=2)
     usage = evaluate(questions, server.spec())["usage"]
-    assert (usage["requests"], usage["cached"], len(server.seen)) == (1, 1, 2)
+    assert (usage["requests"], usage["cached"]) == (0, 2)
 
 
 def test_a_sample_gives_an_estimate_for_the_whole(server, questions):

@@ -231,7 +231,7 @@ def test_a_users_prompt_replaces_ours(server, flat, cli, tmp_path):
     mteqa.run("What color is the sofa?", flat, "oracle", use)
     assert server.seen[0].prompt == "Say the color for $5."
     (folder / "query.txt").write_text("Say the $colour.")
-    with pytest.raises(mteqa.FileError, match=r"\$colour, and may have only \$thing"):
+    with pytest.raises(mteqa.FileError, match=r"\$colour, and may have only \$format"):
         mteqa.run("What color is the sofa?", flat, "oracle", use)
 
 
