@@ -9,7 +9,7 @@ from __future__ import annotations
 from difflib import get_close_matches
 from functools import lru_cache
 
-from mteqa.dsl.lexicon import OBJECTS, ROOMS, canonical, is_known, singular
+from mteqa.dsl.lexicon import canonical, is_known, singular
 from mteqa.dsl.nouns import (
     NOT_NOUNS,
     WHY_NOT_AN_OBJECT,
@@ -18,7 +18,7 @@ from mteqa.dsl.nouns import (
     is_listed,
     word_class,
 )
-from mteqa.dsl.vocabulary import ANYTHING, NO_CATEGORY, NOT_PLURAL
+from mteqa.dsl.vocabulary import ANYTHING, NO_CATEGORY, NOT_PLURAL, OBJECTS, ROOMS
 
 _QUOTE_IT = "If it is a category of your houses, put it in quotes."
 _PLACING = frozenset(

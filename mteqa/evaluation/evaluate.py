@@ -191,7 +191,7 @@ def _summary(setup: Setup, results: _Results) -> Summary:
     """The part that every task has. The task's own summary goes over it."""
     used = [str(binding) for binding in setup.agent.used]
     keys = "id", "house", "score", "failed", "reason", "privileged", "bindings"
-    briefs = [
+    briefs: list[dict[str, Any]] = [
         {key: result[key] for key in keys} | {key: result.get(key) for key in ("usage", "parser")}
         for result in results
     ]

@@ -20,7 +20,7 @@ def test_a_short_recipe_learns_and_gives_an_agent(kind_of_eyes, small, tmp_path,
     (tmp_path / "r.yaml").write_text(
         f"data: {small}\n"
         f"mapper: {{{kind_of_eyes}, grouping: {{rounds: 2}}, naming: {{rounds: 2}}, "
-        f"calibration: {{{small}: 1}}}}"
+        f"calibration: {{{small}: 1}}, conditions: [{{}}, {{look: textured}}]}}"
     )
     card = mteqa.train(tmp_path / "r.yaml", tmp_path / "out", progress=False)
     assert [each["name"] for each in card["stages"]] == ["grouping", "naming", "calibration"]
@@ -36,6 +36,7 @@ def test_a_short_recipe_learns_and_gives_an_agent(kind_of_eyes, small, tmp_path,
     [
         ("mapper: {nameing: {rounds: 3}}", 'Did you mean "naming"'),
         ("mapper: {calibration: 500}", "standard: 900"),
+        ("mapper: {conditions: [{look: shiny}]}", "textured"),
         ("mapper: {variety: 55}", "from 0 to 1"),
         ("mapper: {}\nstages: [{method: dagger}]", '"stages" has no use'),
     ],

@@ -6,3 +6,8 @@ mapper:
   grouping: {rounds: 50, learning_rate: 0.006}
   naming: {rounds: 110, learning_rate: 0.004}
   variety: 0.55
+  calibration: {standard: 900, compositional: 900}
+  conditions:
+    - {look: flat}
+    - {look: textured}
+    - {simulator: "builtin:depth_noise=0.03,odometry_noise=0.05"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -56,6 +57,14 @@ class _Plan:
     learning_rate: Share | None = None
 
 
+@frozen
+class _Condition:
+    """How a house is drawn and sensed, in the words of `mteqa eval`'s flags."""
+
+    look: Literal["flat", "textured"] | None = None
+    simulator: str | None = None
+
+
 @frozen(kw_only=True)
 class MapperRecipe(Recipe):
     data: Nearby = "standard"
@@ -73,6 +82,8 @@ class MapperRecipe(Recipe):
         dict[str, Count], 'lines of "dataset: questions", such as "standard: 900"'
     ] = field(factory=dict)
     """How many questions of each dataset's train split are answered, to fit confidences."""
+    conditions: tuple[_Condition, ...] = (_Condition(),)
+    """Those questions are shared evenly among these looks and simulators."""
 
     reserved = tuple(BENCHMARKS)
 
@@ -167,17 +178,31 @@ def _answers(
     agent = AGENTS.load(f"{run.out / MAPPER}:device={run.device}")
     for data, count in recipe.calibration.items():
         dataset = open_dataset(data, ["train"], LANGUAGE, run.show)
-        flags = {"limit": count, "seed": recipe.seed, "workers": torch.get_num_threads()}
-        scored = evaluate_dataset(dataset, agent, "train", "random", progress=run.show, **flags)
-        for result in scored.episodes():
-            if result["confidence"] is not None:
-                program = parse_program(result["program"], LANGUAGE)
-                last = (
-                    program.instructions[program.result].op,
-                    check(program, LANGUAGE)[program.result],
-                )
-                if LANGUAGE.ops[last[0]].slots:  # No module gives the others.
-                    yield kind_of(*last), result["confidence"], result["correct"]
+        for number, condition in enumerate(recipe.conditions):
+            scored = evaluate_dataset(
+                dataset,
+                agent,
+                "train",
+                "random",
+                limit=math.ceil(count / len(recipe.conditions)),
+                seed=recipe.seed + number,
+                look=condition.look,
+                simulator=condition.simulator,
+                workers=torch.get_num_threads(),
+                progress=run.show,
+            )
+            for result in scored.episodes():
+                kind = None if result["confidence"] is None else _kind_of_answer(result["program"])
+                if kind is not None:
+                    yield kind, result["confidence"], result["correct"]
+
+
+def _kind_of_answer(text: str) -> str | None:
+    """The kind of a program's last reading, or None if no module gives it."""
+    program = parse_program(text, LANGUAGE)
+    op = program.instructions[program.result].op
+    signature = check(program, LANGUAGE)[program.result]
+    return kind_of(op, signature) if LANGUAGE.ops[op].slots else None
 
 
 def fit_line(answers: list[tuple[float, bool]]) -> tuple[float, float]:
