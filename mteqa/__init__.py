@@ -34,6 +34,7 @@ if TYPE_CHECKING:
         ParseError,
         ReferentError,
         RunError,
+        SamplingWarning,
     )
     from mteqa.evaluation.results import Evaluation
     from mteqa.evaluation.task import Sample, Task
@@ -46,6 +47,8 @@ if TYPE_CHECKING:
     from mteqa.executor.percept import Detection, Percept
     from mteqa.executor.semantics.extensions import load_language
     from mteqa.executor.values import Collection, Reading, Selection, Unknown
+    from mteqa.inference.api import Distribution, infer
+    from mteqa.inference.belief import Belief
     from mteqa.tasks.api import diagnose, evaluate
     from mteqa.tasks.chores.api import do, evaluate_chores
     from mteqa.tasks.description.api import describe, evaluate_descriptions
@@ -77,7 +80,7 @@ _HOMES = {
     "dsl.program": "Program",
     "dsl.types": "Type",
     "errors": "BindingError CheckError FileError HouseError HouseWarning Infeasible "
-    "InputError MteqaError ParseError ReferentError RunError",
+    "InputError MteqaError ParseError ReferentError RunError SamplingWarning",
     "evaluation.results": "Evaluation",
     "evaluation.task": "Sample Task",
     "executor.binding.declaration": "Module module",
@@ -89,6 +92,8 @@ _HOMES = {
     "executor.percept": "Detection Percept",
     "executor.semantics.extensions": "load_language",
     "executor.values": "Collection Reading Selection Unknown",
+    "inference.api": "Distribution infer",
+    "inference.belief": "Belief",
     "tasks.api": "diagnose evaluate",
     "tasks.chores.api": "do evaluate_chores",
     "tasks.description.api": "describe evaluate_descriptions",
@@ -114,6 +119,7 @@ __all__ = [
     "COLORS",
     "STOP",
     "Attribute",
+    "Belief",
     "BindingError",
     "Body",
     "Call",
@@ -122,6 +128,7 @@ __all__ = [
     "Decision",
     "Detection",
     "Diagnosis",
+    "Distribution",
     "Drawing",
     "Episode",
     "Evaluation",
@@ -149,6 +156,7 @@ __all__ = [
     "ReferentError",
     "RunError",
     "Sample",
+    "SamplingWarning",
     "Selection",
     "Sensors",
     "Simulator",
@@ -169,6 +177,7 @@ __all__ = [
     "evaluate_descriptions",
     "generate",
     "house_names",
+    "infer",
     "load_agent",
     "load_house",
     "load_language",

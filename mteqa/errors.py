@@ -70,6 +70,10 @@ class Interrupted(RunError):
     """One episode cannot finish for now, by no fault of the agent's. It is left for a later run."""
 
 
+class SamplingWarning(UserWarning):
+    """Probabilities were estimated from sampled worlds, and are not exact."""
+
+
 class HouseWarning(UserWarning):
     """A house was read, but a part of it is guessed or left out."""
 

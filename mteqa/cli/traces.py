@@ -66,6 +66,7 @@ def present(trace: "Trace", files: dict[str, Path], remarks: tuple[str, ...] = (
 
 
 def _answer(trace: "Trace", privileged: str) -> list[str]:
+    from mteqa.analysis.reports.words import dependences_in_words, shares_in_words
     from mteqa.evaluation.tables import counted
     from mteqa.executor.values import shown
 
@@ -73,7 +74,9 @@ def _answer(trace: "Trace", privileged: str) -> list[str]:
     if trace.confidence is not None and trace.confidence < 1:
         notes.insert(1, f"confidence {min(trace.confidence, 0.99):.0%}")
     answer = shown(trace.answer) + (f": {trace.reason}" if trace.reason else "")
-    return ["; ".join(notes)] if trace.error else ["; ".join(notes), answer]
+    shares = ", ".join(f"{words} {chance:.0%}" for words, chance in shares_in_words(trace))
+    doubts = filter(None, [shares and f"Probabilities: {shares}", dependences_in_words(trace)])
+    return ["; ".join(notes)] if trace.error else [*doubts, "; ".join(notes), answer]
 
 
 def instruction_table(trace: "Trace", start: int = 0, header: bool = True) -> str:

@@ -28,7 +28,9 @@ def upgraded_settings(settings: dict[str, Any]) -> dict[str, Any]:
         return settings
     lists = (key for key in ("agent_bindings", "use") if settings.get(key))
     names: dict[str, Any] = {key: list(map(renamed, settings[key])) for key in lists}
-    return {"task": _QUESTIONS, **settings, **names, "agent": renamed(settings["agent"])}
+    if "agent" in settings:  # A dataset that is being generated has none.
+        names["agent"] = renamed(settings["agent"])
+    return {"task": _QUESTIONS, **settings, **names}
 
 
 def upgraded_config(config: dict[str, Any]) -> dict[str, Any]:

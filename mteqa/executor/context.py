@@ -9,15 +9,17 @@ from attrs import evolve, frozen
 
 from mteqa.dsl.checker import check
 from mteqa.dsl.language import PERCEIVE, Language
+from mteqa.dsl.program import Program
 from mteqa.dsl.types import ROOM, ROOMS, SETS
 from mteqa.errors import ModuleError
 from mteqa.executor.binding.declaration import Bound
 from mteqa.executor.calls import Call, Question, Steps, Truth
+from mteqa.executor.conclusions import CONCLUDE, Conclusion
 from mteqa.executor.episode import Episode, EpisodeState, Status
 from mteqa.executor.exchanges import Exchange
 from mteqa.executor.replies import as_percept, not_an_action
 from mteqa.executor.scheduler import Coroutine
-from mteqa.executor.values import Collection, Selection, Unknown, phrase_for
+from mteqa.executor.values import Collection, Selection, Unknown, Value, phrase_for
 from mteqa.worlds.body import Pose
 from mteqa.worlds.simulator import Observation, Sensors, Simulator
 
@@ -38,6 +40,19 @@ def memories_of(wiring: Wiring) -> dict[object, Bound]:
 
 def perceiver_of(wiring: Wiring) -> Bound | None:
     return next(filter(None, (each.perceiver for each in memories_of(wiring).values())), None)
+
+
+def concluder_of(program: Program, wiring: Wiring, index: int) -> Bound | None:
+    """The module that concludes a program at an instruction, if one does.
+
+    Where modules of several agents are mixed, none does: each must be taken at its word.
+    """
+    if not index == program.result == len(program.instructions) - 1:
+        return None
+    modules = [bound for slots in wiring for bound in slots.values()]
+    if not all(bound.memory and getattr(bound.target, "concludes", False) for bound in modules):
+        return None
+    return modules[0] if len(memories_of(wiring)) == 1 else None
 
 
 def perceiving(wiring: Wiring, perceiver: Bound) -> Wiring:
@@ -141,6 +156,7 @@ class Context:
         self.completeness = 1.0
         self.note = ""
         self.exchanges = list(state.exchanges)
+        self.conclusion: Conclusion | None = None
         self.status = Status.DONE
         self.speaker: tuple[str, Bound] | None = None
         """The slot and module last asked, to which an error is put down."""
@@ -174,6 +190,15 @@ class Context:
         """As `ask`, with these operands in place of the instruction's."""
         self._shown[slot] = tuple(self._shown_to(self.modules[slot], each) for each in args)
         return self.ask(slot)
+
+    def conclude(self, bound: Bound, values: Sequence[Value]) -> Coroutine[Conclusion | None]:
+        """Puts the whole program, with its values so far, to the module that concludes it."""
+        self.modules = {**self.modules, CONCLUDE: bound}
+        reply = yield from self.put(CONCLUDE, self._episode.program, *values)
+        if not isinstance(reply, Conclusion | Unknown | None):
+            raise ModuleError(f"it must reply with a Conclusion or None, not {reply!r:.60}")
+        self.conclusion = reply if isinstance(reply, Conclusion) else None
+        return self.conclusion
 
     @property
     def own_questions(self) -> list[Question]:

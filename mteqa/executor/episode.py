@@ -12,6 +12,7 @@ from attrs import evolve, field, frozen
 
 from mteqa.dsl.program import Program
 from mteqa.executor.calls import Question
+from mteqa.executor.conclusions import Conclusion
 from mteqa.executor.exchanges import Exchange
 from mteqa.executor.values import Value
 from mteqa.worlds.house.annotations import House
@@ -88,6 +89,8 @@ class Record:
     questions: tuple[Question, ...] = ()
     note: str = ""
     exchanges: tuple[Exchange, ...] = field(default=(), repr=False)
+    conclusion: Conclusion | None = field(default=None, repr=False)
+    """Only the last instruction's record may have one."""
 
 
 @frozen(eq=False)

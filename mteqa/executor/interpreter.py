@@ -9,10 +9,10 @@ from attrs import evolve
 
 from mteqa.dsl.checker import check
 from mteqa.dsl.constants import operands
-from mteqa.dsl.language import Language
+from mteqa.dsl.language import Language, Op
 from mteqa.errors import FAULTS, BindingError, Halt, Interrupted, describe, did_you_mean
 from mteqa.executor.binding.declaration import Bound
-from mteqa.executor.context import Context, Services, Wiring, memories_of
+from mteqa.executor.context import Context, Services, Wiring, concluder_of, memories_of
 from mteqa.executor.controller import search
 from mteqa.executor.episode import Episode, EpisodeState, Record, Status
 from mteqa.executor.replies import as_value
@@ -92,18 +92,18 @@ class Interpreter:
             context.status = Status.SKIPPED
             return _after(state, context, Unknown(f"instruction {index} was skipped"))
         value: Value
+        earlier = [record.value for record in records]
+        concluder = concluder_of(episode.program, wiring, index)
         try:
             if unknown and not op.lenient:
                 value = unknown[0]
-            elif op.procedure is not None:
-                value = yield from op.procedure(context)
-            elif op.searches:
-                value = yield from search(context)
+            elif concluder is None:
+                value = yield from _perform(op, context)
             else:
-                reply = yield from context.ask(op.slots[0])
-                context.note = str(reply.note) if isinstance(reply, Reading) else ""
-                annotated = context.modules[op.slots[0]].privileged
-                value = as_value(reply, signature.result, context.args, annotated)
+                yield from context.conclude(concluder, earlier)
+                value = yield from _perform(op, context)
+                conclusion = yield from context.conclude(concluder, [*earlier, value])
+                value = (conclusion and conclusion.value) or value
         except FAULTS as error:
             return _after(state, context, self._failure(episode, index, context, error))
         if isinstance(value, Unknown):
@@ -188,6 +188,20 @@ class Interpreter:
         return Unknown(f"{where} failed: {describe(error)}")
 
 
+def _perform(op: Op, context: Context) -> Coroutine[Value]:
+    value: Value
+    if op.procedure is not None:
+        value = yield from op.procedure(context)
+    elif op.searches:
+        value = yield from search(context)
+    else:
+        reply = yield from context.ask(op.slots[0])
+        context.note = str(reply.note) if isinstance(reply, Reading) else ""
+        annotated = context.modules[op.slots[0]].privileged
+        value = as_value(reply, context.signature.result, context.args, annotated)
+    return value
+
+
 def require_annotations(place: object, wiring: Wiring) -> None:
     """Refuses a privileged module in a place that says `why_unannotated`."""
     if why := getattr(place, "why_unannotated", None):
@@ -211,5 +225,6 @@ def _after(state: EpisodeState, context: Context, value: Value) -> EpisodeState:
         questions=tuple(context.own_questions),
         note=context.note,
         exchanges=tuple(context.exchanges),
+        conclusion=context.conclusion,
     )
     return EpisodeState(context.states[-1], (*state.records, record), context.memories)

@@ -13,7 +13,7 @@ from typing import Any
 from attrs import evolve, field, frozen
 
 from mteqa.dsl.program import Ref
-from mteqa.executor.context import Wiring, memories_of
+from mteqa.executor.context import Wiring, concluder_of, memories_of
 from mteqa.executor.dialog import Dialog
 from mteqa.executor.episode import Episode, EpisodeState, Record, Status
 from mteqa.executor.interpreter import Interpreter
@@ -68,7 +68,9 @@ class Memo:
     def _record(self, episode: Episode, wiring: Wiring, state: EpisodeState) -> Coroutine[Record]:
         index = len(state.records)
         instruction, modules = episode.program.instructions[index], wiring[index]
-        own = {key: state.memories[key] for key in memories_of((modules,)) if key in state.memories}
+        concluder = concluder_of(episode.program, wiring, index)
+        declared = memories_of(wiring if concluder else (modules,))
+        own = {key: state.memories[key] for key in declared if key in state.memories}
         operands = (each for each in (*instruction.args, instruction.guard) if type(each) is Ref)
         key = (
             index,
@@ -79,6 +81,7 @@ class Memo:
             tuple(_content(state.records[each.index].value) for each in operands),
             tuple(own.values()),
             state.questions,
+            concluder and (episode.program, *(_content(each.value) for each in state.records)),
         )
         if key not in self._records:
             before = _remembering(state, own)

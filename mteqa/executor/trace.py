@@ -11,6 +11,7 @@ from mteqa.dsl.language import PERCEIVE, Language
 from mteqa.dsl.outline import instruction_data
 from mteqa.executor.binding.wiring import Matches
 from mteqa.executor.calls import Question
+from mteqa.executor.conclusions import Conclusion
 from mteqa.executor.context import Wiring, names_of, perceiver_of
 from mteqa.executor.episode import Episode, Record, Status
 from mteqa.executor.exchanges import Exchange, Usage, usage_of
@@ -80,6 +81,12 @@ class Trace:
         return getattr(self.records[self.episode.program.result].value, "confidence", None)
 
     @property
+    def conclusion(self) -> Conclusion:
+        """Its `distribution` over answers, and the objects that the answer `depends_on`."""
+        own = self.records[-1].conclusion if self.records and not self.error else None
+        return own or Conclusion.of_best_guess(self.answer, self.confidence)
+
+    @property
     def reason(self) -> str | None:
         """Why there is no answer."""
         if self.answer is not None:
@@ -127,6 +134,7 @@ class Trace:
             "answer": self.answer,
             "truth": self.truth,
             "confidence": self.confidence,
+            **self.conclusion.to_json(),
             "reason": self.reason,
             "failed": self.error is not None,
             "steps": self.steps,
@@ -165,7 +173,8 @@ class Trace:
         record = self.records[index]
         value, asked = record.value, [each._asdict() for each in record.questions]
         exchanges = list(map(asdict, record.exchanges))
-        optional = {"questions": asked, "note": record.note, "exchanges": exchanges}
+        optional: dict[str, Any] = {"questions": asked, "note": record.note, "exchanges": exchanges}
+        optional |= {"conclusion": record.conclusion and record.conclusion.to_json()}
         return {
             "modules": dict(self.modules[index]),
             "status": record.status.value,

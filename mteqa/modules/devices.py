@@ -14,6 +14,6 @@ def device_named(name: str) -> torch.device:
 
 
 def has_fast_bfloat16() -> bool:
-    """Whether the processor has AMX. Without it, bfloat16 is seldom quicker than float32."""
-    can_tell = hasattr(torch.cpu, "get_capabilities")
-    return can_tell and bool(torch.cpu.get_capabilities().get("amx_bf16"))
+    """Whether the processor has instructions for it. Without them, it is slower than float32."""
+    capabilities = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
+    return bool(capabilities.get("amx_bf16") or capabilities.get("avx512_bf16"))

@@ -34,9 +34,9 @@ ALL = frozenset(
         CONSTANTS,
         FIXTURES,
     }
-) - {"color", "size", "position", "answer"}
-"""Every built-in op, further attribute and further test. "constants" adds numbers, colours and
-categories, and "fixtures" adds doors and windows."""
+) - {"color", "size", "position", "answer", "look", "keep_if"}
+"""Every built-in op that annotations can answer, and every further attribute and test. "constants"
+adds numbers, colours and categories, and "fixtures" adds doors and windows."""
 
 _Options = dict[Type, list[tuple[int, str, Signature]]]
 """For each type, the ways to make one, each with the least depth that it needs."""

@@ -105,7 +105,7 @@ def test_bench_render_and_parse_report_a_rate(cli, data):
         (["ask", QUESTION, "--house", "house.json"], "cut off"),
         (["ask", "Is the bed bigger than the yak?", "--house", "seed:7"], 'no "yak"'),
         (["ask", "Is the sink bigger than the bed?", "--house", "seed:7"], "Say which"),
-        (["ask", "Is the bed soft?", "--house", "seed:7"], "^"),
+        (["ask", "Is the bed much bigger?", "--house", "seed:7"], "^"),
         (["ask", QUESTION, "--house", "seed:7", "--agent", "orcle"], 'Did you mean "oracle"?'),
         (["ask", QUESTION, "--house", "seed:7", "--use", "query=x"], 'no module "x"'),
         (["ask", QUESTION, "--house", "seed:7", "--spawn", "papr"], 'Did you mean "paper"?'),

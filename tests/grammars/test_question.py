@@ -148,7 +148,6 @@ REFUSED = """
     Is the bed [almost] the same color as the sofa?
     Is the bed [fluffier] than the sofa?
     Is the door [darker] than the ceiling?
-    Is the lamp left on[?]
     Is the [left] lamp bigger than the vase?
     Is the [dark-blue] chair bigger than the sofa?
     Is the chair bigger than the [other] chair?

@@ -102,7 +102,7 @@ def test_what_the_annotations_cannot_settle_is_refused_with_its_reason(home, que
 
 @pytest.mark.parametrize(
     ("question", "noun"),
-    [("Is the zither still on the desk?", "zither"), ("What is the harp made of?", "harp")],
+    [("Is the zither still on the desk?", "zither"), ("When was the harp made?", "harp")],
 )
 def test_a_suggestion_uses_the_users_own_nouns(question, noun):
     with pytest.raises(mteqa.ParseError) as refusal:

@@ -69,19 +69,13 @@ def test_the_rules_hold_for_words_that_neither_file_has(roundabout, plain):
 
 FREE_FORM = """
     Is the door darker than the ceiling?
-    Is the lamp left on?
-    Is the TV on?
     Can I see the bench in the mirror?
     Where is my favorite chair?
     Is there light in the kitchen?
     What side is the handle on the door?
     What color is the chair chair?
-    Is the fridge open?
-    Is the bed comfortable?
-    Is the bed comfortable in the bedroom?
     Is the sofa light blue?
     Is the lamp on fire?
-    Is there a wooden chair?
     Is there anyone in the kitchen?
     Is there a chair missing?
     Is there no chair in the kitchen?
@@ -92,7 +86,6 @@ FREE_FORM = """
     How many legs does the table have?
     How many people live here?
     How many chairs are left?
-    What is the chair made of?
     What is behind the sofa?
     What is the time?
     What color is the bed and is the sofa red?
@@ -102,6 +95,22 @@ FREE_FORM = """
     Please tell me if the bed is not red.
     I think the bed is red. Is that wrong?
 """
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Is the lamp left on?",
+        "Is the TV on?",
+        "Is the fridge open?",
+        "Is the bed comfortable?",
+        "Is the bed comfortable in the bedroom?",
+        "Is there a wooden chair?",
+        "What is the chair made of?",
+    ],
+)
+def test_what_geometry_cannot_answer_is_put_to_a_model(question):
+    assert {"look", "keep_if"} & {each.op for each in mteqa.parse(question).instructions}
 
 
 @pytest.mark.parametrize("question", [line.strip() for line in FREE_FORM.strip().split("\n")])

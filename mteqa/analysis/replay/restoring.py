@@ -12,6 +12,7 @@ from mteqa.dsl.constants import operands
 from mteqa.dsl.language import Language
 from mteqa.dsl.types import BOOL, ROOM, ROOMS, SETS, THINGS, Type
 from mteqa.executor.calls import Question
+from mteqa.executor.conclusions import Conclusion
 from mteqa.executor.context import Services
 from mteqa.executor.episode import Episode, Record, Status
 from mteqa.executor.exchanges import Exchange
@@ -61,7 +62,8 @@ class _Restorer:
         questions = tuple(Question(**each) for each in entry.get("questions", ()))
         note = str(entry.get("note", ""))
         record = Record(value, status, actions, tuple(states), scores, questions, note)
-        self.records.append(evolve(record, exchanges=exchanges_in(entry)))
+        conclusion = Conclusion.from_json(entry["conclusion"]) if "conclusion" in entry else None
+        self.records.append(evolve(record, exchanges=exchanges_in(entry), conclusion=conclusion))
 
     def _things(
         self, entry: Mapping[str, Any], states: list[Any], kind: Type

@@ -13,7 +13,14 @@ from mteqa.analysis.reports.document import document, inline
 from mteqa.analysis.reports.memories import maps_of
 from mteqa.analysis.reports.overview import makers_in, overview_of, plan_of
 from mteqa.analysis.reports.searches import Search, box, colors, searches_of, truths
-from mteqa.analysis.reports.words import conversation, module_names, truth_in_words, value_in_words
+from mteqa.analysis.reports.words import (
+    conversation,
+    dependences_in_words,
+    module_names,
+    shares_in_words,
+    truth_in_words,
+    value_in_words,
+)
 from mteqa.analysis.scored_trace import ScoredTrace
 from mteqa.dsl.program import print_instruction
 from mteqa.evaluation.results import outcome
@@ -85,6 +92,8 @@ def episode_data(trace: ScoredTrace, overview: Overview, detail: Detail) -> dict
         "legend": _LEGEND if searches else overview.legend,
         "dialog": [each._asdict() for each in conversation(trace)],
         "findings": [f"{trace.error}.", *trace.findings] if trace.error else trace.findings,
+        "shares": shares_in_words(trace),
+        "dependences": dependences_in_words(trace),
         "failure": trace.failure and trace.failure.instruction,
         "poses": [
             [*map(round, overview.marker(state)), frames.get(key, -1)]

@@ -15,7 +15,7 @@ from mteqa.worlds.body import Pose
 from mteqa.worlds.house.annotations import House, Item, Room
 from mteqa.worlds.world import house_in
 
-_LONGEST = 200
+_LONGEST, _MOST_ANSWERS = 200, 5
 
 
 class Utterance(NamedTuple):
@@ -42,6 +42,25 @@ def conversation(trace: ScoredTrace) -> list[Utterance]:
             Utterance("answer" if each.kept else "answer, not kept", each.answer, each.step)
         )
     return turns
+
+
+def shares_in_words(trace: ScoredTrace) -> list[tuple[str, float]]:
+    """The likeliest answers with their probabilities, if the agent has weighed several."""
+    if not (trace.records and trace.records[-1].conclusion):
+        return []
+    shares = [(shown(answer), chance) for answer, chance in trace.conclusion.distribution]
+    listed = [share for share in shares[:_MOST_ANSWERS] if share[1] >= 0.005]
+    rest = 1 - sum(chance for _, chance in listed)
+    return [*listed, ("others", rest)] if rest >= 0.005 else listed
+
+
+def dependences_in_words(trace: ScoredTrace) -> str:
+    """The objects on which the answer depends most, as a sentence, if there are any."""
+    parts = []
+    for name, place, influence in trace.conclusion.depends_on:
+        where = "the {} at ({:.1f}, {:.1f})".format(name, *place) if place else name
+        parts.append(f"{where}, by {100 * influence:.0f} points")
+    return f"It depends most on {'; '.join(parts)}. Places are from the spawn." if parts else ""
 
 
 def module_names(modules: Mapping[str, str]) -> str:

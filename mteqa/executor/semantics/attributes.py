@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import Any
 
 from mteqa.dsl.language import Attribute, Language
@@ -93,6 +94,11 @@ def alike(a: Any, b: Any) -> bool:
 
 
 def _shape(points: Outline) -> Any:
+    return _cached_shape(points if type(points) is tuple else tuple(map(tuple, points)))
+
+
+@lru_cache(4096)
+def _cached_shape(points: Outline) -> Any:
     import shapely  # not needed to parse or check, which start faster without it
 
     return shapely.polygons(points) if len(points) > 2 else shapely.linestrings(points * 2)
@@ -123,11 +129,11 @@ def related(a: Item, relation: str, b: Item, house: House, near: float = NEAR) -
     apart = max(a.bottom - b.top, b.bottom - a.top)
     if apart > near + TIE or gap(a.footprint, b.footprint) > near + TIE:
         return False
-    held = a in _holders(b, house) or b in _holders(a, house)
+    held = a in holders_of(b, house) or b in holders_of(a, house)
     return not (held or _over(a, b) or _over(b, a))
 
 
-def _holders(item: Item, house: House) -> list[Item]:
+def holders_of(item: Item, house: House) -> list[Item]:
     """What it rests on or in, what that rests on or in, and so on."""
     chain = [item]
     while (parent := chain[-1].parent) is not None:
@@ -136,7 +142,7 @@ def _holders(item: Item, house: House) -> list[Item]:
 
 
 def _containers(item: Item, house: House) -> list[Item]:
-    holders = _holders(item, house)
+    holders = holders_of(item, house)
     return [
         outer
         for inner, outer in zip([item, *holders], holders, strict=False)

@@ -5,14 +5,15 @@ It labels datasets, and executors are tested against it. Nothing here walks or l
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from attrs import frozen
 
 from mteqa.dsl.checker import check
 from mteqa.dsl.constants import operands
-from mteqa.dsl.language import Language
+from mteqa.dsl.language import Language, Op
 from mteqa.dsl.program import Instruction, Name, Program, Ref
 from mteqa.dsl.types import Signature
 from mteqa.errors import InputError, MteqaError, describe
@@ -78,15 +79,27 @@ def next_value(
     skipped = instruction.guard is not None and values[instruction.guard.index] is not True
     if skipped or (not op.lenient and any(arg is None for arg in args)):
         return None
-    try:
+    return value_of(op, situation, *args)
+
+
+def value_of(op: Op, situation: Situation, *args: Any) -> Any:
+    """What an op's reference meaning gives for some operands, as plain values and tuples."""
+    with blamed_on(op):
         value = op.reference(situation, *args)
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return tuple(value) if isinstance(value, list) else value
+
+
+@contextmanager
+def blamed_on(op: Op) -> Iterator[None]:
+    """Turns a fault in a user's op or attribute into an error that names the op."""
+    try:
+        yield
     except MteqaError:
         raise
     except Exception as error:
         cause = describe(error)
         raise InputError(f"The reference semantics of {op.name} failed: {cause}") from error
-    value = value.tolist() if hasattr(value, "tolist") else value
-    return tuple(value) if isinstance(value, list) else value
 
 
 def needs_spawn(program: Program, language: Language) -> bool:

@@ -145,11 +145,14 @@ class _Scope:
         if op == "if" and len(call.args) == 3:
             return self._branch(call)
         signatures = self.language.ops[op].signatures if op in self.language.ops else ()
+        forms = [each.params for each in signatures if len(each.params) == len(call.args)]
         args = []
         for at, argument in enumerate(call.args):
-            params = [each.params[at] for each in signatures if len(each.params) == len(call.args)]
-            symbols = (s for param in params if isinstance(param, Choice) for s in param.symbols)
-            args.append(self.value(argument, tuple(symbols)))
+            choices = [(form, form[at]) for form in forms]
+            words = [(form, p.symbols) for form, p in choices if isinstance(p, Choice)]
+            args.append(self.value(argument, tuple(s for _, symbols in words for s in symbols)))
+            if isinstance(word := args[-1], Symbol):  # After "between", "bigger" is no choice.
+                forms = [form for form, symbols in words if word.text in symbols] or forms
         return self.add(op, args, call.span)
 
     def _branch(self, call: Call) -> Ref:

@@ -91,15 +91,19 @@ def which_room(own: Map, room: Selection) -> Belief:
     return Belief(best, float(weights[best] / max(rivals, weights[best]) * (0.5 + 0.5 * named)))
 
 
+def context_of(own: Map) -> Floats:
+    """(rooms + 1, categories): by how much each room's type raises the odds of each category."""
+    if "context" not in own.survey.thoughts:
+        types = own.survey.types[:, : own.room_names.known]
+        lifts = types @ own.priors.lifts + (1 - types.sum(axis=1, keepdims=True))
+        own.survey.thoughts["context"] = lifts**own.context_power
+    context: Floats = own.survey.thoughts["context"]
+    return context
+
+
 def category_chances(own: Map, columns: NDArray[np.int64]) -> Floats:
     """For each instance, that it is real and of one of some categories, given its room's type."""
-    types, lifts = own.survey.types[:, : own.room_names.known], own.priors.lifts
-    if "context" not in own.survey.thoughts:
-        own.survey.thoughts["context"] = (
-            types @ lifts + (1 - types.sum(axis=1, keepdims=True))
-        ) ** own.context_power
-    context = own.survey.thoughts["context"]
-    return _chances(own.instances.chances, own.table, own.homes, context, columns)
+    return _chances(own.instances.chances, own.table, own.homes, context_of(own), columns)
 
 
 @compiled

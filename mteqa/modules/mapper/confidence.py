@@ -9,7 +9,7 @@ from attrs import evolve
 
 from mteqa.dsl.types import COUNT, THINGS
 from mteqa.executor.calls import Call
-from mteqa.executor.values import Collection, Reading, Unknown
+from mteqa.executor.values import Collection, Reading, Unknown, as_answer
 from mteqa.modules.mapper.instances import PAINTS, REAL, SUPPORT
 from mteqa.modules.mapper.memory import Map
 from mteqa.modules.mapper.recorded.memory import RecordedMap
@@ -63,8 +63,13 @@ def judged(reading: Reading, call: Call, calibration: Calibration) -> Reading | 
     line = not isinstance(own, RecordedMap) and calibration.get(kind_of(call.op, call.signature))
     if line:
         sure = 1 / (1 + math.exp(-line[0] * logit(sure) - line[1]))
-    is_name = call.op == "query" and isinstance(reading.value, str)
-    if own.is_wary and sure < (_A_COIN if is_verdict else _A_GUESS if is_name else 0):
-        guess = ("no", "yes")[reading.value] if is_verdict else reading.value
-        return Unknown(f'"{guess}" would be a guess, only {sure:.0%} likely')
-    return evolve(reading, confidence=sure)
+    reading = evolve(reading, confidence=sure)
+    return worth_giving(reading) if own.is_wary and (is_verdict or call.op == "query") else reading
+
+
+def worth_giving(reading: Reading) -> Reading | Unknown:
+    """Unknown in place of a yes or a no, a colour or a category that would be a mere guess."""
+    is_verdict, sure = isinstance(reading.value, bool), reading.confidence
+    if sure < (_A_COIN if is_verdict else _A_GUESS if isinstance(reading.value, str) else 0):
+        return Unknown(f'"{as_answer(reading)}" would be a guess, only {sure:.0%} likely')
+    return reading

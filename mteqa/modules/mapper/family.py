@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 from attrs import evolve
@@ -10,10 +11,12 @@ from attrs import evolve
 from mteqa.dsl.language import PERCEIVE, Op
 from mteqa.dsl.types import OBJECTS
 from mteqa.executor.calls import Call, Decision
+from mteqa.executor.conclusions import CONCLUDE
 from mteqa.executor.semantics.base_language import LANGUAGE
 from mteqa.executor.semantics.ops.criteria import is_basic
 from mteqa.executor.values import Reading
 from mteqa.modules.mapper import mapping, readings, room_sets, searching, sets
+from mteqa.modules.mapper.concluding import Confidence, conclude
 from mteqa.modules.mapper.confidence import Calibration, judged
 from mteqa.modules.mapper.default_perceiver import DefaultPerceiver
 from mteqa.modules.mapper.imagining import imagined
@@ -59,14 +62,22 @@ class _Module:
     sensors = ("odometry",)
 
     def __init__(
-        self, op: Op, slot: str, memory: mapping.Mapping, calibration: Calibration
+        self,
+        op: Op,
+        slot: str,
+        memory: mapping.Mapping,
+        calibration: Calibration,
+        confidence: Confidence,
     ) -> None:
         self._function, self.memory = _BY_SLOT[op.slot_name(slot)], memory
-        self._calibration = calibration
+        self._calibration, self._confidence = calibration, confidence
+        self.concludes = confidence != "fitted"
         if op.name not in _ANY_TYPE:
             self.signatures = [str(each) for each in LANGUAGE.ops[op.name].signatures]
 
     def __call__(self, call: Call) -> Any:
+        if call.slot == CONCLUDE:
+            return conclude(call, self._confidence)
         is_own = is_basic(call.signature) and "support" not in call.args[1:2]
         reply = self._function(call) if is_own else imagined(call)
         if isinstance(reply, Decision) and isinstance(call.memory, RecordedMap):
@@ -80,17 +91,35 @@ class _Module:
 
 class Mapper:
     def __init__(
-        self, eyes: Eyes, priors: Priors, calibration: Calibration, body: Body, digest: str
+        self,
+        eyes: Eyes,
+        priors: Priors,
+        calibration: Calibration,
+        body: Body,
+        digest: str,
+        confidence: Confidence | None = None,
     ) -> None:
-        self.digest, self._calibration = digest, calibration
+        self.digest, self.priors, self.calibration = digest, priors, calibration
         self.perceiver = Perceiver(eyes, body)
         is_wary = eyes.design is not COLOR
+        self._confidence: Confidence = confidence or ("pooled" if is_wary else "fitted")
         default = DefaultPerceiver(self.perceiver) if is_wary else self.perceiver
         self.memory = mapping.Mapping(default, priors, body, f"mapper {digest}", is_wary)
+
+    def seeing_by(self, perceiver: Perceiver, digest: str) -> Mapper:
+        """The same mapper with another perceiver of its own. `digest` is that of its weights."""
+        twin = copy(self)
+        twin.digest, twin.perceiver, twin.memory = (
+            f"{self.digest}+{digest}",
+            perceiver,
+            copy(self.memory),
+        )
+        twin.memory.perceive = perceiver
+        return twin
 
     def module_for(self, op: Op, slot: str) -> Any:
         if slot == PERCEIVE:
             return self.perceiver
         if op.slot_name(slot) not in _BY_SLOT or not op.built_in:
             return None
-        return _Module(op, slot, self.memory, self._calibration)
+        return _Module(op, slot, self.memory, self.calibration, self._confidence)

@@ -8,8 +8,11 @@ from __future__ import annotations
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from random import Random
 from typing import Any
+
+from attrs import evolve
 
 from mteqa.dsl.types import SETS, THINGS
 from mteqa.errors import ReferentError
@@ -27,6 +30,7 @@ from mteqa.modules.mapper.room_sets import weighed_rooms
 from mteqa.modules.mapper.sets import Member, weighed
 from mteqa.worlds.body import Pose
 from mteqa.worlds.house.annotations import House, Item, Room
+from mteqa.worlds.navigation.floor import Floats
 
 _HOUSES = 16
 _NO_WALLS = ((0.0, 0.0), (1.0, 0.0), (0.0, 1.0))
@@ -139,36 +143,50 @@ class _Imagining:
     def _item(self, member: Member) -> Item:
         own, instance = self._own, member.instance
         row = own.table[instance]
-        sides = [side(row, axis) for axis in range(3)]
-        width, height, depth = (e.value * math.exp(self._error(e.spread)) for e in sides)
-        is_crosswise, off = row[CROSSWISE] > 0, 0.7 * blur(row)
+        stretches = [math.exp(self._error(side(row, axis).spread)) for axis in range(3)]
         names = {"category": member.selection.phrase, "color": "gray"}
-        for attribute in self._attributes.intersection(names):
+        for attribute in sorted(self._attributes.intersection(names)):
             names[attribute] = self._one_of(symbols(own, instance, attribute))
-        return Item(
+        box, off = box_of(row, stretches), 0.7 * blur(row)
+        x, y, z = box.center
+        holder, is_held = None, 0.0
+        if self._attributes & {"support", "near"}:
+            holder, is_held = holder_of(own, instance)
+        return evolve(
+            box,
             id=instance,
             category=names["category"],
-            room=int(own.homes[instance]),
-            center=(
-                float(row[0]) + self._error(off),
-                float(row[1]),
-                float(row[2]) + self._error(off),
-            ),
-            size=(width, height, depth) if is_crosswise else (depth, height, width),
-            yaw=math.degrees(row[6]) + (0 if is_crosswise else 90),
             color=names["color"],
-            parent=self._holder(instance) if self._attributes & {"support", "near"} else None,
+            room=int(own.homes[instance]),
+            center=(x + self._error(off), y, z + self._error(off)),
+            parent=holder if is_held > 0.5 else None,
         )
 
-    def _holder(self, instance: int) -> int | None:
-        own = self._own
-        if (key := ("holder", instance)) not in own.thoughts:
-            chances = {
-                other: own.table[other, REAL]
-                * (related(own, instance, "on", other) + related(own, instance, "in", other))
-                for other in neighbours(own, instance)
-            }
-            likely = [other for other, chance in chances.items() if chance > 0.5]
-            own.thoughts[key] = max(likely, key=chances.__getitem__, default=None)
-        holder: int | None = own.thoughts[key]
-        return holder
+
+def box_of(row: Floats, stretches: Sequence[float] = (1, 1, 1)) -> Item:
+    """An instance's box as a nameless object, with each side stretched by some factor."""
+    width, height, depth = (side(row, axis).value * stretches[axis] for axis in range(3))
+    is_crosswise = row[CROSSWISE] > 0
+    return Item(
+        id=0,
+        category="",
+        room=0,
+        center=(float(row[0]), float(row[1]), float(row[2])),
+        size=(width, height, depth) if is_crosswise else (depth, height, width),
+        yaw=math.degrees(row[6]) + (0 if is_crosswise else 90),
+        color="gray",
+    )
+
+
+def holder_of(own: Map, instance: int) -> tuple[int | None, float]:
+    """The instance that another is likeliest to be on or in, and how likely that is."""
+    if (key := ("holder", instance)) not in own.thoughts:
+        chances = {
+            other: own.table[other, REAL]
+            * (related(own, instance, "on", other) + related(own, instance, "in", other))
+            for other in neighbours(own, instance)
+        }
+        best = max(chances, key=chances.__getitem__, default=None)
+        own.thoughts[key] = best, 0.0 if best is None else min(1.0, float(chances[best]))
+    holder: tuple[int | None, float] = own.thoughts[key]
+    return holder

@@ -10,6 +10,7 @@ import torch
 from mteqa.files.tensors import digest, halved, read_tensors, write_tensors
 from mteqa.files.versioned import damaged, versioned
 from mteqa.modules.devices import device_named
+from mteqa.modules.mapper.concluding import Confidence
 from mteqa.modules.mapper.confidence import Calibration
 from mteqa.modules.mapper.family import Mapper
 from mteqa.modules.mapper.perception.designs import COLOR, DESIGNS
@@ -32,7 +33,9 @@ def write_mapper(
     write_tensors(path, tensors, versioned(FORMAT, VERSION, header))
 
 
-def read_mapper(path: Path, body: Body, device: str) -> Mapper:
+def read_mapper(
+    path: Path, body: Body, device: str, confidence: Confidence | None = None
+) -> Mapper:
     place = device_named(device)
     tensors, header = read_tensors(path, FORMAT, VERSION)
     counted = [name for name in tensors if name.startswith(_PRIORS)]
@@ -48,4 +51,4 @@ def read_mapper(path: Path, body: Body, device: str) -> Mapper:
         for kind, (slope, intercept) in calibration.items():
             if not (0 < slope < 50 and abs(intercept) < 50):
                 raise ValueError(f"the calibration of {kind} is impossible")
-    return Mapper(eyes.to(place).eval(), priors, calibration, body, digest(path))
+    return Mapper(eyes.to(place).eval(), priors, calibration, body, digest(path), confidence)

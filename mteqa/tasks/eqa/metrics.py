@@ -120,6 +120,12 @@ def calibration_error(answers: Sequence[tuple[float, bool]]) -> float | None:
     return sum(map(abs, excess)) / len(answers) if answers else None
 
 
+def brier_score(answers: Sequence[tuple[float, bool]]) -> float | None:
+    """The mean squared difference between an answer's confidence and whether it is right."""
+    errors = [(confidence - right) ** 2 for confidence, right in answers]
+    return sum(errors) / len(errors) if errors else None
+
+
 def summarise(results: Iterable[Result]) -> dict[str, Any]:
     """The same order gives the same last digits."""
     causes: dict[str, dict[str, int]] = defaultdict(lambda: {"not_right": 0, "lucky": 0})
@@ -146,7 +152,12 @@ def summarise(results: Iterable[Result]) -> dict[str, Any]:
     def table(group: Group) -> dict[str, Any]:
         counted = {name: counts[group, name] for name in ("n", "abstained", "failed", "lucky")}
         means = tally.table({name: (group, name) for name in _MEANS})
-        return {**counted, "calibration_error": calibration_error(answers[group]), **means}
+        return {
+            **counted,
+            "calibration_error": calibration_error(answers[group]),
+            "brier_score": brier_score(answers[group]),
+            **means,
+        }
 
     def tables(field: str, names: Iterable[str]) -> dict[str, Any]:
         return {name: table((field, name)) for name in names if counts[(field, name), "n"]}

@@ -43,6 +43,9 @@ def _notes(summary: Summary) -> list[str]:
     if summary["confidence"] is not None and summary["confidence"] < 1:
         mean, error = summary["confidence"], summary["calibration_error"]
         lines.append(f"Mean confidence: {mean:.1%}; expected calibration error: {error:.3f}")
+        lines[-1] += (
+            f"; Brier score: {summary['brier_score']:.3f}" if "brier_score" in summary else ""
+        )
     if summary["questions"]:
         asked = f"{summary['questions']:.1f} consulted, {summary['questions_kept']:.1f} kept"
         lines.append(f"Questions to a guide in an episode: {asked}")

@@ -98,6 +98,12 @@ function exchangesView(episode, controls) {
   return el("div", {}, items, episode.more_exchanges > 0 && faint(`${episode.more_exchanges} more are left out, to keep this page small. A replay has them all.`));
 }
 
+function sharesView(episode) {
+  const rows = episode.shares.flatMap(([answer, chance]) =>
+    [el("span", {}, answer), el("meter", { value: chance, "aria-label": answer }), el("span", { class: "number" }, `${Math.round(100 * chance)}%`)]);
+  return el("div", {}, el("div", { class: "shares" }, rows), episode.dependences ? faint(episode.dependences) : null);
+}
+
 function descriptionView(episode, controls) {
   return el("div", { class: "description" }, episode.sentences.map(({ text, frames, false_claims: wrong = [] }) =>
     el("p", { class: wrong.length > 0 && "false" }, `${text} `, frames.map((step) => stepButton(step, controls)),
@@ -140,6 +146,7 @@ function episodeView(episode, plan, origin) {
       el("div", {},
         section("The dialog", episode.dialog, () => dialogView(episode, controls)),
         section("The description", episode.sentences, () => descriptionView(episode, controls)),
+        section("How likely each answer is", episode.shares, () => sharesView(episode)),
         el("h2", {}, "The program"), program.node,
         faint("Choose an instruction to see where it ended. Keys: ← and → a step, [ and ] an instruction."),
         moments.some((moment) => moment.stale) && faint("Some frames are left out, to keep this page small. A replay has them all."),

@@ -62,8 +62,13 @@ def doubt_about_holder(name: str, relation: str, holder: Item) -> str | None:
     """Why finding nothing of a name on or in an object proves nothing."""
     if relation in ("on", "in") and isinstance(holder, Fixture):
         return f"What is {relation} a {holder.category} is not annotated."
-    if relation in ("on", "in") and is_part_of(name, holder.category):
-        return f'"{name}" would be a part of the {holder.category}, and parts are not annotated.'
-    if relation == "in" and shows_things(holder.category):
-        return f"What is shown in the {holder.category} is not annotated."
+    return doubt_about_contents(name, relation, holder.category)
+
+
+def doubt_about_contents(name: str, relation: str, category: str) -> str | None:
+    """The part of `doubt_about_holder` that follows from the holder's category."""
+    if relation in ("on", "in") and is_part_of(name, category):
+        return f'"{name}" would be a part of the {category}, and parts are not annotated.'
+    if relation == "in" and shows_things(category):
+        return f"What is shown in the {category} is not annotated."
     return None

@@ -40,21 +40,33 @@ def _shared(values: list[Any]) -> Any:
     return values[0]
 
 
-def _aggregate(
-    name: str, combine: Callable[[list[Any]], Any], of_numbers: bool, meaning: str
-) -> Op:
+_COMBINE: dict[str, Callable[[list[Any]], Any]] = {
+    "total": _total,
+    "least": min,
+    "most": max,
+    "commonest": _commonest,
+    "shared": _shared,
+}
+
+
+def aggregate(op: str, values: list[Any]) -> Any:
+    """What one of these ops makes of its members' values."""
+    if not values and op != "total":
+        raise ReferentError(f"{op} needs a member, and its set is empty.")
+    return _COMBINE[op](values)
+
+
+def _op(name: str, of_numbers: bool, meaning: str) -> Op:
     def reference(situation: Situation, things: tuple[Any, ...], attribute: str) -> Any:
-        if not things and combine is not _total:
-            raise ReferentError(f"{name} needs a member, and its set is empty.")
-        return combine([situation.read(each, attribute) for each in things])
+        return aggregate(name, [situation.read(each, attribute) for each in things])
 
     return Op(name, (), reference, overloads=partial(_overloads, of_numbers), meaning=meaning)
 
 
 AGGREGATE_OPS = (
-    _aggregate("total", _total, True, "The sum of an attribute over the members."),
-    _aggregate("least", min, True, "The least value of an attribute among the members."),
-    _aggregate("most", max, True, "The greatest value of an attribute among the members."),
-    _aggregate("commonest", _commonest, False, "The value that the most members have."),
-    _aggregate("shared", _shared, False, "The value that every member has."),
+    _op("total", True, "The sum of an attribute over the members."),
+    _op("least", True, "The least value of an attribute among the members."),
+    _op("most", True, "The greatest value of an attribute among the members."),
+    _op("commonest", False, "The value that the most members have."),
+    _op("shared", False, "The value that every member has."),
 )

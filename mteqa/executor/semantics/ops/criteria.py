@@ -62,7 +62,7 @@ def is_basic(signature: Signature) -> bool:
 
 def passes(situation: Situation, thing: Item | Room, *test: Any) -> bool:
     if (_kind(thing), test[0]) in situation.language.attributes and not _is_placement(test):
-        return _has_value(situation, thing, *test)
+        return is_wanted(situation.read(thing, test[0]), *test[1:])
     if isinstance(thing, Room):
         return any(thing.id in item.rooms for item in _each(test[1]))
     match test:
@@ -90,8 +90,8 @@ def _each(things: Any) -> tuple[Any, ...]:
     return things if isinstance(things, tuple) else (things,)
 
 
-def _has_value(situation: Situation, thing: Item | Room, name: str, *wanted: Any) -> bool:
-    value = situation.read(thing, name)
+def is_wanted(value: Any, *wanted: Any) -> bool:
+    """Whether an attribute's value is the one wanted, or is bigger or smaller than an amount."""
     match wanted:
         case ("bigger", amount):
             return bool(value - amount > TIE)

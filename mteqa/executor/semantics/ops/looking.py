@@ -62,7 +62,7 @@ LOOKING_OPS = (
     Op(
         name="keep_if",
         signatures=(Signature((OBJECTS, NAME), OBJECTS),),
-        reference=lambda *_: None,
+        reference=lambda _, members, question: None if members else (),
         slots=(LOOK,),
         procedure=_keep_if,
         meaning='The members of which a model says yes, when asked as in "Is this chair wooden?"',

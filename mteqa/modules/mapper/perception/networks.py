@@ -118,15 +118,17 @@ class Namer(nn.Module):
         return [each.weight for each in inner]
 
     def forward(self, crops: Tensor, measures: Tensor) -> Naming:
+        return Naming(*torch.split(self.heads(self.state_of(crops, measures)), self.widths, dim=1))
+
+    def state_of(self, crops: Tensor, measures: Tensor) -> Tensor:
+        """What the last layer reads."""
         picture = self.coarse(self.fine(crops.permute(0, 3, 1, 2)).relu_()).relu_()
         if self.deeper:
             picture = self.deeper[1](picture + self.deeper[0](picture).relu_()).relu_()
         state = self.seen(picture.permute(0, 2, 3, 1).flatten(1)) + self.measured(measures)
         for up, down in zip(self.up, self.down, strict=True):
             state = state + down(up(layer_norm(state, state.shape[1:])).relu_())
-        return Naming(
-            *torch.split(self.heads(layer_norm(state, state.shape[1:])), self.widths, dim=1)
-        )
+        return layer_norm(state, state.shape[1:])
 
 
 def box_of(naming: Naming, extents: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:

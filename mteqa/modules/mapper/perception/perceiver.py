@@ -42,7 +42,7 @@ class Perceiver:
 
     def __init__(self, eyes: Eyes, body: Body) -> None:
         self.eyes = eyes
-        self._reader = Reader(eyes.namer.views, eyes.categories) if eyes.namer.views else None
+        self.reader = Reader(eyes.namer.views, eyes.categories) if eyes.namer.views else None
         self.optics = Optics(
             Camera(RESOLUTION, RESOLUTION, body.fov).lens[2], float(body.eye_height)
         )
@@ -124,7 +124,7 @@ class Perceiver:
                 room_names=eyes.rooms,
                 room_types=types[room_rows],
                 boxes=Boxes(own.yaws.copy(), *(each[at] for each in boxes)),
-                views=self._views(views[at]),
+                views=self.views_of(views[at], own, graph),
                 depth=np.reciprocal(graph.near) if graph.is_mended else None,
             )
             for graph, own, at, (rooms, _), room_rows in zip(
@@ -132,9 +132,9 @@ class Perceiver:
             )
         ]
 
-    def _views(self, rows: Singles) -> Views | None:
+    def views_of(self, rows: Singles, groups: Groups, graph: Graph) -> Views | None:
         """A view's last number is the weight that the namer gives it."""
-        return Views(rows[:, -1].tolist(), list(rows), self._reader) if self._reader else None
+        return Views(rows[:, -1].tolist(), list(rows), self.reader) if self.reader else None
 
 
 def pictures_in(observation: Observation) -> tuple[Any, Any, Optics | None]:

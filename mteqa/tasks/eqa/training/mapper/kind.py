@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 import numpy as np
 import torch
@@ -18,9 +18,11 @@ from scipy.optimize import minimize
 from mteqa.agents.loading import AGENTS
 from mteqa.agents.registry import MAPPER
 from mteqa.dsl.checker import check
+from mteqa.errors import InputError
 from mteqa.executor.semantics.base_language import LANGUAGE
 from mteqa.files.schema import Count, Share, Where, structure
 from mteqa.grammars.program.parser import parse_program
+from mteqa.modules.mapper.concluding import Confidence
 from mteqa.modules.mapper.confidence import Calibration, kind_of, logit
 from mteqa.modules.mapper.family import Mapper
 from mteqa.modules.mapper.perception.designs import COLOR, DESIGNS
@@ -29,6 +31,7 @@ from mteqa.modules.mapper.perception.perceiver import Perceiver
 from mteqa.modules.mapper.priors import count_priors
 from mteqa.modules.mapper.weights import read_mapper, write_mapper
 from mteqa.tasks.eqa.benchmarks import BENCHMARKS
+from mteqa.tasks.eqa.dataset import Dataset
 from mteqa.tasks.eqa.loading import open_dataset
 from mteqa.tasks.eqa.scoring import evaluate_dataset
 from mteqa.tasks.eqa.training.mapper.designs.household import DESIGNS as HOUSEHOLD
@@ -115,12 +118,15 @@ class MapperKind(ModelKind):
         turn: float = 30,
         eye_height: float = 1,
         fov: float = 60,
+        confidence: Confidence | None = None,
     ) -> Mapper:
         """It has to be told of a body other than the default one."""
+        if confidence not in (None, *get_args(Confidence)):
+            raise InputError(f'confidence is pooled, inferred or fitted, not "{confidence}".')
         body = Body(
             step=float(step), turn=float(turn), eye_height=float(eye_height), fov=float(fov)
         )
-        return read_mapper(path, body, device)
+        return read_mapper(path, body, device, confidence)
 
     def train(self, run: TrainingRun[TrainingData]) -> None:
         recipe: MapperRecipe = run.recipe
@@ -175,16 +181,17 @@ def _answers(
     recipe: MapperRecipe, run: TrainingRun[TrainingData]
 ) -> Iterator[tuple[str, float, bool]]:
     """What the mapper says of training questions, with nothing calibrated yet."""
-    agent = AGENTS.load(f"{run.out / MAPPER}:device={run.device}")
+    agent = AGENTS.load(f"{run.out / MAPPER}:device={run.device},confidence=fitted")
     for data, count in recipe.calibration.items():
         dataset = open_dataset(data, ["train"], LANGUAGE, run.show)
         for number, condition in enumerate(recipe.conditions):
+            share = math.ceil(count / len(recipe.conditions))
             scored = evaluate_dataset(
-                dataset,
+                _first_houses(dataset, share) if condition.look == "textured" else dataset,
                 agent,
                 "train",
                 "random",
-                limit=math.ceil(count / len(recipe.conditions)),
+                limit=share,
                 seed=recipe.seed + number,
                 look=condition.look,
                 simulator=condition.simulator,
@@ -195,6 +202,11 @@ def _answers(
                 kind = None if result["confidence"] is None else _kind_of_answer(result["program"])
                 if kind is not None:
                     yield kind, result["confidence"], result["correct"]
+
+
+def _first_houses(dataset: Dataset, questions: int) -> Dataset:
+    """Enough houses to draw so many questions from. Lighting one costs as much as ten episodes."""
+    return evolve(dataset, questions=tuple(dataset.in_split("train")[: 3 * questions]))
 
 
 def _kind_of_answer(text: str) -> str | None:

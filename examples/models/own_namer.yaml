@@ -1,0 +1,3 @@
+answers:
+  network: own_namer.py:Namer
+  rounds: 12

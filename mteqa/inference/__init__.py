@@ -1,0 +1,1 @@
+"""The probabilistic semantics: how likely each answer is, given a belief about a house."""

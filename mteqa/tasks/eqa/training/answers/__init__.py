@@ -1,0 +1,1 @@
+"""Teaching a perceiver to name things, from questions and their answers alone."""
