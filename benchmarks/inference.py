@@ -6,9 +6,13 @@ python -m benchmarks.inference house     # the benchmarks' questions over whole 
 """
 
 import argparse
+import multiprocessing
+import os
+import signal
 import time
 import warnings
 from collections import defaultdict
+from contextlib import suppress
 from random import Random
 
 import numpy as np
@@ -25,6 +29,8 @@ from mteqa.testing.inference import InferenceSubject
 from mteqa.testing.sketches import draw_sketch
 from mteqa.testing.strategies import Case
 
+PATIENCE = 30
+"""Seconds after which ProbLog is cut off."""
 CATEGORIES, COLORS = ("chair", "stool", "sofa"), ("red", "blue", "white")
 
 # Each question, and the same in ProbLog. There, is_a/2 holds only of objects that exist.
@@ -119,7 +125,7 @@ def belief_of(count, seed=0):
     )
 
 
-def problog_answers(rules, belief):
+def problog_answers(rules, belief, backend="ddnnf"):
     from problog import get_evaluatable
     from problog.program import PrologString
 
@@ -132,7 +138,7 @@ def problog_answers(rules, belief):
             heads = (f"{float(own[index])!r}::{kind}({index}, {name})" for name, own in chances)
             facts.append("; ".join(heads) + ".")
     model = PrologString("\n".join([*facts, rules, SHARED_RULES]))
-    answers = get_evaluatable().create_from(model).evaluate()
+    answers = get_evaluatable(backend).create_from(model).evaluate()
     return {str(term.args[0]): probability for term, probability in answers.items()}
 
 
@@ -147,22 +153,45 @@ def timed(function, *args):
     return function(*args), time.perf_counter() - began
 
 
+def _time_problog(pipe, rules, objects, backend):
+    os.setsid()  # So that its compiler, which is another process, can be ended with it.
+    problog_answers(rules, belief_of(3), backend)
+    belief = belief_of(objects)
+    pipe.send("warm")
+    pipe.send(timed(problog_answers, rules, belief, backend))
+
+
+def best_of_problog(rules, objects):
+    """The answers and the time of its quicker compiler. Without answers, neither ended in time."""
+    best = None, PATIENCE
+    for backend in "sdd", "ddnnf":
+        ours, theirs = multiprocessing.Pipe()
+        process = multiprocessing.Process(
+            target=_time_problog, args=(theirs, rules, objects, backend)
+        )
+        process.start()
+        ours.recv()
+        if ours.poll(best[1]):
+            best = ours.recv()
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.join()
+    return best
+
+
 def compare_with_problog(objects):
     """Each is warmed up on a small belief. Neither then keeps anything compiled between calls."""
-    small, belief, totals = belief_of(4), belief_of(objects), np.zeros(2)
+    small, belief = belief_of(4), belief_of(objects)
     print(f"{'question':24} {'ProbLog, ms':>12} {'infer, ms':>10} {'ratio':>8} {'difference':>11}")
     for name, (text, rules) in QUESTIONS.items():
         program = mteqa.parse(text)
-        problog_answers(rules, small), mteqa.infer(program, small)
-        theirs, slow = timed(problog_answers, rules, belief)
+        mteqa.infer(program, small)
+        theirs, slow = best_of_problog(rules, objects)
         runs = [timed(mteqa.infer, program, belief) for _ in range(5)]
         ours, fast = runs[0][0], np.median([seconds for _, seconds in runs])
-        totals += slow, fast
         figures = f"{1000 * slow:12.0f} {1000 * fast:10.2f} {slow / fast:8.0f}"
-        print(f"{name:24} {figures} {difference(ours, theirs):11.1e}", flush=True)
-    print(
-        f"{'all':24} {1000 * totals[0]:12.0f} {1000 * totals[1]:10.2f} {totals[0] / totals[1]:8.0f}"
-    )
+        agreement = f"{difference(ours, theirs):11.1e}" if theirs else "it was cut off"
+        print(f"{name:24} {figures} {agreement}", flush=True)
 
 
 def doubtful(house, generator):

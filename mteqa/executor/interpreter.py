@@ -86,7 +86,6 @@ class Interpreter:
         context = Context(self.services, episode, wiring, state)
         signature = context.signature
         context.args = operands(instruction, signature, lambda at: records[at].value, Reading)
-        unknown = [arg for arg in context.args if isinstance(arg, Unknown)]
         guard = instruction.guard
         if guard is not None and not _is_true(records[guard.index].value):
             context.status = Status.SKIPPED
@@ -95,9 +94,7 @@ class Interpreter:
         earlier = [record.value for record in records]
         concluder = concluder_of(episode.program, wiring, index)
         try:
-            if unknown and not op.lenient:
-                value = unknown[0]
-            elif concluder is None:
+            if concluder is None:
                 value = yield from _perform(op, context)
             else:
                 yield from context.conclude(concluder, earlier)
@@ -190,7 +187,10 @@ class Interpreter:
 
 def _perform(op: Op, context: Context) -> Coroutine[Value]:
     value: Value
-    if op.procedure is not None:
+    unknown = [arg for arg in context.args if isinstance(arg, Unknown)]
+    if unknown and not op.lenient:
+        value = unknown[0]
+    elif op.procedure is not None:
         value = yield from op.procedure(context)
     elif op.searches:
         value = yield from search(context)

@@ -178,10 +178,19 @@ class Diagrams:
         return self.combine(results_of, conditions, then, strict=False)
 
     def pick(self, conditions: Ints, options: Ints) -> Any:
-        """Along the last axis, the option whose condition is true. With none, it is a refusal."""
+        """Along the last axis, the option whose condition is true. Unless exactly one is, it is a
+        refusal."""
+
+        def either(leaves: Ints) -> Ints:
+            first, second = leaves.T
+            if_first = np.where(second == self.left_out, first, self.refused)
+            return np.where(first == self.left_out, second, if_first)
+
+        def or_refused(leaves: Ints) -> Ints:
+            return np.where(leaves[:, 0] == self.left_out, self.refused, leaves[:, 0])
+
         masked = self.where(conditions, options, LEFT_OUT)
-        first = self.fold(lambda a, b: b if a is LEFT_OUT else a, masked, LEFT_OUT)
-        return self.apply(lambda value: REFUSED if value is LEFT_OUT else value, first)
+        return self.combine(or_refused, self.fold_terminals(either, masked, LEFT_OUT))
 
     def equals(self, diagram: Diagram, terminals: Operand) -> Any:
         """For each terminal, whether the diagram gives it."""

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mteqa.inference.chances import Floats
-from mteqa.worlds.compiled import compiled, inlined
+from mteqa.worlds.compiled import borrowing, compiled
 
 Ints = NDArray[np.int32]
 LEAF = 2**31 - 1
@@ -28,7 +28,7 @@ class Nodes(NamedTuple):
     children: Ints
 
 
-@inlined
+@borrowing
 def _hash(values: Ints, start: int, count: int, seed: int) -> int:
     mixed = np.int64(seed)
     for index in range(start, start + count):
@@ -37,7 +37,7 @@ def _hash(values: Ints, start: int, count: int, seed: int) -> int:
     return int(mixed)
 
 
-@inlined
+@borrowing
 def _are_same(values: Ints, first: int, second: int, count: int) -> bool:
     for index in range(count):  # noqa: SIM110 - Numba compiles no generator here.
         if values[first + index] != values[second + index]:
@@ -45,7 +45,7 @@ def _are_same(values: Ints, first: int, second: int, count: int) -> bool:
     return True
 
 
-@inlined
+@borrowing
 def _state_number(states: Ints, count: int, width: int, table: Ints, absorbing: int) -> int:
     """The number of the state that was just written after the first `count`: `count` if new."""
     start = count * width
@@ -93,7 +93,8 @@ def product(
         count += roots[row] == count
     while done < count:
         variable, arity = LEAF, 0
-        for node in states[done * width : (done + 1) * width]:
+        for column in range(width):
+            node = states[done * width + column]
             if node >= 0 and variables[node] < variable:
                 variable, arity = variables[node], starts[node + 1] - starts[node]
         if count + arity > most_states or used + arity > most_edges:

@@ -116,17 +116,7 @@ class Worlds:
 
     def the_only(self, members: Members) -> Diagram:
         """The one member, or a refusal where there is none or there are several."""
-        diagrams = self.diagrams
-        numbers = diagrams.constants(range(1, len(members.things) + 1))
-
-        def either(leaves: Ints) -> Ints:
-            first, second = leaves.T
-            if_first = np.where(second == diagrams.no, first, diagrams.refused)
-            return np.where(first == diagrams.no, second, if_first)
-
-        numbered = diagrams.where(members.flags, numbers, False)
-        number = diagrams.fold_terminals(either, numbered, False)
-        only: Diagram = diagrams.apply(lambda n: members.things[n - 1] if n else REFUSED, number)
+        only: Diagram = self.diagrams.pick(members.flags, self.diagrams.constants(members.things))
         # Wherever there is a result, the flags say which it is, and they are much simpler.
         if only >= 0:
             self._sole_members[only] = members

@@ -48,6 +48,12 @@ def inlined(function: Function) -> Function:
     return cast(Function, _kernel(function, forceinline=True))
 
 
+def borrowing(function: Function) -> Function:
+    """As `inlined`, for a part that makes no array. It does not count references to those that it
+    is given, which in an inner loop can take most of the time."""
+    return cast(Function, _kernel(function, forceinline=True, _nrt=False))
+
+
 def _kernel(function: Callable[..., Any], **options: bool) -> Any:
     # The file is hashed at import, since it may be replaced before the kernel is first called.
     source_digest(function.__module__)

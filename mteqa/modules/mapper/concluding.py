@@ -17,7 +17,7 @@ from mteqa.dsl.types import BOOL, CATEGORIES, CATEGORY, COLOR, COUNT, DIRECTION,
 from mteqa.executor.calls import Call, Steps
 from mteqa.executor.conclusions import Conclusion, Dependence, Share
 from mteqa.executor.semantics.base_language import LANGUAGE
-from mteqa.executor.values import Reading, as_answer
+from mteqa.executor.values import Reading, Unknown, as_answer
 from mteqa.inference.answers import as_key
 from mteqa.inference.solutions import influences, solve
 from mteqa.modules.mapper.confidence import worth_giving
@@ -32,6 +32,8 @@ fitted confidences, or the mean of those two."""
 
 _WEIGHTS = {"inferred": 1.0, "pooled": 0.5}
 _BUDGET, _SAMPLES, _FEWEST_SAMPLES = 400_000, 96, 16
+_CLEAR = 0.7
+"""The probability with which the belief may give an answer where the modules gave none."""
 _DISCRETE = (BOOL, COLOR, CATEGORY, CATEGORIES, COUNT, DIRECTION)
 _NEGLIGIBLE, _WORTH_A_LOOK, _MOST_LISTED = 1e-3, 0.05, 3
 
@@ -44,20 +46,21 @@ class Inferred(NamedTuple):
 
 def conclude(call: Call, confidence: Confidence) -> Conclusion | Steps | None:
     own, (program, *values) = call.memory, call.args
-    is_last_word = len(values) == len(program.instructions)
-    if is_last_word and not isinstance(values[-1], Reading):
-        return None
     inferred = _inferred(call, program, values)
     if inferred is None:
         return None
-    if not is_last_word:
+    if len(values) < len(program.instructions):
         return _look(call, inferred)
-    reading = values[-1]
+    reading, is_verdict = values[-1], call.signature.result == BOOL
+    if isinstance(reading, Unknown):  # The modules gave up, perhaps on a step that hardly matters.
+        guess, chance = max(inferred.probabilities.items(), key=lambda pair: pair[1])
+        if chance < _CLEAR:
+            return None
+        reading = Reading(guess == "yes" if is_verdict else guess, 0.5)
     probabilities = _pooled(reading, inferred.probabilities, _WEIGHTS[confidence])
     shares = tuple(Share(as_answer(key), chance) for key, chance in probabilities.items())
     best = next(key for key in probabilities if key is not None)
     if best != as_key(as_answer(reading)):
-        is_verdict = isinstance(reading.value, bool)
         reading = Reading(best == "yes" if is_verdict else best)
     value = worth_giving(evolve(reading, confidence=probabilities[best]))
     listed = [pair for pair in inferred.influences.items() if pair[1] > 10 * _NEGLIGIBLE]

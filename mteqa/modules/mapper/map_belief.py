@@ -78,12 +78,13 @@ class MapBelief(NamedTuple):
 def belief_of(
     own: Map, program: Program, signatures: Sequence[Signature], values: Sequence[Value]
 ) -> MapBelief | None:
-    """From the values of the instructions so far. None if one of those is unknown."""
+    """From the values of the instructions so far. None if a search came to nothing."""
     searches, rooms = [], {}
     for instruction, signature, value in zip(
         program.instructions, signatures, values, strict=False
     ):
-        if isinstance(value, Unknown) and instruction.guard is None:
+        is_search = instruction.op in ("nav_room", "nav_object", "find_all")
+        if is_search and isinstance(value, Unknown) and instruction.guard is None:
             return None
         if instruction.op in ("nav_room", "here") and isinstance(value, Selection):
             rooms[value.phrase] = value
