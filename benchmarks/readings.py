@@ -27,6 +27,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--sample", type=int, default=0)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--sqa3d", action="store_true", help="sample those, and not the others")
     options, readings = parser.parse_args(), {}
     for name, listed in questions_in(options.data).items():
         distinct, before = dict.fromkeys(filter(None, listed)), len(readings)
@@ -35,8 +36,11 @@ def main() -> None:
                 readings[name, question] = mteqa.parse(question)
             except mteqa.ParseError:
                 continue
-        print(f"{name}: {len(readings) - before} of {len(distinct)} distinct questions parse")
-    for name, question in Random(options.seed).sample(list(readings), options.sample):
+        programs = list(readings.values())[before:]
+        looking = sum(any(i.op in ("look", "keep_if") for i in p.instructions) for p in programs)
+        print(f"{name}: {len(programs)} of {len(distinct)} parse, {looking} of them with a look")
+    pool = [key for key in readings if (key[0] == "SQA3D") == options.sqa3d]
+    for name, question in Random(options.seed).sample(pool, options.sample):
         lines = (" ".join(line.split()) for line in str(readings[name, question]).splitlines())
         print(f"{question}\n    {'; '.join(lines)}")
 

@@ -87,6 +87,8 @@ def stray_word(name: str) -> str | None:
     before_head = len(words) - len(head_of(name).split())
     if len(ending := words[before_head:]) == 1 and _follows_a_name(words[-2], ending[0]):
         return ending[0]
+    if len(words[0]) == 1 and words[0].isalpha() and word_class(words[1]) is None:
+        return words[0]  # A slip for "a", before a name that is misspelt too.
     for at, word in enumerate(words[:before_head]):
         if _describes(word) or (
             at and word_class(word) == "participle" and _is_thing(words[at - 1])
@@ -136,6 +138,22 @@ def is_misspelt(word: str) -> bool:
         return False
     usual = {each for name in (*OBJECTS, *ROOMS) for each in name.split()}
     return singular(word) not in usual and bool(get_close_matches(singular(word), usual, 1, 0.83))
+
+
+@lru_cache(maxsize=4096)
+def misspelling_in(name: str) -> str | None:
+    """What to say of a name that is a slip for a listed one of several words. One word alone may be
+    a category of someone's house, so that is left for the house to refuse.
+
+    >>> misspelling_in("livig room")
+    'Did you mean "living room"? If it is a category of your houses, put it in quotes.'
+    """
+    words = singular(name).split()
+    if len(words) < 2 or all(word_class(word) is not None for word in words):
+        return None
+    listed = [each for each in (*OBJECTS, *ROOMS) if each.count(" ") == len(words) - 1]
+    close = get_close_matches(" ".join(words), listed, 1, 0.9)
+    return f'Did you mean "{close[0]}"? {_QUOTE_IT}' if close and not is_known(name) else None
 
 
 def is_mass_noun(name: str) -> bool:

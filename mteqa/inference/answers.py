@@ -29,7 +29,7 @@ def answers_of(
     program: Program, signatures: Sequence[Signature], values: Sequence[Uncertain], worlds: Worlds
 ) -> Diagram:
     diagrams, result = worlds.diagrams, values[program.result]
-    if signatures[program.result].result not in THINGS:
+    if not isinstance(result, Members) and signatures[program.result].result not in THINGS:
         return int(diagrams.apply(lambda value: as_key(as_answer(value)), result))
 
     def names_of(things: Sequence[Thing]) -> Ints:

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from functools import reduce
 from pathlib import Path
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -96,12 +96,6 @@ class _Probabilities(torch.autograd.Function):
         return None, *gradients
 
 
-@overload
-def infer(program: ProgramSpec, belief: Belief, **options: Any) -> Distribution: ...
-@overload
-def infer(
-    program: Sequence[ProgramSpec], belief: Belief | Sequence[Belief], **options: Any
-) -> list[Distribution]: ...
 def infer(
     program: ProgramSpec | Sequence[ProgramSpec],
     belief: Belief | Sequence[Belief],
@@ -111,7 +105,7 @@ def infer(
     budget: int = BUDGET,
     samples: int = SAMPLES,
     seed: int = 0,
-) -> Distribution | list[Distribution]:
+) -> Any:
     """The probability of each answer: the total weight of the worlds in which `reference` gives it.
 
     >>> import torch, mteqa
@@ -120,7 +114,7 @@ def infer(
     >>> dict(infer("Is there a bed?", belief))
     {'yes': tensor(0.7500), 'no': tensor(0.2500)}
 
-    A list of programs, with one belief or one for each, gives a list. It is exact within `budget`
+    It gives a Distribution, or for a list of programs a list of them. It is exact within `budget`
     steps. Beyond that it warns and draws `samples` worlds, or with 0 `samples` it refuses.
     """
     for name, number in ("budget", budget), ("samples", samples):

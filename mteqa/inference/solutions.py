@@ -47,7 +47,8 @@ class Solution(Protocol):
 
 
 class Exact:
-    samples, reason = 0, None
+    samples = 0
+    reason: str | None = None
 
     def __init__(self, program: Program, chances: Chances, situation: Situation, budget: int):
         self._variables = Variables(chances, program, situation.language)

@@ -42,7 +42,7 @@ class _ViewedItem(Item):
     candidate: Item
     view: View
     __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__
-    __setattr__ = object.__setattr__  # type: ignore[misc, assignment]
+    __setattr__ = object.__setattr__
 
     def __new__(cls, **fields: Any) -> Any:
         """A changed copy, as `attrs.evolve` makes, is a plain object."""

@@ -76,6 +76,9 @@ FREE_FORM = """
     What color is the chair chair?
     Is the sofa light blue?
     Is the lamp on fire?
+    Is there a dresser in the bedroom that holds a lamp?
+    Is there a sofa in the livig room?
+    What is on the dining-tabl?
     Is there anyone in the kitchen?
     Is there a chair missing?
     Is there no chair in the kitchen?
@@ -102,6 +105,7 @@ FREE_FORM = """
     [
         "Is the lamp left on?",
         "Is the TV on?",
+        "What color are the bedroom walls?",
         "Is the fridge open?",
         "Is the bed comfortable?",
         "Is the bed comfortable in the bedroom?",
@@ -117,3 +121,16 @@ def test_what_geometry_cannot_answer_is_put_to_a_model(question):
 def test_what_the_language_cannot_say_is_refused(question):
     with pytest.raises(mteqa.ParseError):
         mteqa.parse(question)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Are the sinks next to the oven?", "no"),
+        ("Are the pillows on the bed?", "yes"),
+        ("Are the pianos next to the bed?", "no"),
+        ("Is there a dresser in the room that holds the bed?", "yes"),
+    ],
+)
+def test_a_plural_means_all_and_a_room_may_hold_a_thing(question, answer, flat):
+    assert mteqa.reference(question, flat) == answer

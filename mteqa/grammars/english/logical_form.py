@@ -46,6 +46,8 @@ class Link:
     """As in "directly behind me"."""
     of_the_head: bool = False
     """A link is said of the last object before it, unless this says that it is of the first."""
+    is_holding: bool = False
+    """Whether it was said with "hold", which objects do more often than rooms."""
 
 
 @frozen

@@ -19,6 +19,7 @@ from mteqa.dsl.forms import (
     Thing,
 )
 from mteqa.dsl.lexicon import ROOM_TYPES, canonical, is_known, is_room, singular
+from mteqa.dsl.names import misspelling_in
 from mteqa.dsl.nouns import word_class
 from mteqa.dsl.program import Name
 from mteqa.errors import ParseError
@@ -121,7 +122,9 @@ def _is_described(link: Link, links: Sequence[Link]) -> bool:
     if noun.quoted or not names_a_place(noun) or noun.text in HOUSE_NAMES:
         return False
     is_several = noun.article == "any" or _is_plural(noun)
-    has_contents = any(each.relation == "contains" and _is_nested(each) for each in following)
+    contents = [each for each in following if each.relation == "contains" and _is_nested(each)]
+    # In "a shelf in the den that holds books", it is the shelf that holds them.
+    has_contents = any(noun.text == "room" or not each.is_holding for each in contents)
     return bool(noun.superlative or noun.ranking or is_several or has_contents)
 
 
@@ -231,13 +234,13 @@ def _not_a_name(name: str) -> str | None:
         return None
     if canonical(name) in _VAGUE:
         return f'"{name}" is not the name of a room or an object.'
-    return None
+    return misspelling_in(name)
 
 
 @lru_cache(maxsize=4096)
 def _not_a_room(name: str) -> str | None:
     if is_room(name):
-        return None
+        return misspelling_in(name)
     if canonical(name) in _VAGUE:
         return f'Say which {name}, as in "in the kitchen".'
     words = name.split()

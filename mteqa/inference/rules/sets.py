@@ -24,7 +24,7 @@ def count(worlds: Worlds, _: Signature, members: Members) -> Any:
     amounts[~numbers] = np.arange(len(numbers))
 
     def added(leaves: Ints) -> Ints:
-        return numbers[amounts[~leaves].sum(axis=1)]
+        return np.asarray(numbers[amounts[~leaves].sum(axis=1)])
 
     return diagrams.fold_terminals(added, diagrams.where(members.flags, diagrams.constant(1), 0), 0)
 

@@ -137,4 +137,6 @@ def met(parts: Parts) -> Link:
 
 def having(parts: Parts) -> Link:
     [held] = parts.all(Noun)
-    return Link("below" if spelled(parts.words[-1].text) == "it" else "contains", held)
+    words = [spelled(word.text) for word in parts.words]
+    is_holding = not {"hold", "holds", "holding"}.isdisjoint(words)
+    return Link("below" if words[-1] == "it" else "contains", held, is_holding=is_holding)

@@ -118,7 +118,7 @@ def _require_a_kind(noun: Noun, parts: Parts) -> None:
     """An answer is a category, so "Which chair ...?" could only get the answer "chair"."""
     name = canonical(noun.text)
     is_general = name in ANYTHING | NO_CATEGORY or name == "room"
-    if not is_general and (is_known(name) or parts.has("kind")):
+    if not is_general and (is_known(name) or " of " in name or parts.has("kind")):
         raise parts.refusal(f'The annotations do not say which or what kind of "{name}" one is.')
 
 

@@ -14,7 +14,8 @@ from mteqa.grammars.english.looking.frames import is_a_part
 from mteqa.grammars.english.lowering.scope import Scope, is_several, lowered
 from mteqa.grammars.english.splitting import lettered
 
-_ALL_ROUND = ("wall", "floor", "ceiling", "light", "ceiling light", "lighting", "tile")
+_SURFACES = ("wall", "floor", "flooring", "ceiling")
+_ALL_ROUND = (*_SURFACES, "light", "ceiling light", "lighting", "tile")
 """One sees these of a room by looking round it."""
 _MARKINGS = ("tile", "letter", "word", "writing", "text")
 
@@ -25,6 +26,11 @@ def _look(form: lf.Look, scope: Scope) -> Ref:
     return scope.draft.add(LOOK, _visit(scope, _whole(scope.thing(form.of))), Name(question))
 
 
+def is_a_surface(thing: Thing) -> bool:
+    """Whether it is a named room's wall, floor or ceiling, of which nothing is annotated."""
+    return bool(thing.room) and not thing.quoted and singular(thing.name.text) in _SURFACES
+
+
 def _visit(scope: Scope, thing: Thing) -> Ref:
     draft = scope.draft
     if thing.kind == "room" and not (thing.plural or thing.indefinite):
@@ -33,7 +39,7 @@ def _visit(scope: Scope, thing: Thing) -> Ref:
     if singular(thing.name.text) in _ALL_ROUND and thing.room and not is_described:
         return draft.visit_room(thing.room)
     is_vague = canonical(thing.name.text) in ANYTHING and not is_described
-    if thing.kind == "room" or is_vague or singular(thing.name.text) in _ALL_ROUND[:3]:
+    if thing.kind == "room" or is_vague or singular(thing.name.text) in _SURFACES:
         raise draft.refusal(thing, "Say which one is meant.")
     if is_several(thing) or thing.indefinite:
         return draft.visit_all(thing)

@@ -117,13 +117,15 @@ def _claim_of_place(scope: Scope, form: lf.Claim, subject: Thing) -> Ref:
     is_loose = any(each.indefinite or each.plural for each in anchors)
     if not form.every and (subject.indefinite or is_loose or not anchors):
         return draft.add("exists", draft.visit_all(scope.alone(form.subject.then(form.links))))
-    if form.every or (is_several(subject) and said.restrictions):
+    if form.every or subject.plural or (is_several(subject) and said.restrictions):
         op, target = "all", draft.visit_all(subject)
     else:
         op, target = "relate", draft.visit_object(subject)
     tests = [partial(_passes, scope, op, target, said, each) for each in said.restrictions]
     if said.anchor:
         tests.insert(0, partial(_is_related, scope, op, target, said))
+    if op == "all" and not form.every:  # "The chairs are by it" is untrue where there are none.
+        tests.insert(0, partial(draft.add, "exists", target))
     answer = tests[0]()
     for test in tests[1:]:
         answer = draft.join("and", answer, test)

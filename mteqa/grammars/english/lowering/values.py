@@ -12,6 +12,7 @@ from mteqa.dsl.program import Name, Ref
 from mteqa.errors import ParseError
 from mteqa.grammars.english import logical_form as lf
 from mteqa.grammars.english.ellipsis import require_same_kind
+from mteqa.grammars.english.lowering.looks import is_a_surface
 from mteqa.grammars.english.lowering.scope import (
     PER_UNIT,
     Scope,
@@ -33,6 +34,8 @@ def _count(form: lf.Count, scope: Scope) -> Ref:
 @lowered.register
 def _attribute(form: lf.Attribute, scope: Scope) -> Ref:
     draft, thing, name, over = scope.draft, scope.thing(form.of), form.name, form.over
+    if name == "color" and is_a_surface(thing):
+        return lowered(lf.Look(form.of), scope)
     if name == "area":
         if thing.kind != "room":
             raise draft.refusal(thing, "Only a room has an area. Ask for a size or a width.")
