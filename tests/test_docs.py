@@ -31,6 +31,7 @@ def blocks(page, kind):
         "gymnasium.md",
         "mapper.md",
         "modules.md",
+        "probabilities.md",
         "tasks.md",
         "testing.md",
         "training.md",
