@@ -17,6 +17,7 @@ from attrs import evolve
 
 import mteqa
 from mteqa.dsl.lexicon import plural
+from mteqa.tasks.eqa.training.answers.surveys import Surveyor
 from mteqa.worlds.sources.stored import write_house
 
 SPLITS = {"train": range(120), "val": range(600, 630)}
@@ -75,6 +76,18 @@ def write_questions(folder):
     print(Counter(row[-1] for row in rows))
 
 
+def share_walks():
+    """Every run would walk the same way through each house, so that is done only once."""
+    walk, surveys = Surveyor.survey, {}
+
+    def survey(surveyor, house, key):
+        if key not in surveys:
+            surveys[key] = walk(surveyor, house, key)
+        return surveys[key]
+
+    Surveyor.survey = survey
+
+
 def curve_of(folder, name, settings):
     """The figures on the validation houses after each round, and the line of the card."""
     (folder / f"{name}.yaml").write_text(json.dumps({"data": "questions.csv", "answers": settings}))
@@ -118,6 +131,7 @@ if __name__ == "__main__":
     (flags.out / "houses").mkdir(parents=True, exist_ok=True)
     if not (flags.out / "questions.csv").exists():
         write_questions(flags.out)
+    share_walks()
     shared = {"furniture": str(flags.furniture.resolve()), "rounds": flags.rounds}
     runs = {("untrained", "labels"): {"rounds": 1, "learning_rate": 1e-12}}
     runs |= {(name, method): SETTINGS[name] for name in flags.settings for method in METHODS}

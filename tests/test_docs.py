@@ -32,6 +32,7 @@ def blocks(page, kind):
         "mapper.md",
         "modules.md",
         "probabilities.md",
+        "programs.md",
         "tasks.md",
         "testing.md",
         "training.md",
@@ -44,7 +45,7 @@ def test_python_examples_run(page, monkeypatch, capsys):
     assert capsys.readouterr().out
 
 
-@pytest.mark.parametrize("page", ["README.md", "mapper.md", "modules.md"])
+@pytest.mark.parametrize("page", ["README.md", "mapper.md", "swapping.md"])
 def test_questions_on_the_command_line_run(page, cli, monkeypatch, tmp_path):
     monkeypatch.chdir(ROOT)
     lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
