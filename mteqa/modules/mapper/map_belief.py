@@ -43,7 +43,14 @@ _NOWHERE = ((9.0, 9.0), (9.1, 9.0), (9.0, 9.1))
 """A room's outline serves only to say which room `here` is."""
 _UNSEEN_SPREADS = 0.4, 1.5
 """Of an unseen object's size and place."""
-P = dict(odd=1.0, base=0.01, miss=0.5, size=1.0, place=0.7, temp=1.0, unseen=1.0, real=0.0)
+_UNSEEN_ONE, _UNSEEN_MEMBER = 0.4, 0.35
+"""The shares of the map's own doubt that go to an unseen object, in a search for one and for a set.
+The rest of that doubt is already in the other candidates. Like the next, they were chosen on the
+val split of `furnished`."""
+_LEAST_ERROR, _STRANGE_ERROR = 0.005, 0.3
+"""The chance that a colour is just wrong, and what the strangeness of the house adds to it."""
+_SIZE_SPREAD, _PLACE_SPREAD = 0.8, 0.7
+"""What the spreads on the map are multiplied by."""
 
 
 class Search(NamedTuple):
@@ -150,17 +157,17 @@ class _Builder:
         holder, is_held = None, 0.0
         if self._words & _NEED_HOLDERS:
             holder, is_held = holder_of(own, instance)
-        odd = P["base"] + P["odd"] * self._strangeness
-        colors = own.instances.chances[instance, :PAINTS].astype(np.float64) ** P["temp"] + 1e-9
+        error = _LEAST_ERROR + _STRANGE_ERROR * self._strangeness
+        colors = own.instances.chances[instance, :PAINTS].astype(np.float64) + 1e-9
         candidate = Candidate(
             instance=instance,
             item=box_of(row),
             holder=None,
             exists=float(row[REAL]),
             categories=self._categories(instance),
-            colors=(1 - odd / 2) * colors / colors.sum() + odd / 2 / PAINTS,
-            size_spread=P["size"] * (amount(row, "size").spread / math.sqrt(3) + odd / 2),
-            place_spread=P["place"] * blur(row),
+            colors=(1 - error) * colors / colors.sum() + error / PAINTS,
+            size_spread=_SIZE_SPREAD * (amount(row, "size").spread / math.sqrt(3) + error),
+            place_spread=_PLACE_SPREAD * blur(row),
         )
         for room, is_inside in self._rooms_of(instance):
             for support, chance in (holder, is_held), (None, 1 - is_held):
@@ -175,7 +182,6 @@ class _Builder:
         own = self._own
         chances = own.instances.chances[instance, PAINTS:].astype(np.float64) + 1e-9
         chances[: own.categories.known] *= context_of(own)[own.homes[instance]]
-        chances **= P["temp"]
         chances /= chances.sum()
         is_named = np.zeros(len(chances), bool)
         is_named[np.concatenate([search.columns for search in self._searches])] = True
@@ -234,9 +240,9 @@ class _Builder:
     def _unseen(self, search: Search) -> Candidate:
         own, holder = self._own, None
         if isinstance(search.found, Selection):
-            exists = P["unseen"] * own.unseen_odds
+            exists = _UNSEEN_ONE * own.unseen_odds
         else:
-            exists = P["miss"] * (1 - search.found.confidence)
+            exists = _UNSEEN_MEMBER * (1 - search.found.confidence)
         categories = np.zeros(len(own.categories.names))
         categories[search.columns[:8]] = 1 / len(search.columns[:8])
         known = search.columns[search.columns < own.categories.known]
