@@ -28,9 +28,11 @@ from mteqa.worlds.body import Pose
 
 Confidence = Literal["pooled", "inferred", "fitted"]
 """Where an answer's probability comes from: the belief, the modules' best guesses with their
-fitted confidences, or the mean of those two."""
+fitted confidences, or a mean of those two."""
 
-_WEIGHTS = {"inferred": 1.0, "pooled": 0.5}
+_POOLS = {"inferred": (1.0, 1.0), "pooled": (0.6, 1.15)}
+"""The belief's weight in the mean, and the power to which that mean is raised. A mean of two
+calibrated opinions is too unsure of itself. Both were chosen on the val split of `furnished`."""
 _BUDGET, _SAMPLES, _FEWEST_SAMPLES = 400_000, 96, 16
 _CLEAR = 0.7
 """The probability with which the belief may give an answer where the modules gave none."""
@@ -57,7 +59,7 @@ def conclude(call: Call, confidence: Confidence) -> Conclusion | Steps | None:
         if chance < _CLEAR:
             return None
         reading = Reading(guess == "yes" if is_verdict else guess, 0.5)
-    probabilities = _pooled(reading, inferred.probabilities, _WEIGHTS[confidence])
+    probabilities = _pooled(reading, inferred.probabilities, *_POOLS[confidence])
     shares = tuple(Share(as_answer(key), chance) for key, chance in probabilities.items())
     best = next(key for key in probabilities if key is not None)
     if best != as_key(as_answer(reading)):
@@ -120,7 +122,7 @@ def _look(call: Call, inferred: Inferred) -> Steps | None:
 
 
 def _pooled(
-    reading: Reading, inferred: dict[Hashable, float], weight: float
+    reading: Reading, inferred: dict[Hashable, float], weight: float, power: float
 ) -> dict[Hashable, float]:
     """The likeliest first. The best guess's doubt is shared out as the belief's is."""
     guess = as_key(as_answer(reading))
@@ -133,7 +135,10 @@ def _pooled(
         pooled[answer] += (1 - weight) * (1 - reading.confidence) * chance / sum(others.values())
     for answer, chance in inferred.items():
         pooled[answer] += weight * chance
-    ranked = sorted(pooled.items(), key=lambda pair: -pair[1])
+    ranked = [
+        (answer, pooled[answer] ** power)
+        for answer in sorted(pooled, key=lambda answer: -pooled[answer])
+    ]
     kept = [pair for rank, pair in enumerate(ranked) if pair[1] > _NEGLIGIBLE or rank < 2]
     total = sum(chance for _, chance in kept)
     return {answer: chance / total for answer, chance in kept if chance}
