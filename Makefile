@@ -1,24 +1,33 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test wheel-check
+.PHONY: demo test docs wheel-check
 
-demo: .venv/installed
+demo: .venv/runnable
 	$(BIN)/mteqa ask "Is the bed in the bedroom bigger than the fridge in the kitchen?" --house seed:7
 
-test: .venv/installed
+test: .venv/installed docs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n 2 --dist worksteal
 
+docs: .venv/installed
+	$(BIN)/mkdocs build --strict
+
 wheel-check:
 	$(PYTHON) tools/check_install.py wheel
 
-.venv/installed: pyproject.toml constraints.txt
+# Only what the package itself needs.
+.venv/runnable: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mteqa needs Python 3.11 or later; try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --no-compile --constraint constraints.txt --editable .
+	touch $@
+
+# The extras and the tools of development too.
+.venv/installed: .venv/runnable
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	$(BIN)/python -m compileall -q mteqa
 	touch $@

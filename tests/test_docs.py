@@ -7,12 +7,14 @@ import shlex
 import shutil
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
 import mteqa
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {path.name: path for path in [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]}
 
 
 def blocks(page, kind):
@@ -29,6 +31,7 @@ def blocks(page, kind):
         "dialog.md",
         "extending.md",
         "gymnasium.md",
+        "houses.md",
         "mapper.md",
         "modules.md",
         "probabilities.md",
@@ -90,6 +93,14 @@ def test_the_whole_experiment_runs_with_public_names_alone(tmp_path, monkeypatch
     episode = json.loads(Path("runs/mine/episodes.jsonl").read_text().splitlines()[0])
     navigators = [each["modules"].get("navigate") for each in episode["instructions"]]
     assert navigators[:2] == ["navigator:trust=true", "oracle"]
+
+
+def test_the_notebook_runs_from_a_question_to_a_diagnosis(tmp_path):
+    notebook = nbformat.read(ROOT / "examples" / "from_question_to_diagnosis.ipynb", 4)
+    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    assert any("text/html" in output.get("data", ()) for output in outputs)
+    assert any("nav_object.select costs" in output.get("text", "") for output in outputs)
 
 
 def test_the_api_page_lists_every_exported_name():
