@@ -50,14 +50,26 @@ from mteqa.training.run import TrainingRun
 from mteqa.worlds.body import Body
 from mteqa.worlds.house.catalog import CATALOG
 
-GROUPING, NAMING, CALIBRATION = STAGES = ("grouping", "naming", "calibration")
+STAGES = "grouping", "naming", "finishing", "calibration"
+GROUPING, NAMING, FINISHING, CALIBRATION = STAGES
 _FEWEST_ANSWERS = 20
+_THINNED = 0.35
+"""The share of houses that lose many of their objects, in the finishing stage."""
 
 
 @frozen
 class _Plan:
     rounds: Count | None = None
     learning_rate: Share | None = None
+
+
+@frozen
+class _Finishing:
+    """More rounds of naming, with further libraries, and in houses that are often half empty."""
+
+    libraries: tuple[str, ...] = ()
+    rounds: Count = 50
+    learning_rate: Share = 0.002
 
 
 @frozen
@@ -79,6 +91,7 @@ class MapperRecipe(Recipe):
     grouping: Any = None
     """Its rounds and its learning rate."""
     naming: Any = None
+    finishing: _Finishing | None = None
     variety: Share = 0.55
     """The share of houses that are reshaped and repainted before frames are drawn in them."""
     calibration: Annotated[
@@ -100,6 +113,11 @@ class MapperRecipe(Recipe):
             plans[key] = plan.rounds or rounds, plan.learning_rate or rate
         datasets = {cls.beside(name, folder): count for name, count in recipe.calibration.items()}
         libraries = tuple(cls.beside(name, folder) for name in recipe.libraries)
+        if recipe.finishing is not None:
+            if recipe.frames != "varied":
+                raise recipe.where.error('"finishing" needs "frames: varied".', "finishing")
+            further = tuple(cls.beside(name, folder) for name in recipe.finishing.libraries)
+            plans[FINISHING] = evolve(recipe.finishing, libraries=further)
         return evolve(recipe, calibration=datasets, libraries=libraries, **plans)
 
 
@@ -159,9 +177,18 @@ class MapperKind(ModelKind):
             )
             if run.until == name == GROUPING:
                 return
+        if (plan := recipe.finishing) and run.until != NAMING:
+            libraries = Libraries.open((*recipe.libraries, *plan.libraries), categories)
+            given = run.data, perceiver, recipe.variety, libraries
+            learn = Lessons(perceiver, partial(draw_varied_sights, *given, thinned=_THINNED)).naming
+            settings |= {FINISHING: [plan.rounds, plan.learning_rate, libraries.digest]}
+            stage = Stage(FINISHING, plan.rounds, of_naming, plan.learning_rate, learn)
+            run.fit(
+                eyes.namer, evolve(stage, matrices=eyes.namer.inner_weights(), settings=settings)
+            )
         priors = count_priors(houses, eyes.categories, eyes.rooms)
         write_mapper(run.out / MAPPER, eyes, priors, {}, run.card())
-        if run.until != NAMING and recipe.calibration:
+        if run.until not in (NAMING, FINISHING) and recipe.calibration:
             calibration = _calibrate(recipe, run)
             write_mapper(run.out / MAPPER, eyes, priors, calibration, run.card())
 

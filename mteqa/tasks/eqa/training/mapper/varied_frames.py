@@ -9,6 +9,7 @@ from random import Random
 import numpy as np
 from attrs import evolve
 
+from mteqa.inference.chances import world_of
 from mteqa.modules.mapper.perception.perceiver import Perceiver
 from mteqa.modules.oracle.percepts import rooms_shown
 from mteqa.tasks.eqa.training.mapper.augmentation import varied
@@ -61,9 +62,14 @@ a real camera. Those are mostly the first too."""
 
 
 def draw_varied_sights(
-    data: TrainingData, perceiver: Perceiver, variety: float, libraries: Libraries, rng: Random
+    data: TrainingData,
+    perceiver: Perceiver,
+    variety: float,
+    libraries: Libraries,
+    rng: Random,
+    thinned: float = 0,
 ) -> Iterator[list[Sight]]:
-    """Without end, a house at a time."""
+    """Without end, a house at a time. `thinned` is the share that lose many of their objects."""
     dice, household = np.random.default_rng(rng.getrandbits(63)), draw_household(rng)
     second, third = draw_furniture(rng, per_design=8, per_shape=2).furniture, draw_showroom(rng)
     assert second is not None
@@ -73,6 +79,8 @@ def draw_varied_sights(
         house = varied(house, variety, rng)
         if rng.random() < variety:
             house = with_extras(house, rng)
+        if thinned and rng.random() < thinned:
+            house = _thinned(house, rng)
         if source == _LIBRARIES:
             house = libraries.furnished(house, rng)
         furniture = designs if source == _DESIGNS else household
@@ -83,6 +91,21 @@ def draw_varied_sights(
             _sight(house, floor, scene, look, pose, perceiver, rng)
             for pose in draw_poses(house, floor, count, dice)
         ]
+
+
+def _thinned(house: House, rng: Random) -> House:
+    """People furnish a house more sparsely than our generator does, above all with small things.
+    What is left must then be named without them: a stove without its pan, a sink without a tap."""
+    holders, kept = {item.parent for item in house.objects}, set[int]()
+    of_furniture, of_small_things = rng.uniform(0.55, 0.9), rng.uniform(0, 0.4)
+    for item in sorted(house.objects, key=lambda item: item.bottom):
+        if item.parent is None:
+            chance = of_furniture
+        else:
+            chance = (item.parent in kept) * (1 if item.id in holders else of_small_things)
+        if rng.random() < chance:
+            kept.add(item.id)
+    return world_of(house, [item for item in house.objects if item.id in kept]) if kept else house
 
 
 def _besides_pieces(furniture: Furniture, house: House) -> Furniture:
