@@ -102,6 +102,8 @@ def belief_of(
             searches.append(Search(given, value, own.categories.columns(given[0]), is_presupposed))
     if not searches or not all(len(search.columns) for search in searches):
         return None
+    if any(each.is_presupposed and not fits(own, each.operands).any() for each in searches):
+        return None  # An answer about nothing that was seen would come from the priors alone.
     return _Builder(own, words_of(program), searches, list(rooms.values())).build()
 
 

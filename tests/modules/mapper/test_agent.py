@@ -104,7 +104,7 @@ def test_it_passes_the_module_checks():
 def test_every_op_of_the_language_is_answered_from_the_map():
     """With true percepts, so that what is tested is the map and the modules that read it."""
     agent, rng = mteqa.load_agent("mapper", ["perceive=oracle"]), Random(0)
-    ops = [name for name, op in LANGUAGE.ops.items() if op.slots and name != "answer"]
+    ops = [name for name, op in LANGUAGE.ops.items() if op.slots and name in ALL]
     assert all(
         agent.own[0].source.module_for(LANGUAGE.ops[n], LANGUAGE.ops[n].slots[0]) for n in ops
     )
