@@ -30,6 +30,7 @@ from mteqa.modules.mapper.instances import PAINTS, REAL
 from mteqa.modules.mapper.measures import amount, blur
 from mteqa.modules.mapper.memory import Map
 from mteqa.modules.mapper.relations import neighbours
+from mteqa.modules.mapper.searching import LIKELY
 from mteqa.worlds.house.annotations import House, Item, Room
 from mteqa.worlds.house.colors import COLORS
 
@@ -37,6 +38,9 @@ UNSEEN = -1
 """The instance of a candidate that is not on the map."""
 _POSSIBLE, _RIVALS = 0.03, 4
 """The least chance of a set's candidate, and how many a search for one object has."""
+_UNCONFIRMED = 0.4
+"""What is left of the chance of an object that a search could not confirm. Most of those are
+fragments of another."""
 _NEED_HOLDERS = frozenset({"on", "in", "next_to", "near", "place_of", "support"})
 _AROUND_THE_SPAWN = ((-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0))
 _NOWHERE = ((9.0, 9.0), (9.1, 9.0), (9.0, 9.1))
@@ -114,6 +118,7 @@ class _Builder:
         self._own, self._words, self._searches, self._selected = own, words, searches, selected
         self._strangeness = 1 - reliability(own)
         self._rooms = [self._selected_room(index, room) for index, room in enumerate(selected)]
+        self._unconfirmed = {each for search in searches for each in _unconfirmed(own, search)}
 
     def build(self) -> MapBelief:
         own = self._own
@@ -165,7 +170,7 @@ class _Builder:
             instance=instance,
             item=box_of(row),
             holder=None,
-            exists=float(row[REAL]),
+            exists=float(row[REAL]) * (_UNCONFIRMED if instance in self._unconfirmed else 1),
             categories=self._categories(instance),
             colors=(1 - error) * colors / colors.sum() + error / PAINTS,
             size_spread=_SIZE_SPREAD * (amount(row, "size").spread / math.sqrt(3) + error),
@@ -261,6 +266,14 @@ class _Builder:
         item = Item(0, "", room, (x, height / 2, z), (width, height, depth), 0.0, "gray")
         colors = np.full(PAINTS, 1 / PAINTS)
         return Candidate(UNSEEN, item, holder, exists, categories, colors, *_UNSEEN_SPREADS)
+
+
+def _unconfirmed(own: Map, search: Search) -> set[int]:
+    """The likely members of a set that its search went to see, and could not select."""
+    if not isinstance(search.found, Collection):
+        return set()
+    likely = np.flatnonzero(fits(own, search.operands) > LIKELY).tolist()
+    return set(likely) - set(anchors(own, search.found))
 
 
 def _items_of(candidates: list[Candidate]) -> tuple[Item, ...]:
