@@ -143,3 +143,8 @@ def test_a_file_of_questions_may_give_choices_a_pose_and_a_direction(tmp_path, e
     )
     run = mteqa.evaluate(file, "oracle", progress=False)
     assert (run.n, run.accuracy) == (3, 1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_doorway_is_one_door_of_both_its_rooms(flat, seed):
+    assert mteqa.run("How many doors are in the living room?", flat, seed=seed).answer == 2

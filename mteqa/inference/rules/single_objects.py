@@ -16,13 +16,10 @@ from mteqa.worlds.house.annotations import Item
 
 
 def query(worlds: Worlds, _: Signature, thing: Diagram, name: Diagram) -> Any:
-    diagrams, things = worlds.diagrams, worlds.outcomes(thing)
-    values = worlds.attribute(things, worlds.outcomes(name)[0])
-    if (values >= 0).any():
-        members = worlds.as_members(thing)
-        return diagrams.pick(
-            members.flags, worlds.attribute(members.things, worlds.outcomes(name)[0])
-        )
+    diagrams, things, [attribute] = worlds.diagrams, worlds.outcomes(thing), worlds.outcomes(name)
+    values = worlds.attribute(things, attribute)
+    if (values >= 0).any():  # The attribute is itself uncertain for some of them.
+        return diagrams.pick(worlds.flags_in(worlds.as_members(thing), things), values)
     by_terminal = dict(zip(diagrams.constants(things).tolist(), values.tolist(), strict=True))
 
     def results_of(leaves: Ints) -> Ints:

@@ -6,6 +6,7 @@ the map saw from the selected pose, so that the mapper's slots mix with everyone
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mteqa.executor.values import Collection, Selection
-from mteqa.modules.mapper.instances import PAINTS, REAL
+from mteqa.modules.mapper.instances import PAINTS, REAL, SUPPORT
 from mteqa.modules.mapper.memory import Map
 from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.modules.mapper.relations import neighbours, related
@@ -26,7 +27,7 @@ _ASTRAY = 0.02
 """The chance that an object is in a room although the map has it in another."""
 
 
-class Belief(NamedTuple):
+class Referent(NamedTuple):
     """An instance, or a room, and the probability that it is the one meant. -1 is none."""
 
     which: int
@@ -81,14 +82,14 @@ def home_of(own: Map, selection: Selection) -> int:
     return int(own.homes[instance]) if instance >= 0 else -1
 
 
-def which_room(own: Map, room: Selection) -> Belief:
+def which_room(own: Map, room: Selection) -> Referent:
     weights = room_weights(own, room)[:-1]
     if not len(weights):
-        return Belief(-1, 0.0)
+        return Referent(-1, 0.0)
     best = int(weights.argmax())
     named = type_chances(own, room.phrase)[best] if room.op == "nav_room" else 1.0
     rivals = weights[weights > _ASTRAY].sum()
-    return Belief(best, float(weights[best] / max(rivals, weights[best]) * (0.5 + 0.5 * named)))
+    return Referent(best, float(weights[best] / max(rivals, weights[best]) * (0.5 + 0.5 * named)))
 
 
 def context_of(own: Map) -> Floats:
@@ -137,6 +138,8 @@ def fits(own: Map, operands: Sequence[Any]) -> Floats:
     )
     if key not in own.thoughts:
         chances = category_chances(own, own.categories.columns(phrase))
+        if own.is_wary and is_fixture_name(phrase):
+            _drop_fragments(own, chances)
         if len(where) == 1:
             weights = room_weights(own, where[0])
             chances *= weights[_sides(own) if is_fixture_name(phrase) else [own.homes]].max(axis=0)
@@ -145,6 +148,18 @@ def fits(own: Map, operands: Sequence[Any]) -> Floats:
         own.thoughts[key] = chances
     found: Floats = own.thoughts[key]
     return found
+
+
+def _drop_fragments(own: Map, chances: Floats) -> None:
+    """A doorway's two jambs may be mapped apart. Of those too close to be two, one is kept."""
+    kept: list[Floats] = []
+    weights = chances * own.table[:, SUPPORT]
+    for instance in sorted(np.flatnonzero(chances > _ASTRAY), key=lambda each: -weights[each]):
+        middle = own.table[instance, [0, 2]]
+        if any(math.dist(middle, other) < own.narrowest_opening for other in kept):
+            chances[instance] = 0
+        elif chances[instance] > 0.5:
+            kept.append(middle)
 
 
 def _sides(own: Map) -> Ints:
@@ -176,24 +191,24 @@ def share_of(own: Map, chances: Floats, instance: int) -> float:
     return float(odds[instance] / (odds.sum() + own.unseen_odds))
 
 
-def identified(own: Map, selections: Sequence[Selection]) -> list[Belief]:
+def identified(own: Map, selections: Sequence[Selection]) -> list[Referent]:
     """No two are given the same instance, unless the mapper's own `select` said so."""
-    found: list[Belief] = []
+    found: list[Referent] = []
     for each in selections:
         found.append(identify(own, each, [taken.which for taken in found]))
     return found
 
 
-def identify(own: Map, selection: Selection, taken: Sequence[int] = ()) -> Belief:
+def identify(own: Map, selection: Selection, taken: Sequence[int] = ()) -> Referent:
     known = selection.op in ("nav_object", "find_all")
     chances = fits(own, selection.operands) if known else own.table[:, REAL]
     if not len(chances):
-        return Belief(-1, 0.0)
+        return Referent(-1, 0.0)
     if (marked := selection.features.get(own.producer)) is not None:
         instance = own.instances.current(marked)
         if selection.op == "find_all":
-            return Belief(instance, float(chances[instance]))
-        return Belief(instance, share_of(own, chances, instance))
+            return Referent(instance, float(chances[instance]))
+        return Referent(instance, share_of(own, chances, instance))
     shown = np.full(len(chances), 0.01)
     for instance, (_, iou) in own.sighted(pose_of(own, selection)).items():
         shown[instance] = 0.2 + iou**0.5
@@ -201,5 +216,5 @@ def identify(own: Map, selection: Selection, taken: Sequence[int] = ()) -> Belie
     scores[[each for each in taken if each >= 0]] = 0
     best = int(scores.argmax())
     if selection.op == "find_all":
-        return Belief(best if scores[best] else -1, 1.0)
-    return Belief(best, max(share_of(own, chances, best), scores[best] / (scores.sum() + 0.01)))
+        return Referent(best if scores[best] else -1, 1.0)
+    return Referent(best, max(share_of(own, chances, best), scores[best] / (scores.sum() + 0.01)))

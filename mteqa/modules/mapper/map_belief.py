@@ -33,6 +33,7 @@ from mteqa.modules.mapper.relations import neighbours
 from mteqa.modules.mapper.searching import LIKELY
 from mteqa.worlds.house.annotations import House, Item, Room
 from mteqa.worlds.house.colors import COLORS
+from mteqa.worlds.house.fixtures import is_fixture_name
 
 UNSEEN = -1
 """The instance of a candidate that is not on the map."""
@@ -106,6 +107,8 @@ def belief_of(
             searches.append(Search(given, value, own.categories.columns(given[0]), is_presupposed))
     if not searches or not all(len(search.columns) for search in searches):
         return None
+    if any(is_fixture_name(each.operands[0]) for each in searches):
+        return None  # A candidate is in one room, and a door is in two.
     if any(each.is_presupposed and not fits(own, each.operands).any() for each in searches):
         return None  # An answer about nothing that was seen would come from the priors alone.
     return _Builder(own, words_of(program), searches, list(rooms.values())).build()

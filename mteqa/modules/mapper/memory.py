@@ -72,6 +72,8 @@ class Map:
     """The power to which a room's lift of a category is raised."""
     unseen_odds = 0.05
     """The odds that the object which a question takes for granted is not on the map."""
+    narrowest_opening = 0.7
+    """Metres. Two doors or windows whose middles are closer than this are one."""
 
     def __init__(self, priors: Priors, body: Body, producer: str, is_wary: bool = False) -> None:
         """`producer` names the features that only make sense beside this map. One that `is_wary`

@@ -28,6 +28,8 @@ class RecordedMap(Map):
     is_whole = False
     context_power, unseen_odds = 0.2, 0.15
     """Real rooms follow the priors less, and a walk misses more than a search does."""
+    narrowest_opening = 0.0
+    """A walk's parts were joined when it was mapped."""
     _watched: tuple[tuple[recording.Frame, Percept], ...] = ()
     _clusters: Ints
     """The object of each detection in the frame that is being mapped, or -1."""
