@@ -35,7 +35,8 @@ def _count(form: lf.Count, scope: Scope) -> Ref:
 def _attribute(form: lf.Attribute, scope: Scope) -> Ref:
     draft, thing, name, over = scope.draft, scope.thing(form.of), form.name, form.over
     if name == "color" and is_a_surface(thing):
-        return lowered(lf.Look(form.of), scope)
+        looked: Ref = lowered(lf.Look(form.of), scope)
+        return looked
     if name == "area":
         if thing.kind != "room":
             raise draft.refusal(thing, "Only a room has an area. Ask for a size or a width.")

@@ -92,7 +92,7 @@ def _inferred(
         color=dict(zip(COLORS, names.color.softmax(dim=1).unbind(dim=1), strict=True)),
     )
     with warnings.catch_warnings(action="ignore", category=SamplingWarning):
-        return infer(lesson.programs, belief, budget=budget, samples=_SAMPLES, seed=seed)
+        return list(infer(lesson.programs, belief, budget=budget, samples=_SAMPLES, seed=seed))
 
 
 class Scores:
