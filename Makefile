@@ -29,5 +29,6 @@ wheel-check:
 # The extras and the tools of development too.
 .venv/installed: .venv/runnable
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	$(BIN)/python -m compileall -q mteqa
+	@# Where PYTHONDONTWRITEBYTECODE is set, every command would otherwise compile torch anew.
+	$(BIN)/python -m compileall -qq -j 0 mteqa .venv/lib || true
 	touch $@

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
+
 import click
 
 from mteqa.cli import (
@@ -61,4 +64,8 @@ app.add_command(bench.bench)
 
 
 def main() -> None:
+    # Importing makes a million objects that stay. The collector need not look them over every few
+    # hundred more, nor once again as the process ends.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     app(prog_name="mteqa", obj=OWN_PROCESS)

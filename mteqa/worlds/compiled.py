@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -11,53 +12,79 @@ from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core import event
+from numba.extending import register_jitable
 
-from mteqa.worlds.kernel_cache import KernelCache, source_digest
+from mteqa.worlds.compiling_ahead import start_helpers
+from mteqa.worlds.kernel_cache import KernelCache, note_source
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class _Notice(event.Listener):  # type: ignore[misc]
-    """At a terminal, says once why the first run is slow."""
+class _WhileCompiling(event.Listener):  # type: ignore[misc]
+    """Whenever a kernel is not on disk yet: starts the helpers, shows progress at a terminal, and
+    pauses the garbage collector, which would take a sixth of the time."""
 
-    given = False
+    def __init__(self) -> None:
+        self._kernel: Any = None
+        self._was_collecting = False
+        self._done = 0
 
     def on_start(self, started: Any) -> None:
-        own = started.data["dispatcher"].py_func.__module__.startswith("mteqa.")
-        if own and not self.given and sys.stderr and sys.stderr.isatty():
-            self.given = True
-            print("Compiling. This can take a minute, and is done only once.", file=sys.stderr)
+        kernel = started.data["dispatcher"]
+        if self._kernel or not isinstance(kernel._cache, KernelCache):
+            return
+        self._kernel, self._was_collecting = kernel, gc.isenabled()
+        gc.disable()
+        if kernel._cache.cache_path:
+            start_helpers(kernel._cache.name, threads())
+        _show(f"Compiling, only this once: {self._done} functions done")
 
-    def on_end(self, _: Any) -> None:
-        pass
+    def on_end(self, ended: Any) -> None:
+        if ended.data["dispatcher"] is self._kernel:
+            self._kernel, self._done = None, self._done + 1
+            if self._was_collecting:
+                gc.enable()
+            _show("")
 
 
-event.register("numba:compile", _Notice())
+def _show(status: str) -> None:
+    if sys.stderr and sys.stderr.isatty():
+        print(f"\r{status:50}\r", end="", file=sys.stderr, flush=True)
+
+
+event.register("numba:compile", _WhileCompiling())
 
 
 def compiled(function: Function) -> Function:
     """Cached on disk, and without fast-math: which pixels a thing covers decides which questions
     a benchmark holds, so it may not depend on the processor."""
-    kernel = _kernel(function, nogil=True)
+    note_source(function)
+    kernel = njit(error_model="numpy", nogil=True, no_cfunc_wrapper=True)(function)
     kernel._cache = KernelCache(kernel)
     return cast(Function, kernel)
 
 
+def subroutine(function: Function) -> Function:
+    """A function that only compiled code calls. It is compiled as a part of each kernel that uses
+    it, with no way in from Python, which takes far less time than a kernel of its own."""
+    return _part(function)
+
+
 def inlined(function: Function) -> Function:
-    """A part of a compiled function."""
-    return cast(Function, _kernel(function, forceinline=True))
+    """A subroutine that is always copied into its caller."""
+    return _part(function, forceinline=True)
 
 
 def borrowing(function: Function) -> Function:
     """As `inlined`, for a part that makes no array. It does not count references to those that it
     is given, which in an inner loop can take most of the time."""
-    return cast(Function, _kernel(function, forceinline=True, _nrt=False))
+    return _part(function, forceinline=True, _nrt=False)
 
 
-def _kernel(function: Callable[..., Any], **options: bool) -> Any:
-    # The file is hashed at import, since it may be replaced before the kernel is first called.
-    source_digest(function.__module__)
-    return njit(error_model="numpy", **options)(function)
+def _part(function: Function, **options: bool) -> Function:
+    note_source(function)
+    register = register_jitable(error_model="numpy", no_cfunc_wrapper=True, **options)
+    return cast(Function, register(function))
 
 
 def threads() -> int:

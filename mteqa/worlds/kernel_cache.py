@@ -9,11 +9,11 @@ from __future__ import annotations
 
 import hashlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
 
     def __init__(self, kernel: Any) -> None:
         self._kernel = kernel
+        self.name = f"{kernel.py_func.__module__}:{kernel.py_func.__name__}"
 
     @cached_property
     def _files(self) -> Any:
@@ -80,6 +81,16 @@ def _field_names(arguments: Any) -> tuple[Any, ...]:
     return tuple((getattr(kind, "fields", ()), _field_names(kind)) for kind in tuples)
 
 
+_COMPILED: set[Callable[..., Any]] = set()
+"""The Python functions that kernels and their parts are made from."""
+
+
+def note_source(function: Callable[..., Any]) -> None:
+    """Hashes a function's file at import, since it may be replaced before the first call."""
+    _COMPILED.add(function)
+    source_digest(function.__module__)
+
+
 @cache
 def source_digest(module: str) -> str:
     """The hash of a module's file, as it was when it was first asked for."""
@@ -93,7 +104,8 @@ def fingerprint(kernel: Any) -> str:
     """A hash of the source files and the constants that a kernel is compiled from."""
     package = kernel.py_func.__module__.partition(".")[0]
     parts = _ingredients(kernel, package, names=(), visited=set())
-    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
+    options = source_digest("mteqa.worlds.compiled")
+    return hashlib.sha256("\n".join([options, *parts]).encode()).hexdigest()[:16]
 
 
 def _ingredients(
@@ -105,18 +117,10 @@ def _ingredients(
     the code outside `package`, only compiled functions are followed.
     """
     if isinstance(kind := getattr(value, "_numba_type_", None), types.Dispatcher):
-        kernel = kind.dispatcher
-        function = kernel.py_func
-        yield f"{function.__module__}.{function.__qualname__}:{function.__code__.co_firstlineno}"
-        if kernel not in visited:
-            visited.add(kernel)
-            yield source_digest(function.__module__)
-            yield repr(sorted(kernel.targetoptions.items()))
-            names = tuple(_names_in(function.__code__))
-            used = [function.__globals__.get(name) for name in names]
-            enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
-            parts = (*used, *enclosed, function.__defaults__)
-            yield from _ingredients(parts, package, names, visited)
+        yield repr(sorted(kind.dispatcher.targetoptions.items()))
+        yield from _function_ingredients(kind.dispatcher.py_func, package, visited)
+    elif isinstance(value, FunctionType) and value in _COMPILED:
+        yield from _function_ingredients(value, package, visited)
     elif isinstance(value, ModuleType):
         if value.__name__.partition(".")[0] == package and (value, names) not in visited:
             visited.add((value, names))
@@ -135,6 +139,17 @@ def _ingredients(
         yield f"{module}.{getattr(value, '__name__', type(value).__name__)}"
         if module.partition(".")[0] == package:
             yield source_digest(module)
+
+
+def _function_ingredients(function: Any, package: str, visited: set[object]) -> Iterator[str]:
+    yield f"{function.__module__}.{function.__qualname__}:{function.__code__.co_firstlineno}"
+    if function not in visited:
+        visited.add(function)
+        yield source_digest(function.__module__)
+        names = tuple(_names_in(function.__code__))
+        used = [function.__globals__.get(name) for name in names]
+        enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
+        yield from _ingredients((*used, *enclosed, function.__defaults__), package, names, visited)
 
 
 def _names_in(code: CodeType) -> Iterator[str]:

@@ -14,7 +14,7 @@ from mteqa.executor.percept import Boxes
 from mteqa.modules.mapper.boxes import BOX, into, overlap
 from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.modules.mapper.sightings import SAMPLES, Lens, placed
-from mteqa.worlds.compiled import compiled, inlined
+from mteqa.worlds.compiled import compiled, inlined, subroutine
 from mteqa.worlds.house.colors import COLORS
 from mteqa.worlds.navigation.floor import Floats
 from mteqa.worlds.optics import to_camera
@@ -242,7 +242,7 @@ def _join(table: Floats, logs: Singles, chances: Singles, kept: int, gone: int) 
     _judge(row)
 
 
-@compiled
+@subroutine
 def _join_boxes(row: Floats, other: Floats) -> None:
     """Side by side, so that each is mostly taken from the views that showed it."""
     turns = math.floor((other[6] - row[6]) / (math.pi / 2) + 0.5)

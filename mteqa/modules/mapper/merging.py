@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from mteqa.worlds.compiled import compiled, inlined
+from mteqa.worlds.compiled import compiled, inlined, subroutine
 
 Ints = NDArray[np.int32]
 Singles = NDArray[np.float32]
@@ -19,7 +19,7 @@ def root(parents: Ints, node: int) -> int:
     return node
 
 
-@compiled
+@subroutine
 def numbered(parents: Ints) -> tuple[Ints, int]:
     """Each node's set, counted from 0, and how many sets there are."""
     labels, count = np.full(len(parents), -1, np.int32), 0

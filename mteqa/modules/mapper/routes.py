@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from mteqa.modules.mapper.cells import BUMPED, CELL, FLOOR, OPEN, SOLID, WALKED, WALL, Cells
 from mteqa.modules.mapper.instances import REAL, SPREADS
 from mteqa.modules.mapper.merging import Ints
-from mteqa.worlds.compiled import compiled, inlined
+from mteqa.worlds.compiled import compiled, inlined, subroutine
 from mteqa.worlds.navigation.floor import Floats
 
 BLOCKED = 255
@@ -102,7 +102,7 @@ def toll_ahead(
     return toll_of(tolls_of(near, table, left, top, eye), x - left, z - top, dx, dz)
 
 
-@compiled
+@subroutine
 def toll_of(tolls: Cells, x: float, z: float, dx: float, dz: float) -> int:
     """Of one step; -1 if it is blocked."""
     total, count = 0, int((abs(dx) + abs(dz)) / CELL + 0.5)
@@ -169,7 +169,7 @@ def _barred(bumps: Floats, x: float, z: float) -> int:
     return bits
 
 
-@compiled
+@subroutine
 def _kept(places: Floats, links: Ints, order: NDArray[np.int32]) -> tuple[Floats, Ints]:
     kept, tree = np.empty((len(order), 2)), np.empty((len(order), 3), np.int32)
     for at, node in enumerate(order):

@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from mteqa.modules.mapper.merging import Singles
-from mteqa.worlds.compiled import compiled, inlined
+from mteqa.worlds.compiled import compiled, inlined, subroutine
 from mteqa.worlds.navigation.floor import Floats
 
 SURFACE = 6
@@ -44,7 +44,7 @@ def scan(depth: Singles, focal: float) -> Floats:
     return found[:count]
 
 
-@compiled
+@subroutine
 def _blocks(depth: Singles) -> tuple[Floats, float]:
     """The inverse of each block's mean depth, or 0 where it has holes; and the noise of a pixel."""
     blocks = np.zeros((depth.shape[0] // _TALL, depth.shape[1] // _WIDE))
@@ -125,7 +125,7 @@ def _nearest(own: Floats, known: Floats, reach: float) -> int:
     return best
 
 
-@compiled
+@subroutine
 def _around(known: Floats, surfaces: Floats, margin: float) -> Floats:
     left, right = surfaces[:, 0].min() - margin, surfaces[:, 0].max() + margin
     top, bottom = surfaces[:, 1].min() - margin, surfaces[:, 1].max() + margin

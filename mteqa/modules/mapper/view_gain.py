@@ -13,7 +13,7 @@ from mteqa.modules.mapper.cells import CELL, FLOOR, LOW, NEARNESS, OPEN, SOLID, 
 from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.modules.mapper.rooms import SQUARE, THRESHOLD
 from mteqa.modules.mapper.routes import UNIT
-from mteqa.worlds.compiled import compiled, inlined
+from mteqa.worlds.compiled import compiled, inlined, subroutine
 from mteqa.worlds.navigation.floor import Floats
 from mteqa.worlds.simulator import MIDDLE
 
@@ -127,7 +127,7 @@ def gains_at(
     return gains
 
 
-@compiled
+@subroutine
 def gain_facing(gains: Floats, heading: int, half: int) -> float:
     """`half` is how many rays lie on each side of a heading within the frame."""
     total = 0.0
@@ -219,7 +219,7 @@ def framing(box: Floats, x: float, z: float, yaw: float, eye: float, focal: floa
     return iou * math.sqrt(shown / ((right - left) * (bottom - top))) if forward > 0.2 else 0.0
 
 
-@compiled
+@subroutine
 def is_in_sight(cells: Cells, box: Floats, x: float, z: float) -> bool:
     """Whether nothing tall stands between a place and a box, both from the grid's corner."""
     length = math.hypot(box[0] - x, box[2] - z) + 1e-9

@@ -9,8 +9,8 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter1d
 
 from mteqa.worlds.navigation.floor import Floats
 from mteqa.worlds.recordings.pictures import points_in
@@ -107,7 +107,9 @@ def floor_level(heights: Floats, eye: float) -> float | None:
     """The lowest at which many of some upward surfaces lie, within a person's height of the
     camera's usual level. None if there is no such."""
     edges = np.arange(eye - _HIGHEST_EYE, eye - _LOWEST_EYE, _BIN)
-    counts = gaussian_filter1d(np.histogram(heights, edges)[0].astype(float), 1.5, mode="constant")
+    counts = scipy.ndimage.gaussian_filter1d(
+        np.histogram(heights, edges)[0].astype(float), 1.5, mode="constant"
+    )
     if counts.max() < 10:
         return None
     first = int((counts > 0.2 * counts.max()).argmax())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.ndimage import laplace
+import scipy
 
 from mteqa.worlds.navigation.floor import Floats
 from mteqa.worlds.recordings.recording import Frame
@@ -60,4 +60,4 @@ def _qualities(frames: Sequence[Frame]) -> Floats:
 def _sharpness(frame: Frame) -> float:
     """A frame that motion has blurred has little fine detail for its contrast."""
     gray = frame.pictures().rgb.mean(axis=2)
-    return float((laplace(gray).std() + 1) / (gray.std() + 1))
+    return float((scipy.ndimage.laplace(gray).std() + 1) / (gray.std() + 1))

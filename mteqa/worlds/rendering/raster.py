@@ -13,7 +13,7 @@ import numpy as np
 from numpy import float32 as f32
 from numpy.typing import NDArray
 
-from mteqa.worlds.compiled import compiled, inlined
+from mteqa.worlds.compiled import inlined, subroutine
 from mteqa.worlds.rendering.projection import (
     NEAR,
     Lens,
@@ -99,7 +99,7 @@ def aligned(count: int) -> Floats:
     return spare[skip : skip + count]
 
 
-@compiled
+@subroutine
 def new_canvas(lens: Lens, groups: int) -> Canvas:
     stride = -(-lens[0] // LANES) * LANES
     # An odd number of vectors between rows keeps a column from crowding into few cache sets.
@@ -245,7 +245,7 @@ def _fill(canvas: Canvas, lane: int, lens: Lens, color: Any, instance: Any) -> N
             y = y + 1
 
 
-@compiled
+@subroutine
 def _fill_cut_out(
     canvas: Canvas, lane: int, view: View, lens: Lens, triangle: Any, instance: Any, textures: Any
 ) -> None:
@@ -283,7 +283,7 @@ def clear(canvas: Canvas, window: Window) -> None:
             store(canvas.nearness, row * canvas.stride + column, 0)
 
 
-@compiled
+@subroutine
 def draw(
     mesh: Packed,
     textures: Textures | None,

@@ -12,7 +12,7 @@ import numpy as np
 from numpy import float32 as f32
 from numpy.typing import NDArray
 
-from mteqa.worlds.compiled import compiled, inlined
+from mteqa.worlds.compiled import compiled, inlined, subroutine
 from mteqa.worlds.rendering.frames import copy_out
 from mteqa.worlds.rendering.projection import FAR, Lens, Row, View, view_from
 from mteqa.worlds.rendering.raster import (
@@ -138,7 +138,7 @@ def _stored_place(indices: Ints, shares: Floats, at: int) -> Place:
     return load(indices, at), load(shares, 2 * at), load(shares, 2 * at + LANES)
 
 
-@compiled
+@subroutine
 def _shade(
     canvas: Canvas, textures: Textures, lightmaps: Lightmaps, view: View, lens: Lens
 ) -> None:
@@ -169,7 +169,7 @@ def _shade(
             store(triangles, at, where(load(canvas.nearness, at) <= 0, 0, multiply(texel, light)))
 
 
-@compiled
+@subroutine
 def _shade_glass(
     canvas: Canvas, panes: Ints, textures: Textures, lightmaps: Lightmaps, view: View, lens: Lens
 ) -> None:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 
 import numpy as np
+import scipy
 from attrs import evolve
 from numpy.typing import NDArray
-from scipy.special import expit, softmax
 
 from mteqa.executor.percept import Percept
 from mteqa.modules.mapper.merging import Singles
@@ -41,7 +41,7 @@ def detected(
 ) -> Percept:
     """The percept, with a detector's objects in place of its own. `found.logits` has a column for
     each of `names.everything`."""
-    depth, scores = np.reciprocal(graph.near), expit(found.logits.max(axis=1))
+    depth, scores = np.reciprocal(graph.near), scipy.special.expit(found.logits.max(axis=1))
     points = points_in(depth, graph.optics.focal) @ np.array(graph.optics[2:])
     points[..., 1] += graph.optics.eye
     is_level = graph.surfaces[graph.labels, 1] > 0.7
@@ -52,7 +52,9 @@ def detected(
         if found.logits[box].argmax() < len(names.objects) and mask.sum() >= _FEWEST_PIXELS:
             logits = found.logits[box, : len(names.objects)]
             masks.append(mask)
-            categories.append(softmax(_SHARPNESS * logits - _misfits(mask, points, names.objects)))
+            categories.append(
+                scipy.special.softmax(_SHARPNESS * logits - _misfits(mask, points, names.objects))
+            )
             confidences.append(min(1.0, scores[box] / _SURE))
     objects = np.full(depth.shape, -1, np.int32)
     for number in sorted(range(len(masks)), key=lambda each: -masks[each].sum()):

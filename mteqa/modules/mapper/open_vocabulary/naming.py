@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 from attrs import frozen
-from scipy.special import softmax
 
 from mteqa.modules.mapper.merging import Singles
 from mteqa.modules.mapper.open_vocabulary.models import Classifier
@@ -52,9 +52,11 @@ class SnapshotReader:
         for read in range(1, min(len(views), _MOST_READ) + 1):
             features = np.mean([view.features for view in views[:read]], axis=0)
             logits = self.classifier.logits(features, self.names.everything)
-            categories = softmax(logits + leanings)[:count]
+            categories = scipy.special.softmax(logits + leanings)[:count]
             if not _HOPELESS < categories.max() < _CLEAR:
                 break
         shares = np.mean([view.colors for view in views], axis=0)
-        colors = softmax(self.classifier.logits(features, _PAINTED) + 1.5 * np.log(shares + 0.03))
+        colors = scipy.special.softmax(
+            self.classifier.logits(features, _PAINTED) + 1.5 * np.log(shares + 0.03)
+        )
         return categories, colors

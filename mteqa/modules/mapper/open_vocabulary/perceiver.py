@@ -12,10 +12,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import scipy
 import torch
 from attrs import evolve
 from PIL import Image
-from scipy.special import softmax
 
 from mteqa.dsl.language import PERCEIVE
 from mteqa.errors import BindingError
@@ -112,7 +112,7 @@ class OpenVocabulary:
             rgb = frame.rgb(SIDE, SIDE) if frame else call.observation["rgb"]
             picture = Image.fromarray(rgb).resize((SIDE, SIDE))
             features = self._classifier.features(picture, cached=frame is not None)
-            chances = softmax(self._classifier.logits(features, names.rooms))
+            chances = scipy.special.softmax(self._classifier.logits(features, names.rooms))
         elif frame:
             chances = np.full(len(names.rooms), 1 / len(names.rooms))
         else:

@@ -13,7 +13,7 @@ import numpy as np
 
 from mteqa.modules.mapper.merging import Ints, Singles, merge
 from mteqa.modules.mapper.perception.graph import TEXTURE, Graph, soft
-from mteqa.worlds.compiled import compiled, inlined
+from mteqa.worlds.compiled import compiled, inlined, subroutine
 from mteqa.worlds.house.colors import COLORS
 from mteqa.worlds.navigation.floor import Floats
 from mteqa.worlds.optics import Optics, to_camera, to_upright
@@ -54,7 +54,7 @@ def groups_of(graph: Graph, solid: Singles, links: Singles, size: tuple[int, int
     frame = graph.labels, objects, graph.near, graph.surfaces
     crops, measures = _crops(*frame, colors, yaws, sums, extents, graph.optics, size)
     _textures(objects, graph.patches, graph.surfaces, measures)
-    return Groups(objects, rooms, crops, measures, yaws[:, 0], extents, sums[:, 4:])
+    return Groups(objects, rooms, crops, measures, yaws[:, 0], extents, sums[:, 4:].copy())
 
 
 @inlined
@@ -253,7 +253,7 @@ def _textures(objects: Ints, patches: Singles, surfaces: Floats, measures: Singl
             measures[group, _SHAPE - 1 - at] *= 2 / totals[group, 0]
 
 
-@compiled
+@subroutine
 def _looks(objects: Ints, surfaces: Floats, colors: Floats) -> tuple[Singles, Ints]:
     """How each patch differs from its group's main colour in light and in hue, and the named
     colour that it is nearest to."""

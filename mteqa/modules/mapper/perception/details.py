@@ -61,7 +61,7 @@ def _from_pixels(
     names: NDArray[np.uint8],
 ) -> None:
     (height, width), side = near.shape, crops.shape[1]
-    columns, slices = np.empty(side, np.int64), np.empty((_LAYERS, 6))
+    columns, slices, totals = np.empty(side, np.int64), np.empty((_LAYERS, 6)), np.empty(6)
     for group in range(len(crops)):
         crop, out, window = crops[group], measures[group], windows[group]
         low, tall = extents[group, 1, 0], extents[group, 1, 1] - extents[group, 1, 0] + 0.01
@@ -102,7 +102,11 @@ def _from_pixels(
         for paint in range(MEASURES, _SLICES):
             out[paint] = 3 * math.sqrt(out[paint] * share)
         _describe_slices(slices, share, out)
-        totals = slices.sum(axis=0) * share
+        for column in range(len(totals)):
+            totals[column] = 0
+            for layer in range(_LAYERS):
+                totals[column] += slices[layer, column]
+            totals[column] *= share
         others = (
             _level(red), _level(green), _level(blue),
             soft(20 * (red - green) / (light + 8)), soft(20 * (blue - green) / (light + 8)),

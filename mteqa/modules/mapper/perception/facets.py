@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from mteqa.modules.mapper.merging import Ints, Singles, numbered, root
 from mteqa.modules.mapper.perception.patches import Bytes, joined_runs, median_of
-from mteqa.worlds.compiled import compiled, inlined
+from mteqa.worlds.compiled import compiled, inlined, subroutine
 from mteqa.worlds.navigation.floor import Floats
 
 Flags = NDArray[np.bool_]
@@ -59,7 +59,7 @@ def cut_into_facets(rgb: Bytes, near: Singles, holes: Flags) -> tuple[Ints, Ints
     return runs, contacts, count, noise
 
 
-@compiled
+@subroutine
 def _noise(colors: Bytes, near: Singles, holes: Flags) -> tuple[int, float]:
     """Of colour in levels, and of depth as a share: by medians, which edges do not move."""
     levels, shares, count, known = np.zeros(64, np.int32), np.zeros(512, np.int32), 0, 0
@@ -76,7 +76,7 @@ def _noise(colors: Bytes, near: Singles, holes: Flags) -> tuple[int, float]:
     return median_of(levels, count), median_of(shares, known) / 2000 / 1.65
 
 
-@compiled
+@subroutine
 def _joins(planes: Bytes, near: Singles, stride: int, tolerance: int, slack: float) -> Bytes:
     """Whether each pixel is like the one a stride before it, with no crease or step at either. It
     is written on slices so that it is vectorised."""
@@ -95,7 +95,7 @@ def _joins(planes: Bytes, near: Singles, stride: int, tolerance: int, slack: flo
     return joins
 
 
-@compiled
+@subroutine
 def _sums(runs: Ints, labels: Ints, count: int, rgb: Bytes, near: Singles, holes: Flags) -> Floats:
     sums = np.zeros((count, _FIT + 1))
     for run in range(len(runs)):
@@ -122,7 +122,7 @@ def _sums(runs: Ints, labels: Ints, count: int, rgb: Bytes, near: Singles, holes
     return sums
 
 
-@compiled
+@subroutine
 def _borders(contacts: Ints, labels: Ints) -> Ints:
     """(borders, 3): two facets, and the pixels along which they touch."""
     borders = np.empty((len(contacts), 3), np.int32)
@@ -132,7 +132,7 @@ def _borders(contacts: Ints, labels: Ints) -> Ints:
     return borders
 
 
-@compiled
+@subroutine
 def _distinct(borders: Ints, parents: Ints) -> Ints:
     """One border for each two facets that are still apart. It overwrites those that it is given."""
     firsts, nexts, count = np.full(len(parents), -1, np.int32), np.empty(len(borders), np.int32), 0
@@ -182,7 +182,7 @@ def _cost(sums: Floats, a: int, b: int, ridge: float, spread: float, shades: flo
     return float(colors + lost / (allowed * allowed))
 
 
-@compiled
+@subroutine
 def _merged(
     sums: Floats, borders: Ints, noise: float, shades: float, most: int
 ) -> tuple[Ints, int]:

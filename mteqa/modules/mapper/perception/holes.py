@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mteqa.modules.mapper.merging import Singles
 from mteqa.modules.mapper.perception.patches import FARTHEST, Bytes
-from mteqa.worlds.compiled import compiled
+from mteqa.worlds.compiled import compiled, subroutine
 from mteqa.worlds.optics import Optics, to_upright
 
 _UNKNOWN = 4.0
@@ -44,7 +44,7 @@ def inverse_depth(rgb: Bytes, depth: Singles, optics: Optics) -> tuple[Singles, 
     return near, holes
 
 
-@compiled
+@subroutine
 def _spread(sums: Singles, rgb: Bytes, holes: NDArray[np.bool_]) -> None:
     """Sweeps from each corner of the frame in turn, carrying the sums into the holes."""
     height, width = holes.shape

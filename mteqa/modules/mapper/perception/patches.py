@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mteqa.modules.mapper.merging import Ints, Singles, numbered, root
-from mteqa.worlds.compiled import compiled, inlined
+from mteqa.worlds.compiled import compiled, inlined, subroutine
 
 Bytes = NDArray[np.uint8]
 
@@ -65,7 +65,7 @@ def _apart(planes: Bytes, a: int, b: int) -> int:
     return total
 
 
-@compiled
+@subroutine
 def _noise(planes: Bytes, near: Singles) -> tuple[int, float]:
     """Of colour in levels, and of depth as a share: by medians, which edges do not move."""
     levels, shares, count = np.zeros(64, np.int32), np.zeros(256, np.int32), 0
@@ -86,7 +86,7 @@ def median_of(histogram: Ints, count: int) -> int:
     return at
 
 
-@compiled
+@subroutine
 def _joins(planes: Bytes, near: Singles, stride: int, tolerance: int, slack: float) -> Bytes:
     """Whether each pixel has the colour of the one a stride before it, and can lie on one plane
     with that one. It is written on slices so that it is vectorised."""
@@ -115,7 +115,7 @@ def _joins(planes: Bytes, near: Singles, stride: int, tolerance: int, slack: flo
     return joins
 
 
-@compiled
+@subroutine
 def joined_runs(leftward: Bytes, upward: Bytes, width: int) -> tuple[Ints, Ints, Ints]:
     """With the parent of each run in a forest of patches, and the contacts that joined none."""
     starts, count = np.empty(len(leftward) + 1, np.int32), np.uint64(0)
@@ -148,7 +148,7 @@ def joined_runs(leftward: Bytes, upward: Bytes, width: int) -> tuple[Ints, Ints,
     return runs, contacts[:found], parents
 
 
-@compiled
+@subroutine
 def _absorb(
     runs: Ints,
     contacts: Ints,

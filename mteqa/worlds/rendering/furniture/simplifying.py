@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from attrs import evolve
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from mteqa.worlds.rendering.gltf.parts import Part
 from mteqa.worlds.rendering.mesh import face_normals
@@ -99,7 +99,7 @@ def _is_close(triangles: Floats, original: Floats) -> bool:
     area = _areas(original).sum()
     dense = min(int(3 * area / _STRAY**2) + 100, 30_000)
     for these, those in (triangles, original), (original, triangles):
-        tree = KDTree(_samples(those, dense)[0], balanced_tree=False)
+        tree = scipy.spatial.KDTree(_samples(those, dense)[0], balanced_tree=False)
         gaps, _ = tree.query(_samples(these, _SAMPLES // 4)[0])
         # Even a perfect copy is as far off as the samples are apart.
         if np.quantile(gaps, 0.99) > max(_STRAY, 1.5 * np.sqrt(area / dense)):
@@ -111,7 +111,7 @@ def _painted_like(triangles: Floats, part: Part) -> Part:
     """The library keeps only positions. So each new triangle takes the colour of the nearest old
     one that faces its way, and goes on with that one's texture."""
     points, owners = _samples(part.triangles, 4 * _SAMPLES + 4 * len(triangles))
-    tree = KDTree(np.c_[points, 0.03 * face_normals(part.triangles)[owners]])
+    tree = scipy.spatial.KDTree(np.c_[points, 0.03 * face_normals(part.triangles)[owners]])
     nearest = owners[tree.query(np.c_[triangles.mean(axis=1), 0.03 * face_normals(triangles)])[1]]
     skin = part.skin
     if skin.uv is not None:

@@ -14,7 +14,6 @@ import numpy as np
 from mteqa.errors import FileError
 from mteqa.files.text import missing
 from mteqa.worlds.rendering.gltf.document import read_document
-from mteqa.worlds.rendering.gltf.other_formats import read_with_trimesh
 from mteqa.worlds.rendering.gltf.parts import MAX_BYTES, MAX_TRIANGLES, Part
 from mteqa.worlds.rendering.gltf.scene import read_parts
 from mteqa.worlds.rendering.mesh import FIRST_OBJECT, Mesh, join
@@ -40,6 +39,9 @@ def parts_in(path: Path) -> list[Part]:
         raise missing(path)
     if path.suffix.lower() in (".gltf", ".glb"):
         return checked_parts(path, lambda: read_parts(read_document(path)))
+    # trimesh is slow to import.
+    from mteqa.worlds.rendering.gltf.other_formats import read_with_trimesh
+
     return checked_parts(path, lambda: read_with_trimesh(path))
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
 
 from mteqa.worlds.rendering.gltf.accessors import normalized, read_accessor
 from mteqa.worlds.rendering.gltf.document import Document, Json, extension
@@ -84,7 +84,9 @@ def _transform(node: Json) -> Matrices:
         return np.array(node["matrix"], np.float64).reshape(4, 4).T
     matrix = np.eye(4)
     if np.any(node.get("rotation", 0)):
-        matrix[:3, :3] = Rotation.from_quat(np.array(node["rotation"], np.float64)).as_matrix()
+        matrix[:3, :3] = scipy.spatial.transform.Rotation.from_quat(
+            np.array(node["rotation"], np.float64)
+        ).as_matrix()
     matrix[:3, :3] *= node.get("scale", (1, 1, 1))
     matrix[:3, 3] = node.get("translation", (0, 0, 0))
     return matrix

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import coo_array
 
 from mteqa.worlds.rendering.mesh import face_normals, unit
 
@@ -56,7 +56,9 @@ def smooth_normals(triangles: NDArray[np.floating], weld: float = _WELD) -> NDAr
     normals, numbers = unit(by_area), corner_numbers(triangles.reshape(-1, 3), weld)
     corners = np.flatnonzero(np.bincount(numbers)[numbers] <= _MOST_FACES_AT_A_CORNER)
     shape = len(numbers), numbers.max() + 1
-    at_points = coo_array((np.ones(len(corners)), (corners, numbers[corners])), shape).tocsr()
+    at_points = scipy.sparse.coo_array(
+        (np.ones(len(corners)), (corners, numbers[corners])), shape
+    ).tocsr()
     corner, other = (at_points @ at_points.T).nonzero()
     alike = np.einsum("pi,pi->p", normals[corner // 3], normals[other // 3]) > _CREASE
     corner, face = corner[alike], other[alike] // 3

@@ -11,9 +11,9 @@ from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+import scipy
 from numpy.random import Generator
 from numpy.typing import NDArray
-from scipy.fft import irfft2
 
 from mteqa.worlds.house.design import Split
 
@@ -28,7 +28,7 @@ def _noise(rng: Generator, across: float, down: float | None = None) -> Levels:
     """Clouds with a standard deviation of 1, and about so many blobs across and down."""
     weights = _spectrum(across, down or across)
     waves = rng.standard_normal((*weights.shape, 2), np.float32).view(np.complex64)[..., 0]
-    clouds = irfft2(waves * weights)
+    clouds = scipy.fft.irfft2(waves * weights)
     return clouds / clouds.std()
 
 

@@ -8,9 +8,9 @@ from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 from PIL import Image
-from scipy.ndimage import gaussian_filter, uniform_filter
 
 from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.modules.mapper.perception.patches import Bytes
@@ -78,7 +78,7 @@ def draw_rig(rng: Random) -> Rig:
 def _bank(blur: float) -> Singles:
     """Normal noise whose blotches are about so many pixels across."""
     noise = np.random.default_rng(round(10 * blur)).standard_normal((_BANK, _BANK), np.float32)
-    smooth: Singles = gaussian_filter(noise, blur, mode="wrap")
+    smooth: Singles = scipy.ndimage.gaussian_filter(noise, blur, mode="wrap")
     return np.asarray(smooth / smooth.std())
 
 
@@ -91,7 +91,7 @@ def relit(rgb: Bytes, depth: Singles, ids: Ints, is_plain: bool, rng: Random) ->
     """With uneven light, dark corners and shadows. A plain frame also gets patterns."""
     gain = 1 + rng.uniform(0, 0.14) * _blotches(depth.shape, (20, 40), rng)
     near = 1 / depth.clip(0.2)
-    hollow = uniform_filter(near, rng.choice((7, 15))) / near - 1
+    hollow = scipy.ndimage.uniform_filter(near, rng.choice((7, 15))) / near - 1
     gain *= 1 - (rng.uniform(0, 5) * hollow).clip(0, rng.uniform(0.1, 0.35))
     dice = np.random.default_rng(rng.getrandbits(63))
     if rng.random() < 0.4:  # Shadows and glare fall on some things and not on others.
@@ -126,7 +126,7 @@ def as_photographed(rgb: Bytes, depth: Singles, rng: Random) -> tuple[Bytes, Sin
     """As a real camera gives them. Its depth is soft at edges, a little out of line with its
     colours, and missing where things are dark, far off or steep."""
     near = 1 / np.where(depth > 0, depth, 20).astype(np.float32)
-    soft = gaussian_filter(near, rng.uniform(0.2, 1.2), mode="nearest")
+    soft = scipy.ndimage.gaussian_filter(near, rng.uniform(0.2, 1.2), mode="nearest")
     # Some cameras leave out what lies between two surfaces, and some report it.
     holes = abs(soft - near) > rng.choice((0.01, 0.03, 0.1, 1)) * near
     near = soft * (1 + rng.uniform(0, 0.006) * _blotches(near.shape, (0.5, 1, 3), rng))

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 import numpy as np
+import scipy
 import torch
 from attrs import evolve, field, frozen
-from scipy.optimize import minimize
 
 from mteqa.agents.loading import AGENTS
 from mteqa.agents.registry import MAPPER
@@ -252,5 +252,7 @@ def fit_line(answers: list[tuple[float, bool]]) -> tuple[float, float]:
         margins = (2 * right - 1) * (line[0] * logits + line[1])
         return float(np.logaddexp(0, -margins).sum() + (line[0] - 1) ** 2 + 0.25 * line[1] ** 2)
 
-    slope, intercept = minimize(loss, (1.0, 0.0), bounds=((0.05, None), (None, None))).x
+    slope, intercept = scipy.optimize.minimize(
+        loss, (1.0, 0.0), bounds=((0.05, None), (None, None))
+    ).x
     return round(float(slope), 3), round(float(intercept), 3)
