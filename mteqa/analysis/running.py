@@ -47,7 +47,8 @@ class RunFlags:
     scene_dataset: File | None = None
     limit: int | None = None
     batch: int = 128
-    workers: int = 1
+    workers: int | None = 1
+    """With None, a long run that is all built in has one for each core, and any other has one."""
     ray: str | None = None
     out: File | None = None
     """A folder that keeps each episode's result. The same call resumes there."""
@@ -112,10 +113,12 @@ def run_task(
             folder, loaded.task.default_agent if agent is None else agent, use
         )
     setup = flags.setup(loaded, agent, use)
+    processes = 1 if flags.workers is None else flags.workers
     options = Options(
         limit=flags.limit,
         batch=flags.batch,
-        workers=Cluster(flags.ray) if flags.ray else flags.workers,
+        workers=Cluster(flags.ray) if flags.ray else processes,
+        may_use_all_cores=flags.workers is None and _is_all_built_in(loaded, agent, use, flags),
         out=folder,
         overwrite=flags.overwrite,
         retry_failed=flags.retry_failed,
@@ -141,6 +144,14 @@ def run_task(
         if file and file.exists():
             note_written(folder, file)
     return run
+
+
+def _is_all_built_in(loaded: LoadedTask, agent: object, use: Use, flags: RunFlags) -> bool:
+    """A user's module may hold a large model, a GPU or a limit on requests, so it is never copied
+    into several processes unless they ask."""
+    additions = use, flags.ray, flags.simulator, flags.judge, loaded.options.get("language")
+    is_ours = agent in (None, "oracle", "mapper", "mapper-flat")
+    return loaded.name == "eqa" and is_ours and not any(additions)
 
 
 def _as_it_began(folder: Path | None, agent: object, use: Use) -> tuple[object, Use]:

@@ -20,7 +20,12 @@ def run_options(out_help: str = "", batch: int = 128) -> options.Decorator:
         click.option(
             "--batch", metavar="N", type=options.COUNT, default=batch, help="Episodes run together."
         ),
-        options.workers,
+        click.option(
+            "--workers",
+            metavar="N",
+            type=options.COUNT,
+            help="Processes. One by default, or one a core for a long run of the oracle or mapper.",
+        ),
         options.ray,
         options.file("out", "DIR", f"Keep each result here. The same command resumes. {out_help}"),
         options.overwrite,

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
-from attrs import asdict, frozen
+from attrs import asdict, evolve, frozen
 
 from mteqa.errors import HouseError, Infeasible, InputError, Interrupted, RunError
 from mteqa.evaluation import format1
@@ -33,6 +33,11 @@ from mteqa.executor.trace import Trace
 from mteqa.files.versioned import damaged
 from mteqa.grammars.program.parser import parse_program
 from mteqa.version import __version__
+from mteqa.worlds.compiled import threads
+
+_WORTH_WORKERS = 500
+"""So many episodes repay the seconds that workers take to start."""
+_MOST_WORKERS = 8
 
 
 @frozen(kw_only=True)
@@ -40,6 +45,8 @@ class Options:
     limit: int | None = None
     batch: int = 128
     workers: Workers = 1
+    may_use_all_cores: bool = False
+    """Whether a long run has a worker for each core, in place of `workers`."""
     out: Path | None = None
     overwrite: bool = False
     retry_failed: bool = False
@@ -72,6 +79,8 @@ def evaluate_setup(setup: Setup, options: Options, study: Study | None = None) -
     began, task = time.perf_counter(), setup.task
     every = _samples(setup)
     samples = task.choose(every, options.limit, setup.seed)
+    if options.may_use_all_cores and len(samples) >= _WORTH_WORKERS:
+        options = evolve(options, workers=min(threads(), _MOST_WORKERS))
     # An agent that answers without entering any place gives its results itself.
     guess = getattr(setup.agent, "results", None)
     is_checked = guess is not None or setup.check_beforehand()

@@ -7,6 +7,7 @@ this does not import the caller's script again, so that needs no `__main__` guar
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import signal
@@ -130,6 +131,7 @@ class _Worker:
 
 def serve() -> None:
     """The life of a worker. It does the tasks that it is sent, until its parent is gone."""
+    gc.set_threshold(100_000)  # As in the command line, where it saves a tenth of the time.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # What a module reads or prints must stay out of those pipes.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

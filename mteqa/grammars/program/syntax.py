@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Iterator
-from functools import cache
+from contextlib import suppress
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,9 @@ GOES_ON = ("_ARROW", "AND", "OR", "THEN", "ELSE")
 """A line that ends in one of these goes on."""
 CONTINUES = ("_ARROW", "THEN", "ELSE")
 """A line that begins with one of these goes on from the last."""
+_PLAIN_LINE = re.compile(r'(\w+ += )?(?!then\b|else\b)\w+\([\w ,"]{0,200}\)')
+"""One call, which reads the same whatever lines stand around it."""
+_FEW_LINES = 32
 _NUMBER = re.compile(r"[0-9]{1,15}(\.[0-9]+)?([eE]-?[0-9]{1,3})?")
 
 
@@ -66,6 +70,20 @@ class Definition:
 
 def read_statements(text: str) -> tuple[Statement | Definition, ...]:
     """Its ParseErrors hold only a message and a span; the caller adds the text and the file."""
+    lines = text.rstrip("\n").split("\n")
+    if len(lines) <= _FEW_LINES and all(map(_PLAIN_LINE.fullmatch, lines)):
+        with suppress(ParseError):  # The whole text gives the right message, below.
+            return tuple(_plain_statement(*numbered) for numbered in enumerate(lines))
+    return _read(text)
+
+
+@lru_cache(8192)
+def _plain_statement(lines_before: int, line: str) -> Statement | Definition:
+    """The programs of a dataset differ, but most of their lines do not."""
+    return _read("\n" * lines_before + line)[0]
+
+
+def _read(text: str) -> tuple[Statement | Definition, ...]:
     parser: Any = _parser().parse_interactive()
     brackets: list[Token] = []
     try:
@@ -150,7 +168,8 @@ def _tokens(text: str, brackets: list[Token]) -> Iterator[Token]:
     """The tokens, less the line ends that only continue a statement. Tracks the open brackets."""
     previous: Token | None = None
     held: Token | None = None
-    for token in _parser().lex(text):
+    # `Lark.lex` would build a lexer anew at each call.
+    for token in _parser().parse_interactive(text).lexer_thread.lex(None):
         if token == "\n":
             if held is None and not brackets and not (previous and previous.type in GOES_ON):
                 held = token

@@ -284,7 +284,7 @@ def _without_fixtures(objects: Ints, percept: Percept) -> Ints:
     if not len(columns := _fixture_columns(percept.names)):
         return objects
     is_fixture = np.append(percept.categories[:, columns].sum(axis=1) > 0.5, False)
-    return np.where(is_fixture[objects], -1, objects)
+    return np.where(is_fixture.take(objects), -1, objects) if is_fixture.any() else objects
 
 
 def depths_of(percept: Percept, sensed: Singles) -> tuple[Singles, Singles]:

@@ -65,6 +65,7 @@ class GridPlanner:
         self._views: dict[int, Views] = {}
         self._room_goals: dict[int, Goals] = {}
         self._ends: dict[int, tuple[NDArray[np.int64], Floats]] = {}
+        self._distances: dict[tuple[int, int], float | None] = {}
         self._wheels: dict[float, tuple[list[float], Floats, NDArray[np.uint16]]] = {}
 
     def spawn(self, rng: Random) -> Pose:
@@ -118,12 +119,18 @@ class GridPlanner:
         return any(self._viewer.most_pixels(item, part) >= pixels for part in parts)
 
     def distance(self, pose: Pose, item: Item) -> float | None:
+        start = self._squares(np.array([pose[:2]])).item()
+        if (item.id, start) not in self._distances:
+            self._distances[item.id, start] = self._distance(start, item)
+        return self._distances[item.id, start]
+
+    def _distance(self, start: int, item: Item) -> float | None:
         if item.id not in self._ends:
             self._ends[item.id] = self._beside(item)
         squares, away = self._ends[item.id]
         ends = np.full(self._free.size, np.inf)
         ends[squares] = away
-        corner, start = self._floor.corner, self._squares(np.array([pose[:2]]))[0]
+        corner = self._floor.corner
         x, z = item.center[0] - corner[0], item.center[2] - corner[1]
         reach = math.hypot(item.size[0], item.size[2]) / 2 * SQUARES_A_METRE + 1
         metres = geodesic(

@@ -49,22 +49,43 @@ class ViewNamer(nn.Module):
 
 
 class Reader:
-    """A ViewNamer as the map calls it."""
+    """A ViewNamer as the map calls it.
+
+    The map asks after every frame, about a few objects. That is too little work to be worth a
+    call of torch, so this repeats `ViewNamer.forward` in NumPy, in a third of the time.
+    """
 
     most, margin, least_real = MOST_VIEWS, 0.0, 0.0
 
     def __init__(self, namer: ViewNamer, names: tuple[str, ...]) -> None:
-        self._namer, self._names = namer, names
+        self._names, self._logits = names, sum(namer.widths)
+        self._together, self._correction = (
+            (layer.weight.detach().cpu().numpy().T, layer.bias.detach().cpu().numpy())
+            for layer in (namer.together, namer.correction)
+        )
 
     def __call__(
         self, sets: Sequence[Sequence[Singles]]
     ) -> tuple[tuple[str, ...], Singles, Singles]:
-        views = np.zeros((len(sets), MOST_VIEWS, len(sets[0][0])), np.float32)
-        given = np.zeros(views.shape[:2], np.bool_)
-        for at, own in enumerate(sets):
-            views[at, : len(own)], given[at, : len(own)] = own, True
-        device = self._namer.together.weight.device
-        with torch.inference_mode():
-            kinds, colors = self._namer(*(torch.from_numpy(e).to(device) for e in (views, given)))
-            chances = kinds[:, :-1].softmax(1), colors.softmax(1)
-        return self._names, chances[0].cpu().numpy(), chances[1].cpu().numpy()
+        views = np.array([view for own in sets for view in own], np.float32)
+        counts = np.array([len(own) for own in sets])
+        starts = counts.cumsum() - counts
+        merits = views[:, -1] - np.maximum.reduceat(views[:, -1], starts).repeat(counts)
+        weights = np.exp(merits)[:, None]
+        means = np.add.reduceat(weights * views, starts) / np.add.reduceat(weights, starts)
+        pooled = (
+            means[:, self._logits : -1],
+            np.maximum.reduceat(views[:, self._logits : -1], starts),
+            np.log(counts[:, None], dtype=np.float32),
+        )
+        hidden = np.concatenate(pooled, axis=1) @ self._together[0] + self._together[1]
+        correction = np.maximum(hidden, 0) @ self._correction[0] + self._correction[1]
+        logits = (1 + np.tanh(correction[:, -1:])) * means[:, : self._logits] + correction[:, :-1]
+        kinds = len(self._names)
+        return self._names, _softmax(logits[:, :kinds]), _softmax(logits[:, kinds + 1 :])
+
+
+def _softmax(logits: Singles) -> Singles:
+    powers = np.exp(logits - logits.max(axis=1, keepdims=True))
+    chances: Singles = powers / powers.sum(axis=1, keepdims=True)
+    return chances
