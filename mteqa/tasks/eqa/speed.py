@@ -6,6 +6,7 @@ import math
 import statistics
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import cycle, islice, permutations
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,7 +26,7 @@ from mteqa.tasks.eqa.generation import Settings, generate_dataset
 from mteqa.tasks.eqa.scoring import evaluate_dataset
 from mteqa.tasks.eqa.templates import TEMPLATES
 from mteqa.worlds.body import ahead
-from mteqa.worlds.compiled import threads
+from mteqa.worlds.compiled import in_parallel, threads
 from mteqa.worlds.house.annotations import House
 from mteqa.worlds.house.catalog import CATALOG
 from mteqa.worlds.rendering.appearance import TEXTURED
@@ -36,6 +37,9 @@ from mteqa.worlds.rendering.renderer import Renderer, scene_of
 RUNS = 7
 _POSES, _BATCH_PIXELS, _FOV = 4096, 2**19, 90
 _HABITAT_POSES, _CLEARANCE = 128, 0.3
+_BYTES_A_PIXEL = 11
+"""Three of colour, four of depth and four of the instance."""
+_MORE_THAN_A_CACHE = 2**29
 
 
 def _rates(work: Callable[[], object], count: int, name: str) -> dict[str, Any]:
@@ -68,12 +72,22 @@ def render_speed(
 
     figures = _rates(work, len(poses), "frames_per_second")
     figures |= {"size": size, "triangles": len(mesh.triangles), "threads": threads()}
+    written = figures["frames_per_second"] * size**2 * _BYTES_A_PIXEL
+    figures |= {"gigabytes_per_second": written / 1e9, **_memory_speed()}
     if isinstance(place, House):
         figures["preparation_seconds"] = _preparation_seconds(place, renderer)
     if habitat:
         figures |= _habitat_speed(place, renderer, scene, poses[:_HABITAT_POSES], camera)
         figures["ratio"] = figures["frames_per_second"] / figures["habitat_frames_per_second"]
     return figures
+
+
+def _memory_speed() -> dict[str, float]:
+    """How fast the same threads can write to memory, when they do nothing else."""
+    blocks = [np.ones(_MORE_THAN_A_CACHE // threads(), np.uint8) for _ in range(threads())]
+    name = "memory_gigabytes_per_second"
+    jobs = [partial(block.fill, 2) for block in blocks]
+    return {name: _rates(lambda: in_parallel(jobs), _MORE_THAN_A_CACHE, name)[name] / 1e9}
 
 
 def _scene_in(file: Path, renderer: Renderer) -> tuple[Mesh, Scene]:

@@ -19,6 +19,7 @@ from mteqa.worlds.rendering.raster import (
     keep_windows,
     kept_window,
     new_canvas,
+    offset_of,
 )
 from mteqa.worlds.rendering.sampling import Textures
 from mteqa.worlds.rendering.simd import (
@@ -41,26 +42,28 @@ def copy_out(
     """Fills one picture of each kind from a canvas. A kind whose array is empty is not wanted."""
     width, height, whole = lens[0], lens[1], lens[0] & -LANES
     for row in range(height):
-        at, to = row * canvas.stride, (frame * height + row) * width
+        to = (frame * height + row) * width
         for column in range(0, whole, LANES):
-            nearness = load(canvas.nearness, at + column)
+            at = offset_of(canvas.stride, row, column)
+            nearness = load(canvas.nearness, at)
             empty = nearness <= 0
             if len(rgb):
-                colors = where(empty, 0, load(canvas.colors, at + column))
+                colors = where(empty, 0, load(canvas.colors, at))
                 store_rgb(rgb, 3 * (to + column), colors)
             if len(depth):
                 store(depth, to + column, where(empty, 0, 1 / nearness))
             if len(instances):
-                store(instances, to + column, where(empty, 0, load(canvas.instances, at + column)))
+                store(instances, to + column, where(empty, 0, load(canvas.instances, at)))
         for column in range(whole, width):
-            hit = canvas.nearness[at + column] > 0
+            at = offset_of(canvas.stride, row, whole) + column - whole
+            hit = canvas.nearness[at] > 0
             for channel in range(3 if len(rgb) else 0):
-                value = canvas.colors[at + column] >> 8 * channel & 255
+                value = canvas.colors[at] >> 8 * channel & 255
                 rgb[frame, row, column, channel] = value * hit
             if len(depth):
-                depth[frame, row, column] = f32(1) / canvas.nearness[at + column] if hit else 0
+                depth[frame, row, column] = f32(1) / canvas.nearness[at] if hit else 0
             if len(instances):
-                instances[frame, row, column] = canvas.instances[at + column] * hit
+                instances[frame, row, column] = canvas.instances[at] * hit
 
 
 @compiled
@@ -110,7 +113,7 @@ def count_pixels(
         for column in range(window[0] & -LANES, window[1] + 1, LANES):
             within = bits((ramp() + column >= inner[0]) & (ramp() + column <= inner[1]))
             for row in range(window[2], window[3] + 1):
-                at = row * canvas.stride + column
+                at = offset_of(canvas.stride, row, column)
                 drawn = load(canvas.nearness, at) > 0
                 shows = bits(drawn & equal(load(canvas.instances, at), instance))
                 counts[frame, 0] += count_bits(shows)

@@ -65,6 +65,8 @@ Window = tuple[int, int, int, int]
 """The first and last column, then the first and last row."""
 
 _BINS, _BINS_A_METRE = 64, 4
+_TALL = 24
+"""Rows. In a shorter triangle, finding those to leave out takes longer than filling them."""
 
 
 class Packed(NamedTuple):
@@ -82,7 +84,10 @@ class Packed(NamedTuple):
 
 
 class Canvas(NamedTuple):
+    """Its pictures are stored in upright strips, 8 pixels wide, as triangles are filled."""
+
     stride: int
+    """The rows that each strip has room for."""
     nearness: Floats
     colors: Ints
     instances: Ints
@@ -101,10 +106,9 @@ def aligned(count: int) -> Floats:
 
 @subroutine
 def new_canvas(lens: Lens, groups: int) -> Canvas:
-    stride = -(-lens[0] // LANES) * LANES
-    # An odd number of vectors between rows keeps a column from crowding into few cache sets.
-    stride += LANES * (1 - stride // LANES % 2)
-    size = stride * lens[1]
+    # An odd number of cache lines between strips keeps a row from crowding into few cache sets.
+    stride = lens[1] + (2 - lens[1]) % 4
+    size = stride * -(-lens[0] // LANES) * LANES
     return Canvas(
         stride,
         aligned(size),
@@ -115,6 +119,12 @@ def new_canvas(lens: Lens, groups: int) -> Canvas:
         np.empty(_BINS, np.int32),
         np.empty(groups, np.int32),
     )
+
+
+@inlined
+def offset_of(stride: int, row: int, column: int) -> int:
+    """Where a canvas keeps 8 pixels of a row, from a column that is a multiple of 8."""
+    return column * stride + row * LANES
 
 
 @inlined
@@ -187,7 +197,8 @@ def _hidden(canvas: Canvas, window: Window, depth: Any) -> bool:
         columns = ramp() + column
         inside = (columns >= window[0]) & (columns <= window[1])
         for row in range(window[2], window[3] + 1):
-            if bits(inside & (load(canvas.nearness, row * canvas.stride + column) < nearness)):
+            drawn = load(canvas.nearness, offset_of(canvas.stride, row, column))
+            if bits(inside & (drawn < nearness)):
                 return False
     return True
 
@@ -220,6 +231,21 @@ def _line(array: Floats, at: int) -> Row:
 
 
 @inlined
+def _rows_inside(edge: Row, column: int, lens: Lens, first: int, last: int) -> tuple[int, int]:
+    """Narrows the rows of a strip, 8 pixels wide, to those that may be on an edge's inner side.
+    It allows for rounding, so that it never changes a picture."""
+    middle = edge[0] * (column + LANES / 2 - lens[0] / 2) + edge[2]
+    rounding = 1e-6 * (abs(edge[0]) * lens[0] + abs(edge[1]) * lens[1] + abs(edge[2]))
+    deepest = middle + abs(edge[0]) * (LANES / 2) + rounding
+    crossing = lens[1] / 2 - 0.5 - deepest / edge[1]
+    if edge[1] > 0 and crossing > first:
+        return int(min(crossing, last + 1.0)), last
+    if edge[1] < 0 and crossing < last:
+        return first, int(max(crossing, first - 1.0))
+    return first, last
+
+
+@inlined
 def _fill(canvas: Canvas, lane: int, lens: Lens, color: Any, instance: Any) -> None:
     set_up = canvas.triangles
     nearness = canvas.nearness
@@ -230,10 +256,18 @@ def _fill(canvas: Canvas, lane: int, lens: Lens, color: Any, instance: Any) -> N
     left, right, top, bottom = kept_window(set_up, 12 * LANES + lane)
     for column in range(left & -LANES, right + 1, LANES):
         x = ramp() + (column + 0.5 - lens[0] / 2)
-        y = ramp() * 0 + (top + 0.5 - lens[1] / 2)
+        first, last = top, bottom
+        if bottom - top > _TALL:
+            first, last = _rows_inside(a, column, lens, first, last)
+            first, last = _rows_inside(b, column, lens, first, last)
+            first, last = _rows_inside(c, column, lens, first, last)
+        y = ramp() * 0 + (first + 0.5 - lens[1] / 2)
         at_a, at_b, at_c = x * a[0] + a[2], x * b[0] + b[2], x * c[0] + c[2]
         along = x * plane[0] + plane[2]
-        at, end = top * canvas.stride + column, (bottom + 1) * canvas.stride
+        at, end = (
+            offset_of(canvas.stride, first, column),
+            offset_of(canvas.stride, last + 1, column),
+        )
         while at < end:
             here = y * plane[1] + along
             lead = here - load(nearness, at)
@@ -241,7 +275,7 @@ def _fill(canvas: Canvas, lane: int, lens: Lens, color: Any, instance: Any) -> N
             store_where(nearness, at, wins, here)
             store_where(colors, at, wins, color)
             store_where(ids, at, wins, instance)
-            at += canvas.stride
+            at += LANES
             y = y + 1
 
 
@@ -262,7 +296,7 @@ def _fill_cut_out(
         x = ramp() + (column + 0.5 - lens[0] / 2)
         at_a, at_b, at_c = x * a[0] + a[2], x * b[0] + b[2], x * c[0] + c[2]
         for row in range(top, bottom + 1):
-            at, y = row * canvas.stride + column, f32(row + 0.5 - lens[1] / 2)
+            at, y = offset_of(canvas.stride, row, column), f32(row + 0.5 - lens[1] / 2)
             here = y * plane[1] + (x * plane[0] + plane[2])
             lead = here - load(canvas.nearness, at)
             wins = none_negative(y * a[1] + at_a, y * b[1] + at_b, y * c[1] + at_c, lead)
@@ -278,9 +312,9 @@ def _fill_cut_out(
 
 @inlined
 def clear(canvas: Canvas, window: Window) -> None:
-    for row in range(window[2], window[3] + 1):
-        for column in range(window[0] & -LANES, window[1] + 1, LANES):
-            store(canvas.nearness, row * canvas.stride + column, 0)
+    for column in range(window[0] & -LANES, window[1] + 1, LANES):
+        for row in range(window[2], window[3] + 1):
+            store(canvas.nearness, offset_of(canvas.stride, row, column), 0)
 
 
 @subroutine

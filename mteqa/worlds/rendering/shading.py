@@ -24,6 +24,7 @@ from mteqa.worlds.rendering.raster import (
     clear,
     draw,
     new_canvas,
+    offset_of,
 )
 from mteqa.worlds.rendering.sampling import (
     ACROSS,
@@ -147,12 +148,12 @@ def _shade(
     A row's places are all found before any texel is fetched. The processor then overlaps the
     fetches, which it cannot do between the branches of the first loop.
     """
-    rays, triangles, stride = rays_of(view, lens), canvas.colors, canvas.stride
-    indices, shares = np.zeros(2 * stride, np.int32), np.zeros(4 * stride, np.float32)
+    rays, triangles, width = rays_of(view, lens), canvas.colors, -(-lens[0] // LANES) * LANES
+    indices, shares = np.zeros(2 * width, np.int32), np.zeros(4 * width, np.float32)
     for row in range(lens[1]):
         y = f32(row + 0.5 - lens[1] / 2)
         for column in range(0, lens[0], LANES):
-            at, x = row * stride + column, ramp() + f32(column + 0.5 - lens[0] / 2)
+            at, x = offset_of(canvas.stride, row, column), ramp() + f32(column + 0.5 - lens[0] / 2)
             nearness = load(canvas.nearness, at)
             waiting = bits(nearness > 0)
             if waiting:
@@ -161,11 +162,11 @@ def _shade(
                     textures, lightmaps, triangles, at, waiting, point, nearness, view, lens
                 )
                 _store_place(indices, shares, column, in_texture)
-                _store_place(indices, shares, stride + column, in_lightmap)
+                _store_place(indices, shares, width + column, in_lightmap)
         for column in range(0, lens[0], LANES):
-            at = row * stride + column
+            at = offset_of(canvas.stride, row, column)
             texel = color_at(textures.texels, _stored_place(indices, shares, column))
-            light = color_at(lightmaps.texels, _stored_place(indices, shares, stride + column))
+            light = color_at(lightmaps.texels, _stored_place(indices, shares, width + column))
             store(triangles, at, where(load(canvas.nearness, at) <= 0, 0, multiply(texel, light)))
 
 
@@ -178,7 +179,7 @@ def _shade_glass(
     for row in range(lens[1]):
         y = f32(row + 0.5 - lens[1] / 2)
         for column in range(0, lens[0], LANES):
-            at = row * canvas.stride + column
+            at = offset_of(canvas.stride, row, column)
             bare = equal(load(panes, at), _NO_GLASS)
             waiting = ~bits(bare) & (1 << LANES) - 1
             if waiting:
