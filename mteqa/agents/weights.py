@@ -12,6 +12,7 @@ from mteqa.files.tensor_headers import read_header
 from mteqa.plugins.options import Factory, instantiate
 from mteqa.plugins.resolver import MODEL_KINDS, built_in, names_a_file, resolve
 from mteqa.plugins.scripts import named_by, require_trust
+from mteqa.status import status
 
 WEIGHTS = Path(__file__).with_name("shipped")
 """The folder of the weights that come with the package."""
@@ -28,7 +29,7 @@ def trained(path: Path) -> Factory:
 
 def _load(path: Path, /, trust: bool = False, **options: Any) -> Any:
     file = _main_file(path) if path.is_dir() else path
-    with named_by_weights(path, trust):
+    with named_by_weights(path, trust), status("Loading weights"):
         name = _kind_named_by(file)
         if not (name in built_in(MODEL_KINDS.entry_points) or names_a_file(name)):
             require_trust(f'the kind of model "{name}"', "plugin")

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 T = TypeVar("T")
-_SECONDS_A_LINE = 5.0
+_FIRST_LINE, _LATER_LINES = 2.0, 5.0
+"""Seconds before each."""
 
 
 def tracked(items: Iterable[T], what: str, total: int, show: bool) -> Iterator[T]:
@@ -35,10 +36,10 @@ def _bar(items: Iterable[T], what: str, total: int) -> Iterator[T]:
 
 
 def _lines(items: Iterable[T], what: str, total: int) -> Iterator[T]:
-    written = time.monotonic()
+    due = time.monotonic() + _FIRST_LINE
     for done, item in enumerate(items, 1):
         yield item
-        if time.monotonic() - written > _SECONDS_A_LINE:
+        if time.monotonic() > due:
             filled = 20 * done // max(total, 1)
             print(f"{what} [{'#' * filled:20}] {done}/{total}", file=sys.stderr, flush=True)
-            written = time.monotonic()
+            due = time.monotonic() + _LATER_LINES

@@ -11,6 +11,7 @@ from attrs import evolve
 from mteqa.executor.context import Context, Services, Wiring
 from mteqa.executor.episode import Episode, EpisodeState
 from mteqa.executor.scheduler import alone
+from mteqa.status import counting
 
 _KEPT = 8
 
@@ -46,7 +47,7 @@ class Tours:
         blamed: Context,
     ) -> Any:
         content = None
-        for state in states:
+        for state in counting(states, "Mapping the recording's frames"):
             own = Context(self._services, episode, wiring, EpisodeState(state, (), {key: content}))
             own.names = names
             try:

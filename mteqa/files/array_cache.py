@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from mteqa.errors import Unwritable
 from mteqa.files.atomic import replacing
 from mteqa.files.paths import cache_folder
+from mteqa.status import status
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -25,7 +26,8 @@ def cached_arrays(kind: str, key: str, make: Callable[[], Arrays]) -> Arrays:
     path = cache_folder() / kind / f"{key}.npz"
     with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(path) as stored:
         return dict(stored)
-    arrays = make()
+    with status(f"Making what the cache lacks: {kind}"):
+        arrays = make()
     with suppress(Unwritable), replacing(path) as stream:
         np.savez(stream, **arrays)  # type: ignore[arg-type]
     return arrays

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import gc
 import os
-import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -14,6 +14,7 @@ from numba import njit
 from numba.core import event
 from numba.extending import register_jitable
 
+from mteqa.status import status
 from mteqa.worlds.compiling_ahead import start_helpers
 from mteqa.worlds.kernel_cache import KernelCache, note_source
 
@@ -27,7 +28,7 @@ class _WhileCompiling(event.Listener):  # type: ignore[misc]
     def __init__(self) -> None:
         self._kernel: Any = None
         self._was_collecting = False
-        self._done = 0
+        self._done, self._shown = 0, ExitStack()
 
     def on_start(self, started: Any) -> None:
         kernel = started.data["dispatcher"]
@@ -37,19 +38,14 @@ class _WhileCompiling(event.Listener):  # type: ignore[misc]
         gc.disable()
         if kernel._cache.cache_path:
             start_helpers(kernel._cache.name, threads())
-        _show(f"Compiling, only this once: {self._done} functions done")
+        self._shown.enter_context(status(f"Compiling, only this once: function {self._done + 1}"))
 
     def on_end(self, ended: Any) -> None:
         if ended.data["dispatcher"] is self._kernel:
             self._kernel, self._done = None, self._done + 1
             if self._was_collecting:
                 gc.enable()
-            _show("")
-
-
-def _show(status: str) -> None:
-    if sys.stderr and sys.stderr.isatty():
-        print(f"\r{status:50}\r", end="", file=sys.stderr, flush=True)
+            self._shown.close()
 
 
 event.register("numba:compile", _WhileCompiling())

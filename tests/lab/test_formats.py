@@ -30,6 +30,8 @@ def stored(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for each in tmp_path.glob("weights/*.gz"):
         Path(each.stem).write_bytes(gzip.decompress(each.read_bytes()))
+    for each in tmp_path.glob("v2/*/*.gz"):
+        each.with_suffix("").write_bytes(gzip.decompress(each.read_bytes()))
 
 
 def test_every_format_that_is_read_back_has_a_file():
@@ -95,6 +97,16 @@ def test_the_weights_of_a_users_own_kind():
         "What color is the bed?", "house.json", "oracle", ["query=v2/kind:trust=true"]
     )
     assert trace.answer == "red"
+
+
+def test_a_mapper_of_version_2():
+    mapper = read_mapper(Path("v2/answers/mapper.safetensors"), mteqa.Body(), "cpu")
+    assert mapper.perceiver.eyes.design.name == "shape"
+
+
+def test_a_users_network_that_learned_from_answers_on_another_machine():
+    trace = mteqa.run('nav_object("bed")', "house.json", "v2/answers:trust=true", spawn="paper")
+    assert (trace.error, trace.privileged) == (None, ())
 
 
 @pytest.mark.parametrize("name", ["agent", "mapper"])

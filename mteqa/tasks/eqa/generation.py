@@ -42,7 +42,6 @@ from mteqa.tasks.eqa.inventory import Inventory, take_inventory
 from mteqa.tasks.eqa.staging import STAGING, Staging, staged
 from mteqa.tasks.eqa.template_files import ProgramTemplate, read_templates
 from mteqa.tasks.eqa.templates import TEMPLATES
-from mteqa.version import __version__
 from mteqa.worlds.simulators.loading import open_simulator
 from mteqa.worlds.sources import (
     Lookup,
@@ -125,12 +124,17 @@ def generate_dataset(
     return card
 
 
+_LAST_CHANGED_IN = "0.1.0"
+"""The release in which the same settings last came to give other questions. A dataset that was
+half made by that one, or by a later one, can be finished by this."""
+
+
 def _sources(settings: Settings, language: Language) -> dict[str, Any]:
     """Digests of the files that a half-made dataset was being made from."""
     furniture = open_simulator(settings.simulator).renderer.digest
     houses, templates = Path(settings.houses.partition("#")[0]), map(Path, settings.templates)
     content = digest_of([houses, *templates]), furniture, language.sources
-    return {"the content of its files": content, "mteqa": __version__}
+    return {"the content of its files": content, "mteqa": _LAST_CHANGED_IN}
 
 
 def _build(

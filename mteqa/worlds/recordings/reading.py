@@ -17,6 +17,7 @@ from attrs import define, evolve, field
 from mteqa.errors import FileError, HouseError, HouseWarning
 from mteqa.files.paths import user_path
 from mteqa.files.text import stamp
+from mteqa.status import counting
 from mteqa.worlds.body import Pose
 from mteqa.worlds.navigation.floor import Floats
 from mteqa.worlds.optics import Optics
@@ -147,7 +148,7 @@ def _thinned(shots: list[_Shot], scale: float = 1.0) -> list[_Shot]:
 
 def _read_pictures(shots: Sequence[_Shot], camera: Camera, skipped: _Skipped) -> list[_Shot]:
     read, size = [], camera.shape_for(USUAL_PIXELS)[:2]
-    for shot in shots:
+    for shot in counting(shots, "Reading the recording's frames"):
         try:
             rgb = camera.colors(shot.files.color, *size)
             read.append(shot._replace(rgb=rgb, depth=camera.depths(shot.files.depth, *size)))

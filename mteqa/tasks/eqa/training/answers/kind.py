@@ -117,10 +117,11 @@ class AnswersKind(ModelKind):
         eyes = mapper.perceiver.eyes
         with damaged(path), torch.random.fork_rng(devices=[]):
             count = len(eyes.categories)
-            model = UsersNaming(_users_network(header["recipe"]["network"], count), count)
+            network = _where_it_is_now(header["recipe"]["network"], path.parent)
+            model = UsersNaming(_users_network(network, count), count)
             model.load_state_dict(tensors)
-        network = model.network.to(device_named(device)).eval()
-        return mapper.seeing_by(CropPerceiver(eyes, Body(), network), digest(path))
+        namer = model.network.to(device_named(device)).eval()
+        return mapper.seeing_by(CropPerceiver(eyes, Body(), namer), digest(path))
 
 
 def _starting_mapper(name: str, device: str) -> Mapper:
@@ -129,6 +130,13 @@ def _starting_mapper(name: str, device: str) -> Mapper:
     if mapper.perceiver.eyes.namer.views is None:
         raise InputError(f'{name} keeps no views of its objects. Start from the design "shape".')
     return mapper
+
+
+def _where_it_is_now(network: str, folder: Path) -> str:
+    """A folder of weights can go to another machine, with a copy of the network's file in it."""
+    file, _, name = network.rpartition(":")
+    copy = folder / Path(file).name
+    return f"{copy}:{name}" if not Path(file).is_file() and copy.is_file() else network
 
 
 def _users_network(spec: str, categories: int) -> nn.Module:
