@@ -35,6 +35,7 @@ def counting(items: Sequence[T], what: str) -> Iterator[T]:
 
 def _draw() -> None:
     # A progress bar or a notebook has put its own stream in place, and is not to be drawn over.
-    if sys.stderr and sys.stderr is sys.__stderr__ and sys.stderr.isatty():
+    stream = sys.__stderr__
+    if stream and stream is sys.stderr and stream.isatty():
         text = _waits[-1] if _waits else ""
-        print(f"\r{text:{_WIDTH}.{_WIDTH}}\r", end="", file=sys.stderr, flush=True)
+        print(f"\r{text:{_WIDTH}.{_WIDTH}}\r", end="", file=stream, flush=True)

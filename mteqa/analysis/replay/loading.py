@@ -123,7 +123,7 @@ def restored(stored: Result, origin: Origin, place: Any = None) -> Stored:
     program = parse_program(stored.get("executed") or stored["program"], language)
     if stored.get("version") == 1 and hasattr(task, "from_format_1"):
         stored = stored | task.from_format_1(stored, program)
-    if stored.get("parser") == "grammar" and stored["question"]:
+    if stored.get("parser") == "grammar" and isinstance(stored["question"], str):
         program = evolve(program, source=stored["question"])  # That is how a trace knows.
     place = task.stored_place(stored, world, place)
     if stored["house_hash"] not in (None, world.place_hash(place)):

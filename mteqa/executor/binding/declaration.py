@@ -141,7 +141,8 @@ class Bound:
             self._complaints[:] = self._complaints or [batch_failed(self.name, error)]
             warnings.warn(self._complaints[0], stacklevel=2)
             # Copies start their random streams afresh, as if the bad call had not been there.
-            return [self([evolve(call)])[0] for call in calls]
+            afresh = (call if isinstance(call, str) else evolve(call) for call in calls)
+            return [self([call])[0] for call in afresh]
 
     def _one(self, call: Call) -> Any:
         try:

@@ -169,7 +169,8 @@ def _tokens(text: str, brackets: list[Token]) -> Iterator[Token]:
     previous: Token | None = None
     held: Token | None = None
     # `Lark.lex` would build a lexer anew at each call.
-    for token in _parser().parse_interactive(text).lexer_thread.lex(None):
+    lexer: Any = _parser().parse_interactive(text).lexer_thread
+    for token in lexer.lex(None):
         if token == "\n":
             if held is None and not brackets and not (previous and previous.type in GOES_ON):
                 held = token

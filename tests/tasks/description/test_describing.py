@@ -113,7 +113,7 @@ def test_each_op_can_be_ones_own():
 
 
 def test_the_sheet_has_two_columns():
-    sheet = sheet_of([Image.new("RGB", (4, 4), (at, 0, 0)) for at in range(1, 6)])
+    sheet = sheet_of([Image.new("RGB", (4, 4), (at, 0, 0)) for at in range(1, 6)], columns=2)
     assert np.asarray(sheet)[::4, ::4, 0].tolist() == [[1, 2], [3, 4], [5, 0]]
 
 

@@ -91,14 +91,14 @@ class MapperRecipe(Recipe):
     grouping: Any = None
     """Its rounds and its learning rate."""
     naming: Any = None
-    finishing: _Finishing | None = None
+    finishing: Any = None
     variety: Share = 0.55
     """The share of houses that are reshaped and repainted before frames are drawn in them."""
     calibration: Annotated[
         dict[str, Count], 'lines of "dataset: questions", such as "standard: 900"'
     ] = field(factory=dict)
     """How many questions of each dataset's train split are answered, to fit confidences."""
-    conditions: tuple[_Condition, ...] = (_Condition(),)
+    conditions: tuple[Any, ...] = ({},)
     """Those questions are shared evenly among these looks and simulators."""
 
     reserved = tuple(BENCHMARKS)
@@ -116,8 +116,12 @@ class MapperRecipe(Recipe):
         if recipe.finishing is not None:
             if recipe.frames != "varied":
                 raise recipe.where.error('"finishing" needs "frames: varied".', "finishing")
-            further = tuple(cls.beside(name, folder) for name in recipe.finishing.libraries)
-            plans[FINISHING] = evolve(recipe.finishing, libraries=further)
+            where = recipe.where.inside("the finishing", FINISHING)
+            finishing = structure(recipe.finishing, _Finishing, where)
+            further = tuple(cls.beside(name, folder) for name in finishing.libraries)
+            plans[FINISHING] = evolve(finishing, libraries=further)
+        conditions = recipe.where.each(recipe.conditions, _Condition, "condition", "conditions")
+        plans["conditions"] = tuple(conditions)
         return evolve(recipe, calibration=datasets, libraries=libraries, **plans)
 
 
