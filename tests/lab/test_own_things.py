@@ -176,7 +176,8 @@ def test_the_example_model_learns_and_loads_only_with_trust(examples, flat):
 
 @pytest.mark.parametrize("folder", ["simulators", "tasks", "models"])
 def test_an_example_is_short_and_uses_only_public_names(examples, folder):
-    [file] = (examples / folder).glob("*.py")
-    text = file.read_text()
-    assert len(text.splitlines()) < 80
-    assert ("from mteqa" in text, "import mteqa." in text) == (False, False)
+    texts = [file.read_text() for file in (examples / folder).glob("*.py")]
+    assert texts
+    for text in texts:
+        assert len(text.splitlines()) < 80
+        assert ("from mteqa" in text, "import mteqa." in text) == (False, False)

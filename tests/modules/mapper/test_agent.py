@@ -1,6 +1,7 @@
 """The shipped mapper, as a whole."""
 
 import json
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
@@ -90,7 +91,8 @@ def test_recorded_sensor_arrays_alone_give_the_same_walk_and_answer(question, ma
     np.savez(tmp_path / "tape.npz", actions=actions, **arrays)
 
     program = live.episode.program
-    job = Episode(program, None, None, "another key"), wire(program, mapper, LANGUAGE)[0]
+    # The key seeds the worlds that are sampled for the confidence.
+    job = Episode(program, None, None, live.episode.key), wire(program, mapper, LANGUAGE)[0]
     [blind] = Interpreter(LANGUAGE, Tape(tmp_path / "tape.npz")).run([job])
     assert (blind.error, blind.steps) == (None, live.steps)
     assert (blind.answer, blind.confidence) == (live.answer, live.confidence)
@@ -146,8 +148,12 @@ def test_its_slots_mix_with_others(use):
 
 
 def test_it_reads_what_the_papers_navigator_walked_to(dataset):
-    summary = mteqa.evaluate(dataset, "paper", ["query=mapper"], limit=6, progress=False).summary
-    assert (summary["failed"], summary["abstained"], summary["privileged"]) == (0, 0, [])
+    run = mteqa.evaluate(dataset, "paper", ["query=mapper"], limit=6, progress=False)
+    assert (run.summary["failed"], run.summary["privileged"]) == (0, [])
+    # That navigator sometimes stops where there is nothing to read.
+    reasons = [each["reason"] for each in run.episodes() if each["answer"] is None]
+    assert len(reasons) <= 1
+    assert all("would be a guess" in reason for reason in reasons)
 
 
 def test_what_was_seen_on_the_way_is_not_searched_for_again(mapper):
@@ -172,7 +178,8 @@ def test_it_takes_another_look_only_when_a_comparison_is_close(house_from, mappe
 
     (close, unsure), (clear, sure) = steps_to_compare(1.7), steps_to_compare(2.5)
     assert close > 0 == clear
-    assert unsure < sure
+    assert unsure is None or unsure < sure  # Too close a call is left unknown.
+    assert sure > 0.9
 
 
 def test_it_gets_past_what_it_cannot_see(house_from, mapper):
@@ -201,8 +208,13 @@ def test_it_answers_under_noise_and_the_episode_repeats(mapper, tmp_path):
 
 def test_it_is_less_sure_under_noise(mapper):
     noisy = "builtin:depth_noise=0.04,odometry_noise=0.05,grain=0.08"
-    clear, spoiled = (mteqa.run(QUESTION, "seed:7", mapper, simulator=e) for e in (None, noisy))
-    assert spoiled.confidence < clear.confidence - 0.01
+
+    def doubt(simulator):
+        """Over a few spawns, since one confidence comes from only 96 sampled worlds."""
+        ask = partial(mteqa.run, QUESTION, "seed:7", mapper, simulator=simulator)
+        return 1 - np.mean([ask(seed=seed).confidence for seed in range(4)])
+
+    assert doubt(noisy) > 2 * doubt(None)
 
 
 def test_it_answers_in_a_textured_house(mapper, flat):
