@@ -3,7 +3,7 @@
     python benchmarks/against_release.py 139c286
 
 The two take turns, in the same environment and each with caches of its own. Evaluations are timed
-both as a user types them and with one worker. It takes about a quarter of an hour on two cores.
+both as a user types them and with one worker. It takes about twelve minutes on two cores.
 """
 
 import argparse
