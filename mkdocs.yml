@@ -2,6 +2,7 @@ site_name: mteqa
 site_description: A modular neuro-symbolic program executor for embodied question answering
 use_directory_urls: false
 hooks: [tools/manual.py]
+extra_css: [tables.css]
 
 theme:
   name: readthedocs
