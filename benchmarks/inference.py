@@ -31,6 +31,7 @@ from mteqa.testing.strategies import Case
 
 PATIENCE = 30
 """Seconds after which ProbLog is cut off."""
+RUNS = 15
 CATEGORIES, COLORS = ("chair", "stool", "sofa"), ("red", "blue", "white")
 
 # Each question, and the same in ProbLog. There, is_a/2 holds only of objects that exist.
@@ -158,24 +159,27 @@ def _time_problog(pipe, rules, objects, backend):
     problog_answers(rules, belief_of(3), backend)
     belief = belief_of(objects)
     pipe.send("warm")
-    pipe.send(timed(problog_answers, rules, belief, backend))
+    for _ in range(RUNS):
+        pipe.send(timed(problog_answers, rules, belief, backend))
 
 
 def best_of_problog(rules, objects):
-    """The answers and the time of its quicker compiler. Without answers, neither ended in time."""
-    best = None, PATIENCE
+    """The answers and median time of its quicker compiler. With no answers, both were cut off."""
+    # After a fork, both sides would be timed while they copy the pages that they share.
+    context, best = multiprocessing.get_context("spawn"), (None, PATIENCE)
     for backend in "sdd", "ddnnf":
-        ours, theirs = multiprocessing.Pipe()
-        process = multiprocessing.Process(
-            target=_time_problog, args=(theirs, rules, objects, backend)
-        )
+        ours, theirs = context.Pipe()
+        process = context.Process(target=_time_problog, args=(theirs, rules, objects, backend))
         process.start()
         ours.recv()
-        if ours.poll(best[1]):
-            best = ours.recv()
+        runs = []
+        while len(runs) < RUNS and ours.poll(min(2 * best[1], PATIENCE)):
+            runs.append(ours.recv())
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.join()
+        if runs and (median := np.median([seconds for _, seconds in runs])) < best[1]:
+            best = runs[0][0], median
     return best
 
 
@@ -187,7 +191,7 @@ def compare_with_problog(objects):
         program = mteqa.parse(text)
         mteqa.infer(program, small)
         theirs, slow = best_of_problog(rules, objects)
-        runs = [timed(mteqa.infer, program, belief) for _ in range(5)]
+        runs = [timed(mteqa.infer, program, belief) for _ in range(RUNS)]
         ours, fast = runs[0][0], np.median([seconds for _, seconds in runs])
         figures = f"{1000 * slow:12.0f} {1000 * fast:10.2f} {slow / fast:8.0f}"
         agreement = f"{difference(ours, theirs):11.1e}" if theirs else "it was cut off"

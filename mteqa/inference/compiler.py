@@ -75,8 +75,11 @@ def compile_program(program: Program, worlds: Worlds) -> Diagram:
         compiler.add(instruction, signature)
     answer = answers_of(program, signatures, compiler.values, worlds)
     is_answered = compiler.none_refused(besides=answer)
-    known = worlds.diagrams.where(is_answered, answer, None)
-    return int(worlds.diagrams.apply(lambda a: None if a is REFUSED else a, known, strict=False))
+
+    def or_none(is_known: bool, value: Any) -> Any:
+        return value if is_known and value is not REFUSED else None
+
+    return int(worlds.diagrams.apply(or_none, is_answered, answer, strict=False))
 
 
 class _Compiler:
@@ -113,9 +116,12 @@ class _Compiler:
 
     def none_refused(self, besides: Diagram | None = None) -> Diagram:
         diagrams = self._diagrams
-        statuses = np.array(sorted({*map(_status_of, self.values)} - {besides}), np.int32)
-        each = diagrams.apply(lambda value: value is not REFUSED, statuses, strict=False)
-        return int(diagrams.fold(operator.and_, np.unique(each), True))
+        statuses = sorted({*map(_status_of, self.values)} - {besides, diagrams.yes})
+        doubtful = [each for each in statuses if diagrams.refused in diagrams.terminals_of(each)]
+        are_fine = diagrams.apply(
+            lambda value: value is not REFUSED, np.array(doubtful, np.int32), strict=False
+        )
+        return int(diagrams.fold(operator.and_, np.unique(are_fine), True))
 
     def _status(self, ref: Ref) -> Diagram:
         return _status_of(self.values[ref.index])

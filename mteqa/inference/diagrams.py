@@ -136,6 +136,10 @@ class Diagrams:
         self, results_of: Callable[[Ints], Ints], *operands: Operand, strict: bool = True
     ) -> Any:
         """As `apply`, with a function from all the rows of terminals to a terminal for each."""
+        if all(isinstance(operand, int) and operand < 0 for operand in operands):
+            if strict and self.refused in operands:
+                return self.refused
+            return int(results_of(np.array([operands], np.int32))[0])
         shape = np.broadcast(*operands).shape
         rows = np.empty((*shape, len(operands)), np.int32)
         for column, operand in enumerate(operands):
@@ -143,9 +147,11 @@ class Diagrams:
         if not rows.size:
             return np.empty(shape, np.int32)
         roots, tested, first_edges, edges, leaves = self._product(rows, strict)
-        results = np.full(len(leaves), self.refused, np.int32)
-        wanted = leaves[:, 0] != self.refused if strict else slice(None)
-        results[wanted] = results_of(leaves[wanted])
+        if strict and self.refused in leaves[:, 0].tolist():
+            results, wanted = leaves[:, 0].copy(), leaves[:, 0] != self.refused
+            results[wanted] = results_of(leaves[wanted])
+        else:
+            results = results_of(leaves).astype(np.int32)
         self._make_room(len(tested), len(edges))
         graph = roots, tested, first_edges, edges, results
         self._count = kernels.reduce(*self._nodes, self._count, *graph, len(self._arities))
@@ -160,13 +166,13 @@ class Diagrams:
         self, results_of: Callable[[Ints], Ints], operands: Ints, neutral: Any
     ) -> Any:
         """As `fold`, with a function of the kind that `combine` takes."""
-        padding = np.full((*operands.shape[:-1], 1), self.constant(neutral), np.int32)
-        while operands.shape[-1] != 1:
-            if operands.shape[-1] % 2 or not operands.shape[-1]:
-                operands = np.concatenate([operands, padding], axis=-1)
-            else:
-                operands = self.combine(results_of, operands[..., ::2], operands[..., 1::2])
-        return operands[..., 0] if operands.ndim > 1 else int(operands[0])
+        *shape, count = operands.shape
+        width = 1 << max(count - 1, 0).bit_length()
+        joined = np.full((*shape, width), self.constant(neutral), np.int32)
+        joined[..., :count] = operands
+        while joined.shape[-1] > 1:
+            joined = self.combine(results_of, joined[..., ::2], joined[..., 1::2])
+        return joined[..., 0] if shape else int(joined[0])
 
     def where(self, conditions: Operand, then: Operand, otherwise: Any) -> Any:
         """`then` in the worlds where a condition is true, and the value `otherwise` in the rest."""
@@ -202,6 +208,8 @@ class Diagrams:
 
     def terminals_of(self, diagrams: Operand) -> Ints:
         """Each terminal that is given in some world, once."""
+        if isinstance(diagrams, int) and diagrams < 0:
+            return np.array([diagrams], np.int32)
         rows = np.array(diagrams, np.int32).reshape(-1, 1)
         return self._product(rows, strict=False)[-1][:, 0] if rows.size else rows[:, 0]
 
@@ -231,7 +239,7 @@ class Diagrams:
     def _product(self, rows: Ints, strict: bool) -> tuple[Ints, Ints, Ints, Ints, Ints]:
         rows = rows.reshape(-1, rows.shape[-1])
         absorbing = self.refused if strict else kernels.LEAF
-        most_states = 1 << max(10, (2 * len(rows)).bit_length())
+        most_states = 1 << max(12, (2 * len(rows)).bit_length())
         while True:
             most_edges = 16 * most_states
             graph = kernels.product(*self._nodes, rows, absorbing, most_states, most_edges)
@@ -252,7 +260,10 @@ class Diagrams:
         return node
 
     def _make_room(self, nodes: int, edges: int) -> None:
-        node_count, edge_count = self._count + nodes + 1, self._nodes.starts[self._count] + edges
+        node_count, edge_count = (
+            self._count + nodes + 1,
+            self._nodes.starts.item(self._count) + edges,
+        )
         if node_count > len(self._nodes.starts) or edge_count > len(self._nodes.children):
             grown = []
             for array, needed in zip(

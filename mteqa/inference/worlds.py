@@ -54,6 +54,7 @@ class Worlds:
         self.diagrams = Diagrams(variables.arities, budget)
         self.explore = Explorer(self.diagrams, variables, situation).explore
         self._sole_members: dict[Diagram, Members] = {}
+        self._ids = {id(item): item.id for item in self.house.objects}
 
     def members(self, things: Sequence[Thing], flags: Ints, status: Diagram) -> Members:
         """Leaves out the things that are never members."""
@@ -67,8 +68,7 @@ class Worlds:
 
     def is_candidate(self, thing: Thing) -> bool:
         """Whether the belief is about it. A room, a door or a window is certain."""
-        objects = self.house.objects
-        return thing.id < len(objects) and objects[thing.id] is thing
+        return id(thing) in self._ids
 
     def by_category(
         self, things: Sequence[Thing], function: Callable[[str], Any], if_missing: Any
@@ -150,16 +150,13 @@ class Worlds:
 
     def _split(
         self, things: Sequence[Thing], if_certain: Callable[[Any], Any]
-    ) -> tuple[Ints, list[int], list[int]]:
+    ) -> tuple[Ints, Bools, Ints]:
         """An array that is filled in for the certain things, and the others' places and ids."""
-        diagrams, places, ids = np.empty(len(things), np.int32), [], []
-        for place, thing in enumerate(things):
-            if self.is_candidate(thing):
-                places.append(place)
-                ids.append(thing.id)
-            else:
-                diagrams[place] = self.diagrams.constant(if_certain(thing))
-        return diagrams, places, ids
+        diagrams = np.empty(len(things), np.int32)
+        ids = np.array([self._ids.get(id(thing), -1) for thing in things], np.int32)
+        for place in np.flatnonzero(ids < 0):
+            diagrams[place] = self.diagrams.constant(if_certain(things[place]))
+        return diagrams, ids >= 0, ids[ids >= 0]
 
     def _tests(self, variables: Ints, possible: Bools, terminals: Ints) -> Ints:
         """An impossible value gives the same as a possible one, so it adds nothing to a diagram."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -13,6 +14,7 @@ from mteqa.dsl.types import Signature
 from mteqa.executor.semantics.attributes import TIE, gap
 from mteqa.executor.semantics.ops.spatial import footprint_of
 from mteqa.executor.semantics.separation import separation_of
+from mteqa.inference.chances import Floats
 from mteqa.inference.diagrams import REFERENCE_STEPS, REFUSED, Diagram
 from mteqa.inference.kernels import Ints
 from mteqa.inference.rules.sets import count
@@ -49,10 +51,23 @@ def _best(worlds: Worlds, things: Sequence[Thing], flags: Ints, scores: Ints, si
     return diagrams.apply(winner, diagrams.fold(_ahead, diagrams.where(flags, alone, None), None))
 
 
+def _unrivalled(worlds: Worlds, members: Members, scores: Floats) -> Diagram:
+    """As `_best`, but far quicker for what reads the winner. It needs scores that are certain."""
+    diagrams = worlds.diagrams
+    diagrams.spend(len(scores) ** 2)
+    is_rival = scores[None, :] >= scores[:, None] - TIE
+    needed = np.where(is_rival, diagrams.apply(operator.not_, members.flags), diagrams.yes)
+    np.fill_diagonal(needed, members.flags)
+    return worlds.the_only(members._replace(flags=diagrams.fold(operator.and_, needed, True)))
+
+
 def _by_attribute(
     sign: int, worlds: Worlds, _: Signature, members: Members, by: Diagram | None = None
 ) -> Any:
     scores = worlds.attribute(members.things, "size" if by is None else worlds.outcomes(by)[0])
+    values = worlds.diagrams.values_of(scores) if (scores < 0).all() else [None]
+    if all(isinstance(value, float | int) for value in values):
+        return _unrivalled(worlds, members, sign * np.array(values, np.float64))
     return _best(worlds, members.things, members.flags, scores, sign)
 
 
