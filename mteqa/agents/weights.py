@@ -5,10 +5,11 @@ from __future__ import annotations
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from mteqa.errors import FileError
-from mteqa.files.tensor_headers import read_header
+from mteqa.files.weights import read_header
 from mteqa.plugins.options import Factory, instantiate
 from mteqa.plugins.resolver import MODEL_KINDS, built_in, names_a_file, resolve
 from mteqa.plugins.scripts import named_by, require_trust
@@ -31,6 +32,9 @@ def _load(path: Path, /, trust: bool = False, **options: Any) -> Any:
     file = _main_file(path) if path.is_dir() else path
     with named_by_weights(path, trust), status("Loading weights"):
         name = _kind_named_by(file)
+        if name == "mapper":  # Its kind would import torch, which only its training needs.
+            load = resolve_name("mteqa.modules.mapper.weights:load_mapper")
+            return instantiate(Factory(partial(load, file)), options, str(path))
         if not (name in built_in(MODEL_KINDS.entry_points) or names_a_file(name)):
             require_trust(f'the kind of model "{name}"', "plugin")
         found = resolve(name, MODEL_KINDS)

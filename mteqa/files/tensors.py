@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,8 +11,8 @@ import torch
 from safetensors.torch import load, save
 
 from mteqa.files.atomic import replacing
-from mteqa.files.tensor_headers import read_header
 from mteqa.files.versioned import damaged, require_version
+from mteqa.files.weights import read_header
 
 Tensors = dict[str, torch.Tensor]
 
@@ -40,7 +39,3 @@ def halved(tensors: Mapping[str, torch.Tensor]) -> Tensors:
         name: each.half() if each.is_floating_point() and each.dim() > 1 else each
         for name, each in tensors.items()
     }
-
-
-def digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]

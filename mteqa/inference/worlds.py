@@ -154,7 +154,7 @@ class Worlds:
         """An array that is filled in for the certain things, and the others' places and ids."""
         diagrams = np.empty(len(things), np.int32)
         ids = np.array([self._ids.get(id(thing), -1) for thing in things], np.int32)
-        for place in np.flatnonzero(ids < 0):
+        for place in np.flatnonzero(ids < 0).tolist():
             diagrams[place] = self.diagrams.constant(if_certain(things[place]))
         return diagrams, ids >= 0, ids[ids >= 0]
 

@@ -13,8 +13,9 @@ from attrs import asdict, evolve, frozen
 from torch import nn
 
 from mteqa.errors import FAULTS, BindingError, FileError, InputError, did_you_mean
-from mteqa.files.tensors import Tensors, digest, halved, read_tensors, write_tensors
+from mteqa.files.tensors import Tensors, halved, read_tensors, write_tensors
 from mteqa.files.versioned import damaged, versioned
+from mteqa.files.weights import digest
 from mteqa.modules.devices import device_named
 from mteqa.modules.learned.family import Learned
 from mteqa.modules.learned.networks import Network

@@ -5,14 +5,13 @@ from __future__ import annotations
 import warnings
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 from mteqa.dsl.language import PERCEIVE
 from mteqa.errors import HouseWarning, InputError
 from mteqa.executor.calls import Call
 from mteqa.executor.percept import Percept
 from mteqa.modules.mapper.open_vocabulary import defaults
-from mteqa.modules.mapper.open_vocabulary.models import Classifier, Detector
-from mteqa.modules.mapper.open_vocabulary.perceiver import OpenVocabulary
 from mteqa.modules.mapper.perception.perceiver import RESOLUTION, SENSORS, Perceiver
 
 
@@ -29,11 +28,16 @@ class DefaultPerceiver:
     def batch(self, calls: Sequence[Call]) -> list[Percept]:
         """A recording is toured by itself, so its frames are never among a simulator's."""
         is_recorded = calls[0].observation.get("frame") is not None
-        return (self._for_recordings if is_recorded else self._own).batch(calls)
+        perceiver: Perceiver = self._for_recordings if is_recorded else self._own
+        return perceiver.batch(calls)
 
     @cached_property
-    def _for_recordings(self) -> Perceiver | OpenVocabulary:
-        device = str(self._own.eyes.device)
+    def _for_recordings(self) -> Any:
+        # These import torch, which a question in a simulator does not need.
+        from mteqa.modules.mapper.open_vocabulary.models import Classifier, Detector
+        from mteqa.modules.mapper.open_vocabulary.perceiver import OpenVocabulary
+
+        device = str(self._own.networks.device)
         try:
             return OpenVocabulary(
                 by_shape=self._own,

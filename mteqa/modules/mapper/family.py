@@ -21,7 +21,7 @@ from mteqa.modules.mapper.confidence import Calibration, judged
 from mteqa.modules.mapper.default_perceiver import DefaultPerceiver
 from mteqa.modules.mapper.imagining import imagined
 from mteqa.modules.mapper.perception.designs import COLOR
-from mteqa.modules.mapper.perception.networks import Eyes
+from mteqa.modules.mapper.perception.outputs import Networks
 from mteqa.modules.mapper.perception.perceiver import Perceiver
 from mteqa.modules.mapper.priors import Priors
 from mteqa.modules.mapper.recorded.coverage import with_best_views
@@ -92,7 +92,7 @@ class _Module:
 class Mapper:
     def __init__(
         self,
-        eyes: Eyes,
+        networks: Networks,
         priors: Priors,
         calibration: Calibration,
         body: Body,
@@ -100,8 +100,8 @@ class Mapper:
         confidence: Confidence | None = None,
     ) -> None:
         self.digest, self.priors, self.calibration = digest, priors, calibration
-        self.perceiver = Perceiver(eyes, body)
-        is_wary = eyes.design is not COLOR
+        self.perceiver = Perceiver(networks, body)
+        is_wary = networks.design is not COLOR
         self._confidence: Confidence = confidence or ("pooled" if is_wary else "fitted")
         default = DefaultPerceiver(self.perceiver) if is_wary else self.perceiver
         self.memory = mapping.Mapping(default, priors, body, f"mapper {digest}", is_wary)

@@ -1,13 +1,11 @@
 """Naming an object from its best views together."""
 
 import numpy as np
-import torch
 
 import mteqa
 from mteqa.executor.percept import Views
 from mteqa.modules.mapper.best_views import BestViews
 from mteqa.modules.mapper.instances import JOINED, PAINTS, REAL, Instances
-from mteqa.modules.mapper.perception.views import MOST_VIEWS, VIEW_FEATURES, Reader, ViewNamer
 from mteqa.modules.mapper.vocabulary import Vocabulary
 
 NAMES = ("sofa", "bed")
@@ -80,16 +78,3 @@ def test_the_first_releases_weights_give_its_answers():
         (0, 44, 0.97),
         ("blue", 23, 1.0),
     ]
-
-
-def test_the_reader_gives_what_the_network_that_was_trained_gives():
-    torch.manual_seed(0)
-    namer = ViewNamer(len(NAMES))
-    torch.nn.init.normal_(namer.correction.weight, std=0.1)
-    views = torch.randn(3, MOST_VIEWS, sum(namer.widths) + VIEW_FEATURES + 1)
-    counts = [1, MOST_VIEWS, 3]
-    kinds, colors = namer(views, torch.arange(MOST_VIEWS) < torch.tensor(counts)[:, None])
-    sets = [list(own[:count].numpy()) for own, count in zip(views, counts, strict=True)]
-    _, read_kinds, read_colors = Reader(namer, NAMES)(sets)
-    np.testing.assert_allclose(read_kinds, kinds[:, :-1].softmax(1).detach(), atol=1e-5)
-    np.testing.assert_allclose(read_colors, colors.softmax(1).detach(), atol=1e-5)

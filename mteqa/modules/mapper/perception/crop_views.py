@@ -15,8 +15,8 @@ from mteqa.modules.mapper.merging import Singles
 from mteqa.modules.mapper.perception.crops import Groups, sampled
 from mteqa.modules.mapper.perception.graph import Graph
 from mteqa.modules.mapper.perception.networks import Eyes
+from mteqa.modules.mapper.perception.outputs import MOST_VIEWS
 from mteqa.modules.mapper.perception.perceiver import Perceiver
-from mteqa.modules.mapper.perception.views import MOST_VIEWS
 from mteqa.worlds.body import Body
 from mteqa.worlds.house.colors import COLORS
 from mteqa.worlds.navigation.floor import Floats

@@ -1,49 +1,25 @@
-"""The perceiver's networks: one groups the patches of a frame, and one names each group."""
+"""The perceiver's networks: one groups the patches of a frame, and one names each group.
+
+They are trained here, and run here on a GPU. A change to a forward pass goes in array_eyes.py too.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm, relu
 
+from mteqa.modules.mapper.merging import Ints, Singles
+from mteqa.modules.mapper.perception.array_eyes import Reader
 from mteqa.modules.mapper.perception.designs import COLOR, SHAPE, Design
 from mteqa.modules.mapper.perception.graph import BORDER_FEATURES
-from mteqa.modules.mapper.perception.views import VIEW_FEATURES, ViewNamer
-from mteqa.worlds.house.colors import COLORS
+from mteqa.modules.mapper.perception.outputs import Grouping, Naming, naming_widths
+from mteqa.modules.mapper.perception.views import ViewNamer
 
 _BORDER = 32
-
-
-class Grouping(NamedTuple):
-    solid: Tensor
-    """(patches,) the logit of being a part of an object."""
-    links: Tensor
-    """(borders, 2) the logits of lying within one object, and within one room."""
-    features: Tensor
-
-
-class Naming(NamedTuple):
-    """For each group. A side is given as how far it lies beyond what shows: see `box_of`."""
-
-    category: Tensor
-    """Logits; the last is for what is no object."""
-    color: Tensor
-    whole: Tensor
-    """The logit of its IoU with the object that it is mostly a part of."""
-    crosswise: Tensor
-    beyond: Tensor
-    log_side_spreads: Tensor
-    log_sizes: Tensor
-    log_size_spreads: Tensor
-    view: Tensor
-    """What a ViewNamer reads besides the logits. It is empty in the design `color`."""
-
-    @property
-    def as_view(self) -> Tensor:
-        return torch.cat([self.category, self.color, self.view], dim=1)
 
 
 class Grouper(nn.Module):
@@ -67,7 +43,7 @@ class Grouper(nn.Module):
         inner = self.patch, self.border, *self.ends, *self.along, *self.gather
         return [each.weight for each in inner]
 
-    def forward(self, patches: Tensor, pairs: Tensor, borders: Tensor) -> Grouping:
+    def forward(self, patches: Tensor, pairs: Tensor, borders: Tensor) -> Grouping[Tensor]:
         # Each patch has two rows: for the borders where it is the larger, and the smaller.
         first, second = 2 * pairs[:, 0], 2 * pairs[:, 1] + 1
         counts = torch.bincount(torch.cat([first, second]), minlength=2 * len(patches))
@@ -102,8 +78,7 @@ class Namer(nn.Module):
         self.seen, self.measured = nn.Linear(cells, width), nn.Linear(design.measures, width)
         self.up = nn.ModuleList(nn.Linear(width, width) for _ in range(3))
         self.down = nn.ModuleList(nn.Linear(width, width) for _ in range(3))
-        view = VIEW_FEATURES + 1 if is_deep else 0
-        self.widths = [categories + 1, len(COLORS), 1, 1, 6, 6, 3, 3, view]
+        self.widths = naming_widths(design, categories)
         self.heads = nn.Linear(width, sum(self.widths))
         self.room = nn.Sequential(
             nn.Linear(categories + 1 + design.patch_width + 1, 96), nn.ReLU(), nn.Linear(96, rooms)
@@ -117,7 +92,7 @@ class Namer(nn.Module):
         inner = self.fine, self.coarse, self.seen, self.measured, *self.up, *self.down, *self.deeper
         return [each.weight for each in inner]
 
-    def forward(self, crops: Tensor, measures: Tensor) -> Naming:
+    def forward(self, crops: Tensor, measures: Tensor) -> Naming[Tensor]:
         return Naming(*torch.split(self.heads(self.state_of(crops, measures)), self.widths, dim=1))
 
     def state_of(self, crops: Tensor, measures: Tensor) -> Tensor:
@@ -129,19 +104,6 @@ class Namer(nn.Module):
         for up, down in zip(self.up, self.down, strict=True):
             state = state + down(up(layer_norm(state, state.shape[1:])).relu_())
         return layer_norm(state, state.shape[1:])
-
-
-def box_of(naming: Naming, extents: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-    """The sides and log sizes of `Boxes`, each with its spread: the scale of a Laplace."""
-    shown = extents[..., 1] - extents[..., 0]
-    unit = 0.1 * (0.1 + shown.amax(dim=1))[:, None, None]
-    outward = torch.tensor([-1.0, 1.0], device=extents.device)
-    return (
-        extents + outward * unit * naming.beyond.view(-1, 3, 2).clamp(-6, 6).sinh(),
-        0.002 + unit * naming.log_side_spreads.view(-1, 3, 2).clamp(max=6).exp(),
-        (shown + 0.03).log() + 0.5 * naming.log_sizes,
-        0.01 + 0.3 * naming.log_size_spreads.clamp(max=3).exp(),
-    )
 
 
 class Eyes(nn.Module):
@@ -157,3 +119,30 @@ class Eyes(nn.Module):
     @property
     def device(self) -> torch.device:
         return self.namer.heads.weight.device
+
+    def tensor(self, array: Any) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    @torch.no_grad()
+    def group(self, patches: Singles, pairs: Ints, borders: Singles) -> Grouping[Singles]:
+        given = self.tensor(patches), self.tensor(pairs).long(), self.tensor(borders)
+        return Grouping(*(each.cpu().numpy() for each in self.grouper(*given)))
+
+    @torch.no_grad()
+    def name(self, crops: Singles, measures: Singles) -> Naming[Singles]:
+        naming = self.namer(self.tensor(crops), self.tensor(measures))
+        return Naming(*(each.cpu().numpy() for each in naming))
+
+    @torch.no_grad()
+    def type_rooms(self, summaries: Singles) -> Singles:
+        logits: Singles = self.namer.room(self.tensor(summaries)).cpu().numpy()
+        return logits
+
+    def view_reader(self) -> Reader | None:
+        if self.namer.views is None:
+            return None
+        weights = self.namer.views.state_dict(prefix="namer.views.")
+        return Reader({name: each.cpu().numpy() for name, each in weights.items()}, self.categories)
+
+    def in_torch(self) -> Eyes:
+        return self

@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from mteqa.dsl.language import PERCEIVE
 from mteqa.executor.calls import Call
 from mteqa.executor.percept import Boxes, Percept, Views
-from mteqa.modules.mapper.merging import Singles
+from mteqa.modules.mapper.merging import Ints, Singles
+from mteqa.modules.mapper.perception.array_eyes import sigmoid, softmax
 from mteqa.modules.mapper.perception.crops import Groups, groups_of
 from mteqa.modules.mapper.perception.designs import COLOR
 from mteqa.modules.mapper.perception.details import add_details
 from mteqa.modules.mapper.perception.graph import Graph
-from mteqa.modules.mapper.perception.networks import Eyes, Grouping, box_of
 from mteqa.modules.mapper.perception.openings import with_openings
+from mteqa.modules.mapper.perception.outputs import Networks, as_views, box_of
 from mteqa.modules.mapper.perception.regions import regions_of, summarise_regions
-from mteqa.modules.mapper.perception.views import Reader
 from mteqa.worlds.body import Body
 from mteqa.worlds.house.fixtures import is_fixture_name
 from mteqa.worlds.optics import Optics
@@ -29,9 +28,12 @@ from mteqa.worlds.recordings.recording import Pictures
 from mteqa.worlds.rendering.render import Camera
 from mteqa.worlds.simulator import Observation
 
+if TYPE_CHECKING:
+    from mteqa.modules.mapper.perception.networks import Eyes
+
 SENSORS, RESOLUTION = ("rgb", "depth", "odometry", "collision"), 128
 """The map's too, so that the two share one rendering. The perceiver reads only the pictures."""
-_GROUPED_AT_ONCE, _NAMED_AT_ONCE = 32, 32
+_GROUPED_AT_ONCE, _NAMED_AT_ONCE = 8, 32
 """Frames. More would not fit the processor's cache."""
 
 
@@ -40,20 +42,23 @@ class Perceiver:
     resolution = RESOLUTION
     slots = (PERCEIVE,)
 
-    def __init__(self, eyes: Eyes, body: Body) -> None:
-        self.eyes = eyes
-        self.reader = Reader(eyes.namer.views, eyes.categories) if eyes.namer.views else None
+    def __init__(self, networks: Networks, body: Body) -> None:
+        self.networks, self.reader = networks, networks.view_reader()
         self.optics = Optics(
             Camera(RESOLUTION, RESOLUTION, body.fov).lens[2], float(body.eye_height)
         )
 
+    @cached_property
+    def eyes(self) -> Eyes:
+        """Its networks in torch, to train or to build on."""
+        return self.networks.in_torch()
+
     def batch(self, calls: Sequence[Call]) -> list[Percept]:
         percepts = []
-        with torch.inference_mode():
-            for start in range(0, len(calls), _NAMED_AT_ONCE):
-                seen = (call.observation for call in calls[start : start + _NAMED_AT_ONCE])
-                percepts += self.perceive([self.graph(*pictures_in(each)) for each in seen])
-        if self.eyes.design is not COLOR:
+        for start in range(0, len(calls), _NAMED_AT_ONCE):
+            seen = (call.observation for call in calls[start : start + _NAMED_AT_ONCE])
+            percepts += self.perceive([self.graph(*pictures_in(each)) for each in seen])
+        if self.networks.design is not COLOR:
             return percepts
         return [
             with_openings(percept, call.observation["depth"], *self.optics[:2])
@@ -65,26 +70,15 @@ class Perceiver:
     def graph(self, rgb: Any, depth: Any, optics: Optics | None = None) -> Graph:
         """`optics` are those of a frame that the body's own camera did not take."""
         frames = np.ascontiguousarray(rgb, np.uint8), np.ascontiguousarray(depth, np.float32)
-        return self.eyes.design.graph(*frames, optics or self.optics)
-
-    def tensor(self, arrays: Sequence[Any]) -> Tensor:
-        return torch.from_numpy(np.concatenate(arrays)).to(self.eyes.device)
-
-    def link(self, graphs: Sequence[Graph]) -> Grouping:
-        """Several frames, as one graph."""
-        starts = accumulate((len(each.patches) for each in graphs), initial=0)
-        pairs = self.tensor([e.pairs + at for e, at in zip(graphs, starts, strict=False)]).long()
-        patches, borders = ([getattr(e, part) for e in graphs] for part in ("patches", "borders"))
-        grouping: Grouping = self.eyes.grouper(self.tensor(patches), pairs, self.tensor(borders))
-        return grouping
+        return self.networks.design.graph(*frames, optics or self.optics)
 
     def group(self, graphs: Sequence[Graph]) -> list[tuple[Groups, Singles]]:
         """Each frame's groups, and the features of its patches."""
-        found, design = [], self.eyes.design
+        found, design = [], self.networks.design
         size = design.side, design.channels, design.measures
         for start in range(0, len(graphs), _GROUPED_AT_ONCE):
             part, patch, border = graphs[start : start + _GROUPED_AT_ONCE], 0, 0
-            solid, links, features = (each.cpu().numpy() for each in self.link(part))
+            solid, links, features = self.networks.group(*as_one_graph(part))
             for graph in part:
                 own = slice(patch, patch := patch + len(graph.patches))
                 between = links[border : (border := border + len(graph.pairs))]
@@ -95,15 +89,19 @@ class Perceiver:
         return found
 
     def perceive(self, graphs: Sequence[Graph]) -> list[Percept]:
-        grouped, eyes = self.group(graphs), self.eyes
+        grouped, networks = self.group(graphs), self.networks
         groups = [each for each, _ in grouped]
-        naming = eyes.namer(*(self.tensor([e[at] for e in groups]) for at in (2, 3)))
-        box = box_of(naming, self.tensor([each.extents for each in groups]).float())
-        boxes = [each.double().cpu().numpy() for each in (*box, naming.crosswise[:, 0].sigmoid())]
-        chances = naming.category.softmax(1), naming.color.softmax(1), naming.whole[:, 0].sigmoid()
-        kinds, colors, whole = (each.cpu().numpy() for each in chances)
+        naming = networks.name(
+            np.concatenate([each.crops for each in groups]),
+            np.concatenate([each.measures for each in groups]),
+        )
+        extents = np.concatenate([each.extents for each in groups], dtype=np.float32)
+        box = *box_of(naming, extents, np), sigmoid(naming.crosswise[:, 0])
+        boxes = [each.astype(np.float64) for each in box]
+        kinds, colors = softmax(naming.category), softmax(naming.color)
+        whole = sigmoid(naming.whole[:, 0])
         solid, real = kinds[:, :-1] / (1 - kinds[:, -1:]).clip(1e-6), whole * (1 - kinds[:, -1])
-        views = naming.as_view.cpu().numpy()
+        views = as_views(naming, np)
         rows = _slices([len(each.yaws) for each in groups])
         regions = [regions_of(g.surfaces, e.rooms) for g, e in zip(graphs, groups, strict=True)]
         summaries = [
@@ -112,16 +110,16 @@ class Perceiver:
                 regions, graphs, grouped, rows, strict=True
             )
         ]
-        types = eyes.namer.room(self.tensor(summaries)).softmax(1).cpu().numpy()
+        types = softmax(networks.type_rooms(np.concatenate(summaries)))
         return [
             Percept(
                 objects=graph.painted(own.objects),
-                names=eyes.categories,
+                names=networks.categories,
                 categories=solid[at],
                 colors=colors[at],
                 confidences=real[at],
                 rooms=graph.painted(rooms),
-                room_names=eyes.rooms,
+                room_names=networks.rooms,
                 room_types=types[room_rows],
                 boxes=Boxes(own.yaws.copy(), *(each[at] for each in boxes)),
                 views=self.views_of(views[at], own, graph),
@@ -135,6 +133,16 @@ class Perceiver:
     def views_of(self, rows: Singles, groups: Groups, graph: Graph) -> Views | None:
         """A view's last number is the weight that the namer gives it."""
         return Views(rows[:, -1].tolist(), list(rows), self.reader) if self.reader else None
+
+
+def as_one_graph(graphs: Sequence[Graph]) -> tuple[Singles, Ints, Singles]:
+    """The patches, pairs and borders of several frames."""
+    starts = accumulate((len(each.patches) for each in graphs), initial=0)
+    return (
+        np.concatenate([each.patches for each in graphs]),
+        np.concatenate([each.pairs + at for each, at in zip(graphs, starts, strict=False)]),
+        np.concatenate([each.borders for each in graphs]),
+    )
 
 
 def pictures_in(observation: Observation) -> tuple[Any, Any, Optics | None]:

@@ -9,8 +9,9 @@ import torch
 
 from mteqa.agents.registry import FLAT_MAPPER
 from mteqa.agents.weights import WEIGHTS
-from mteqa.files.tensors import digest, halved, read_tensors, write_tensors
+from mteqa.files.tensors import halved, read_tensors, write_tensors
 from mteqa.files.versioned import damaged, versioned
+from mteqa.files.weights import digest
 from mteqa.modules.devices import device_named
 from mteqa.modules.mapper.weights import read_mapper
 from mteqa.tasks.chores.modules.elba import Elba

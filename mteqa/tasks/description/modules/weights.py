@@ -9,8 +9,9 @@ from typing import Any
 from torch import nn
 
 from mteqa.errors import FileError
-from mteqa.files.tensors import digest, halved, read_tensors, write_tensors
+from mteqa.files.tensors import halved, read_tensors, write_tensors
 from mteqa.files.versioned import versioned
+from mteqa.files.weights import digest
 from mteqa.tasks.description.modules.policy import WIDTH, Policy
 
 FORMAT, VERSION = "mteqa-explorer", 1

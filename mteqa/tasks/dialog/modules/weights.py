@@ -8,8 +8,9 @@ from typing import Any
 import torch
 from attrs import asdict
 
-from mteqa.files.tensors import digest, halved, read_tensors, write_tensors
+from mteqa.files.tensors import halved, read_tensors, write_tensors
 from mteqa.files.versioned import damaged, versioned
+from mteqa.files.weights import digest
 from mteqa.modules.devices import device_named
 from mteqa.tasks.dialog.modules.seq2seq import Design, Seq2Seq, Seq2SeqNavigator
 

@@ -23,8 +23,9 @@ from mteqa.executor.semantics.base_language import LANGUAGE
 from mteqa.executor.semantics.reference import needs_spawn
 from mteqa.files.paths import user_path
 from mteqa.files.schema import Count, Share
-from mteqa.files.tensors import digest, read_tensors
+from mteqa.files.tensors import read_tensors
 from mteqa.files.versioned import damaged
+from mteqa.files.weights import digest
 from mteqa.grammars.program.parser import parse_program
 from mteqa.inference.answers import as_key
 from mteqa.modules.devices import device_named

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import scipy
@@ -18,18 +18,15 @@ from attrs import evolve, field, frozen
 from mteqa.agents.loading import AGENTS
 from mteqa.agents.registry import MAPPER
 from mteqa.dsl.checker import check
-from mteqa.errors import InputError
 from mteqa.executor.semantics.base_language import LANGUAGE
 from mteqa.files.schema import Count, Share, Where, structure
 from mteqa.grammars.program.parser import parse_program
-from mteqa.modules.mapper.concluding import Confidence
 from mteqa.modules.mapper.confidence import Calibration, kind_of, logit
-from mteqa.modules.mapper.family import Mapper
 from mteqa.modules.mapper.perception.designs import COLOR, DESIGNS
 from mteqa.modules.mapper.perception.networks import Eyes
 from mteqa.modules.mapper.perception.perceiver import Perceiver
 from mteqa.modules.mapper.priors import count_priors
-from mteqa.modules.mapper.weights import read_mapper, write_mapper
+from mteqa.modules.mapper.weights import load_mapper, write_mapper
 from mteqa.tasks.eqa.benchmarks import BENCHMARKS
 from mteqa.tasks.eqa.dataset import Dataset
 from mteqa.tasks.eqa.loading import open_dataset
@@ -132,23 +129,7 @@ class MapperKind(ModelKind):
     def open_data(self, recipe: MapperRecipe, show: bool) -> TrainingData:
         return TrainingData.open(recipe.data, show)
 
-    def load(
-        self,
-        path: Path,
-        device: str = "cpu",
-        step: float = 0.5,
-        turn: float = 30,
-        eye_height: float = 1,
-        fov: float = 60,
-        confidence: Confidence | None = None,
-    ) -> Mapper:
-        """It has to be told of a body other than the default one."""
-        if confidence not in (None, *get_args(Confidence)):
-            raise InputError(f'confidence is pooled, inferred or fitted, not "{confidence}".')
-        body = Body(
-            step=float(step), turn=float(turn), eye_height=float(eye_height), fov=float(fov)
-        )
-        return read_mapper(path, body, device, confidence)
+    load = staticmethod(load_mapper)
 
     def train(self, run: TrainingRun[TrainingData]) -> None:
         recipe: MapperRecipe = run.recipe

@@ -16,9 +16,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from mteqa.files.tensors import Tensors
 from mteqa.modules.devices import has_fast_bfloat16
+from mteqa.modules.mapper.perception.array_eyes import softmax
 from mteqa.modules.mapper.perception.designs import SHAPE, Design
-from mteqa.modules.mapper.perception.networks import Naming, box_of
-from mteqa.modules.mapper.perception.perceiver import Perceiver
+from mteqa.modules.mapper.perception.outputs import Naming, box_of
+from mteqa.modules.mapper.perception.perceiver import Perceiver, as_one_graph
 from mteqa.modules.mapper.perception.regions import regions_of, summarise_regions
 from mteqa.tasks.eqa.training.mapper.perceiver_frames import (
     Sight,
@@ -69,8 +70,14 @@ class Lessons:
                     yield self._grouping_losses(pool[start : start + _FRAMES])
 
     def _grouping_losses(self, sights: Sequence[Sight]) -> Losses:
-        tensor, graphs = self.perceiver.tensor, [each.graph for each in sights]
-        guess, links = self.perceiver.link(graphs), tensor([label_borders(e) for e in sights])
+        eyes, graphs = self.perceiver.eyes, [each.graph for each in sights]
+
+        def tensor(arrays: Sequence[Any]) -> Tensor:
+            return eyes.tensor(np.concatenate(arrays))
+
+        patches, pairs, borders = map(eyes.tensor, as_one_graph(graphs))
+        guess = eyes.grouper(patches, pairs.long(), borders)
+        links = tensor([label_borders(each) for each in sights])
         solid = tensor([each.instances >= FIRST_OBJECT for each in sights]).float()
         lengths = tensor([each.lengths for each in graphs]).sqrt().clamp(max=4)
         losses = {
@@ -79,7 +86,6 @@ class Lessons:
             "rooms": _binary(guess.links[:, 1], links[:, 1], lengths),
         }
         if self._is_by_shape:
-            eyes = self.perceiver.eyes
             kinds = tensor([label_patches(each, eyes.categories) for each in sights])
             losses["category"] = 0.1 * cross_entropy(eyes.grouper.category(guess.features), kinds)
         return losses
@@ -130,10 +136,10 @@ class Lessons:
         return _stacked(rows) | {"crops": torch.from_numpy(crops)}, _stacked(regions)
 
     def _regions(self, sight: Sight, groups: Any, features: Any) -> dict[str, NDArray[Any]]:
-        eyes, graph, tensor = self.perceiver.eyes, sight.graph, self.perceiver.tensor
-        kinds = eyes.namer(tensor([groups.crops]), tensor([groups.measures])).category.softmax(1)
+        eyes, graph = self.perceiver.eyes, sight.graph
+        kinds = softmax(eyes.name(groups.crops, groups.measures).category)
         regions, count = regions_of(graph.surfaces, groups.rooms)
-        parts = graph.surfaces, features, groups.objects, kinds.cpu().numpy()
+        parts = graph.surfaces, features, groups.objects, kinds
         rooms, _ = commonest(graph.painted(regions), count, graph.painted(sight.rooms))
         types = [eyes.rooms.index(each.type) for each in sight.house.rooms] + [NO_LABEL]
         return {"summary": summarise_regions(regions, count, *parts), "type": np.take(types, rooms)}
@@ -154,9 +160,9 @@ def _laplace(guess: Tensor, spread: Tensor, truth: Tensor, weights: Tensor) -> T
     return (losses.flatten(1).mean(dim=1) * weights).mean()
 
 
-def _naming_losses(naming: Naming, batch: Tensors) -> Losses:
+def _naming_losses(naming: Naming[Tensor], batch: Tensors) -> Losses:
     real, whole = (batch["instance"] != NO_LABEL).float(), batch["whole"]
-    sides, side_spreads, log_sizes, size_spreads = box_of(naming, batch["extents"])
+    sides, side_spreads, log_sizes, size_spreads = box_of(naming, batch["extents"], torch)
     right = (naming.category.argmax(dim=1) == batch["category"]).float()
     return {
         "category": cross_entropy(naming.category, batch["category"]),

@@ -7,8 +7,8 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from mteqa.files.tensors import Tensors
-from mteqa.modules.mapper.perception.networks import Naming
-from mteqa.modules.mapper.perception.views import MOST_VIEWS, ViewNamer
+from mteqa.modules.mapper.perception.outputs import MOST_VIEWS, Naming, as_views
+from mteqa.modules.mapper.perception.views import ViewNamer
 from mteqa.tasks.eqa.training.slots.frames import NO_LABEL
 from mteqa.training.loop import Losses
 
@@ -29,11 +29,11 @@ def in_sets(instances: Tensor) -> tuple[Tensor, Tensor]:
     return sets.argsort(stable=True), sets
 
 
-def view_losses(namer: ViewNamer, naming: Naming, batch: Tensors) -> Losses:
+def view_losses(namer: ViewNamer, naming: Naming[Tensor], batch: Tensors) -> Losses:
     _, counts = torch.unique_consecutive(batch["set"], return_counts=True)
     firsts, places = counts.cumsum(0) - counts, torch.arange(MOST_VIEWS, device=counts.device)
     rows = (firsts[:, None] + places).clamp(max=len(batch["set"]) - 1)
-    views = naming.as_view.index_select(0, rows.flatten()).view(*rows.shape, -1)
+    views = as_views(naming, torch).index_select(0, rows.flatten()).view(*rows.shape, -1)
     category, color = namer(views, places < counts[:, None])
     kinds = batch["category"][firsts]
     return {
