@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 from numba import types
 from numba.core import caching
+from numba.core.runtime import rtsys
 
 
 class KernelCache(caching.NullCache):  # type: ignore[misc]
@@ -61,6 +62,13 @@ class _Files(caching.FunctionCache):  # type: ignore[misc]
         self._base = self._stem + fingerprint(kernel)
         # The name already stands for the sources, so the index needs no stamp of its own.
         self._cache_file = caching.IndexDataCacheFile(self.cache_path, self._base, None)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import all that it can compile, and SciPy's linear algebra with it,
+        which takes a sixth of a warm answer. Compiled code needs only its memory manager."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, result: Any) -> None:
         """Saves the compiled code, and deletes what was compiled from earlier sources."""

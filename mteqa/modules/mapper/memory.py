@@ -283,8 +283,11 @@ def _without_fixtures(objects: Ints, percept: Percept) -> Ints:
     """To the grid, doors and windows are wall."""
     if not len(columns := _fixture_columns(percept.names)):
         return objects
-    is_fixture = np.append(percept.categories[:, columns].sum(axis=1) > 0.5, False)
-    return np.where(is_fixture.take(objects), -1, objects) if is_fixture.any() else objects
+    fixtures = np.flatnonzero(percept.categories[:, columns].sum(axis=1) > 0.5).tolist()
+    solid = objects.copy() if fixtures else objects
+    for fixture in fixtures:
+        solid[objects == fixture] = -1
+    return solid
 
 
 def depths_of(percept: Percept, sensed: Singles) -> tuple[Singles, Singles]:
