@@ -13,7 +13,7 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from mteqa.worlds.body import Body, Pose, ahead
-from mteqa.worlds.compiled import compiled, inlined
+from mteqa.worlds.compiled import borrowing, compiled, inlined
 from mteqa.worlds.house.annotations import House, Outline, Point, edges
 from mteqa.worlds.house.barriers import built_in, solid_walls
 
@@ -89,7 +89,7 @@ def painted(outlines: list[Outline], corner: Floats, shape: tuple[int, ...]) -> 
     return labels
 
 
-@inlined
+@borrowing
 def passes(space: Grid, x: float, z: float, dx: float, dz: float, needed: int) -> bool:
     """Whether every cell along a move, after its start, has the space needed."""
     count = int(math.sqrt(dx * dx + dz * dz) * CELLS_A_METRE + 0.5)
@@ -97,7 +97,7 @@ def passes(space: Grid, x: float, z: float, dx: float, dz: float, needed: int) -
     for sample in range(1, count + 1):
         row = int((z + dz * (sample * share)) * CELLS_A_METRE)
         column = int((x + dx * (sample * share)) * CELLS_A_METRE)
-        if not (0 < row < rows and 0 < column < columns) or space[row, column] < needed:
+        if not (0 < row < rows and 0 < column < columns) or space[np.uint64(row), np.uint64(column)] < needed:
             return False
     return True
 

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mteqa.worlds.body import ACTIONS, FORWARD, LEFT, RIGHT
-from mteqa.worlds.compiled import compiled, inlined
+from mteqa.worlds.compiled import borrowing, compiled
 from mteqa.worlds.navigation.floor import (
     CELLS_A_METRE,
     ROOMY,
@@ -33,7 +33,7 @@ _TILE = 8
 """Cells along the side of a tile."""
 
 
-@inlined
+@borrowing
 def _square(space: Grid, x: float, z: float) -> int:
     """-1 off the grid."""
     row, column = int(z * CELLS_A_METRE), int(x * CELLS_A_METRE)
@@ -42,12 +42,12 @@ def _square(space: Grid, x: float, z: float) -> int:
     return int((row >> 1) * (space.shape[1] >> 1) + (column >> 1))
 
 
-@inlined
+@borrowing
 def _is_seen(seen: NDArray[np.uint8], bit: int) -> bool:
     return bool(seen[np.uint64(bit >> 3)] >> (bit & 7) & 1)
 
 
-@inlined
+@borrowing
 def _mark_seen(seen: NDArray[np.uint8], bit: int) -> None:
     seen[np.uint64(bit >> 3)] |= 1 << (bit & 7)
 
@@ -72,7 +72,7 @@ def open_tiles(space: Grid, step: float) -> NDArray[np.bool_]:
     return result
 
 
-@inlined
+@borrowing
 def _is_open(tiles: NDArray[np.bool_], x: float, z: float) -> bool:
     """For a point on the grid."""
     row, column = int(z * CELLS_A_METRE) // _TILE, int(x * CELLS_A_METRE) // _TILE
@@ -175,8 +175,8 @@ def _unplanted(space: Grid, headings: int, roots: int) -> Tree:
         links=np.empty((rows, 3), np.int32),
         seen=np.zeros(poses // 8 + 1, np.uint8),
         counts=np.array([0, roots], np.int64),
-        parents=np.empty(poses + roots, np.int32),
-        actions=np.empty(poses + roots, np.uint8),
+        parents=np.empty(poses + roots + 1, np.int32),
+        actions=np.empty(poses + roots + 1, np.uint8),
     )
 
 
@@ -265,13 +265,13 @@ def next_goal(
         left = heading + 1 if heading + 1 < headings else 0
         right = heading - 1 if heading else headings - 1
         for turned, action in ((left, _LEFT), (right, _RIGHT)):
-            if not _is_seen(seen, square * headings + turned):
-                _mark_seen(seen, square * headings + turned)
-                row = np.uint64(end & last_row)
-                places[row, 0], places[row, 1] = x, z
-                links[row, 0], links[row, 1], links[row, 2] = turned, square, depth + 1
-                parents[np.uint64(end)], actions[np.uint64(end)] = at, action
-                end += 1
+            # It is always written, and kept only if new: a branch here could not be predicted.
+            row = np.uint64(end & last_row)
+            places[row, 0], places[row, 1] = x, z
+            links[row, 0], links[row, 1], links[row, 2] = turned, square, depth + 1
+            parents[np.uint64(end)], actions[np.uint64(end)] = at, action
+            end += not _is_seen(seen, square * headings + turned)
+            _mark_seen(seen, square * headings + turned)
         at += 1
     counts[0], counts[1] = at, end
     return int(found)
@@ -310,7 +310,8 @@ def geodesic(
             continue
         best = min(best, cost + ends[square] * SQUARES_A_METRE)
         row, column = divmod(square, columns)
-        for down, right, length in _MOVES:
+        for move in range(len(_MOVES)):
+            down, right, length = _MOVES[move, 0], _MOVES[move, 1], _LENGTHS[move]
             onto = square + down * columns + right
             if cost + length >= costs[onto] or not flat[onto]:
                 continue
@@ -326,9 +327,7 @@ def geodesic(
     return best / SQUARES_A_METRE
 
 
-_MOVES = tuple(
-    (down, right, math.hypot(down, right))
-    for down in range(-2, 3)
-    for right in range(-2, 3)
-    if math.gcd(down, right) == 1
+_MOVES = np.array(
+    [(down, right) for down in range(-2, 3) for right in range(-2, 3) if math.gcd(down, right) == 1]
 )
+_LENGTHS = np.array([math.hypot(*move) for move in _MOVES])
