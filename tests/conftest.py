@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -14,6 +15,7 @@ from mteqa.cli import app
 
 # Tests run in several processes, and torch is very slow when its threads must share cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+gc.set_threshold(100_000)  # As in the command line.
 
 ROOT = Path(__file__).parents[1]
 QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
@@ -45,9 +47,11 @@ def data():
 
 @pytest.fixture(scope="session", autouse=True)
 def cache(tmp_path_factory):
-    """Tests never read or write the user's own cache."""
+    """Tests never read or write the user's own cache. The processes of one run share theirs."""
+    own = tmp_path_factory.getbasetemp()
+    run = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("MTEQA_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("MTEQA_CACHE", str(run / "cache"))
         yield
 
 

@@ -20,6 +20,7 @@ from mteqa.executor.scheduler import Coroutine, run_together
 
 Play = Callable[[Sample], Coroutine[Result]]
 
+_SMALL_SHARD = 24
 
 Capacity = Callable[[], int | None]
 """Asks the simulator how many places it can hold, which may depend on those that it has met."""
@@ -45,10 +46,9 @@ class Runner:
         if not unfinished:
             return
         with open_pool(self.workers) as pool:
-            least = len(unfinished)
+            shards = deque([list(unfinished.values())])
             if self.workers != 1:
-                least = min(self.batch, len(unfinished) // pool.size)
-            shards = _shards(houses, max(1, least))
+                shards = _shards(houses, self.batch, pool.size)
             for shard, outcome in pool.stream(work, shards):
                 if not isinstance(outcome, Died):
                     del unfinished[outcome["id"]]
@@ -67,13 +67,16 @@ class Runner:
             yield from isolate(work.play, list(unfinished.values()), local)
 
 
-def _shards(houses: list[list[Sample]], least: int) -> deque[list[Sample]]:
-    """Whole houses, with at least so many samples in each shard but the last."""
-    shards = deque[list[Sample]]()
+def _shards(houses: list[list[Sample]], batch: int, workers: int) -> deque[list[Sample]]:
+    """Whole houses, a batch at a time. The last are smaller, so that the workers end together."""
+    shards, left, wanted = deque[list[Sample]](), sum(map(len, houses)), 0
+    least = min(_SMALL_SHARD, left // workers)
     for samples in houses:
-        if not shards or len(shards[-1]) >= least:
+        if not shards or len(shards[-1]) >= wanted:
             shards.append([])
+            wanted = min(batch, max(least, left // (2 * workers)))
         shards[-1] += samples
+        left -= len(samples)
     return shards
 
 

@@ -90,11 +90,10 @@ def test_generate_then_eval(cli, tmp_path):
     assert all(part in text for part in ("overall", "d_T", "SPL", "guessable"))
 
 
-def test_bench_render_and_parse_report_a_rate(cli, data):
+def test_bench_render_reports_a_rate(cli, data):
     said = cli("bench", "render", "--mesh", data / "render" / "house.glb", "--size", 8, "--json")
     assert (said.json["triangles"], said.json["size"]) == (9432, 8)
     assert said.json["slowest"] <= said.json["frames_per_second"] <= said.json["fastest"]
-    assert cli("bench", "parse", "--json").json["questions"] > 2000
 
 
 @pytest.mark.parametrize(

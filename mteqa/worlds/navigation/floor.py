@@ -97,7 +97,10 @@ def passes(space: Grid, x: float, z: float, dx: float, dz: float, needed: int) -
     for sample in range(1, count + 1):
         row = int((z + dz * (sample * share)) * CELLS_A_METRE)
         column = int((x + dx * (sample * share)) * CELLS_A_METRE)
-        if not (0 < row < rows and 0 < column < columns) or space[np.uint64(row), np.uint64(column)] < needed:
+        if (
+            not (0 < row < rows and 0 < column < columns)
+            or space[np.uint64(row), np.uint64(column)] < needed
+        ):
             return False
     return True
 

@@ -150,7 +150,7 @@ def _boxes(
 
 def checked_poses(poses: ArrayLike) -> NDArray[np.float64]:
     checked = np.array(poses, np.float64, order="C").reshape(-1, 4)
-    if not np.isfinite(checked).all():
+    if not math.isfinite(checked.sum()):
         raise InputError("A pose is four finite numbers: x, y, z and yaw.")
     return checked
 

@@ -29,6 +29,10 @@ def test_the_test_split_is_what_it_has_always_been():
         assert 0.46 <= mteqa.evaluate("standard", agent, progress=False).accuracy <= 0.54
 
 
+def test_bench_parse_reads_that_split(cli):
+    assert cli("bench", "parse", "--json").json["questions"] > 2000
+
+
 def test_the_other_splits_have_houses_of_their_own_that_have_not_changed():
     names = [house_names(f"seed:{each}") for each in benchmarks.SEEDS_OF.values()]
     assert len({name for each in names for name in each}) == sum(map(len, names)) >= 588
