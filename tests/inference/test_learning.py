@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 
 import pytest
 
@@ -49,6 +50,14 @@ def test_a_new_word_is_learned_without_any_label(train, tmp_path, monkeypatch):
     assert log[-1]["validation/answers"] == 1
     question, house = "How many thrones are there?", tmp_path / "val.yaml"
     assert mteqa.run(question, house, str(tmp_path / "out")).answer == 1
+
+
+def test_what_is_learned_does_not_depend_on_the_folder(train, tmp_path):
+    log, moved = train(rounds=2), tmp_path / "elsewhere"
+    shutil.copytree(tmp_path, moved, ignore=shutil.ignore_patterns("out", "elsewhere"))
+    mteqa.train(moved / "recipe.yaml", moved / "out", progress=False)
+    again = map(json.loads, (moved / "out" / "log.jsonl").read_text().splitlines())
+    assert [line["answers"] for line in again] == [line["answers"] for line in log]
 
 
 def test_a_users_network_learns_and_is_then_an_agent(train, tmp_path, examples):

@@ -56,6 +56,7 @@ from mteqa.worlds.house.colors import COLORS
 from mteqa.worlds.recordings.recording import folder_of
 from mteqa.worlds.rendering.appearance import Appearance
 from mteqa.worlds.simulators.loading import open_world
+from mteqa.worlds.sources import fingerprint
 
 NAMING = "naming"
 
@@ -199,7 +200,9 @@ class _Course:
         for split, by_house in self._questions.items():
             lessons[split], title = {}, f"Walking through the {split} houses"
             for house, questions in tracked(by_house.items(), title, len(by_house), run.show):
-                survey = surveyor.survey(run.data.house(house), f"{recipe.seed}/{house}")
+                place = run.data.house(house)
+                # Not by its name, which is a path, and changes when the folder is moved.
+                survey = surveyor.survey(place, f"{recipe.seed}/{fingerprint(place)}")
                 programs = [parse_program(question.program, LANGUAGE) for question in questions]
                 answers = [as_key(question.answer) for question in questions]
                 if survey.house.objects:
