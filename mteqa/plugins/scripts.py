@@ -99,8 +99,7 @@ def _imported(path: Path, digest: str) -> ModuleType:
         spec = importlib.util.spec_from_file_location(key, place)
         assert spec is not None
         loaded = sys.modules[key] = importlib.util.module_from_spec(spec)
-        if str(place.parent) not in sys.path:
-            sys.path.append(str(place.parent))  # as for a script, its neighbours can be imported
+        allow_neighbours(place)
         try:
             # Not the loader's own: its cache can miss an edit made within the same second.
             exec(compile(place.read_bytes(), place, "exec", dont_inherit=True), vars(loaded))
@@ -113,7 +112,14 @@ def _imported(path: Path, digest: str) -> ModuleType:
     return sys.modules[key]
 
 
-def imported_files() -> list[Path]:
-    """Each that `script` has run in this process."""
-    own = (each for key, each in list(sys.modules.items()) if key.startswith(_PREFIX))
-    return [path for each in own if (path := Path(each.__file__ or "")).is_file()]
+def imported_files() -> dict[str, Path]:
+    """Each that `script` has run in this process, by the name of its module."""
+    modules = {name: each for name, each in list(sys.modules.items()) if name.startswith(_PREFIX)}
+    paths = {name: Path(module.__file__ or "") for name, module in modules.items()}
+    return {name: path for name, path in paths.items() if path.is_file()}
+
+
+def allow_neighbours(path: Path) -> None:
+    """As for a script, the files beside it can be imported."""
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))

@@ -152,3 +152,12 @@ def test_spreading_keeps_the_order_passes_errors_on_and_gives_up_on_deadly_work(
             list(spread(refuse, [3], pool))
         with pytest.raises(RunError, match=r"keep dying.*status 5"):
             list(spread(os._exit, [5], pool))
+
+
+def test_a_worker_runs_no_file_that_its_work_does_not_need(dataset, tmp_path):
+    (tmp_path / "earlier.py").write_text(
+        f"open({str(tmp_path / 'runs')!r}, 'a').write('x')\ndef never(call): return False\n"
+    )
+    mteqa.load_agent("oracle", {"select": f"{tmp_path}/earlier.py:never"})
+    run = mteqa.evaluate(dataset, "oracle", limit=8, workers=2, progress=False)
+    assert (run.accuracy, (tmp_path / "runs").read_text()) == (1, "x")

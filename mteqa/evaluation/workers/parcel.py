@@ -17,7 +17,7 @@ import cloudpickle
 
 from mteqa.errors import InputError, MteqaError, RunError
 from mteqa.evaluation.workers.pool import Work
-from mteqa.plugins.scripts import imported_files, script
+from mteqa.plugins.scripts import allow_neighbours, imported_files, script
 from mteqa.version import __version__
 
 
@@ -30,8 +30,8 @@ class Parcel(NamedTuple):
 
     version: str
     folder: str
-    scripts: tuple[Path, ...]
-    """The user's files of Python, whose classes the work may name."""
+    scripts: tuple[tuple[str, Path], ...]
+    """The user's files of Python, whose classes the work may name, each with its module's name."""
     work: bytes
 
 
@@ -47,7 +47,7 @@ def pack(work: Work) -> Parcel:
         pickled = cloudpickle.dumps(work)
     except Exception as error:
         raise Unsendable(_cannot_send(error)) from None
-    return Parcel(__version__, os.getcwd(), tuple(imported_files()), pickled)
+    return Parcel(__version__, os.getcwd(), tuple(imported_files().items()), pickled)
 
 
 def perform(parcel: Parcel, task: bytes) -> Iterator[bytes]:
@@ -64,7 +64,7 @@ def perform(parcel: Parcel, task: bytes) -> Iterator[bytes]:
 
         try:
             work = _unpack(parcel)
-            for result in work(pickle.loads(task)):
+            for result in work(_unpickled(task, parcel)):
                 yield from messages("result", result)
         except Exception as error:
             yield from messages("error", _portable(error))
@@ -92,14 +92,21 @@ def _unpack(parcel: Parcel) -> Work:
     with suppress(OSError):
         os.chdir(parcel.folder)
     try:
-        for path in parcel.scripts:
-            script(path)
-        work: Work = pickle.loads(parcel.work)
+        work: Work = _unpickled(parcel.work, parcel)
     except Exception as error:
         raise Unsendable(_cannot_send(error)) from None
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(1)
     return work
+
+
+def _unpickled(pickled: bytes, parcel: Parcel) -> Any:
+    """Only the files that it names are run. In a notebook, the rest are from earlier work."""
+    for module, path in parcel.scripts:
+        allow_neighbours(path)
+        if module.encode() in pickled:
+            script(path)
+    return pickle.loads(pickled)
 
 
 def _cannot_send(error: Exception) -> str:
