@@ -72,7 +72,7 @@ class AgentLoader:
 
     def _find(self, spec: object) -> Agent:
         spec = str(spec).strip() if isinstance(spec, str | Path) else spec
-        name = next((each for each in self.files if fold_key(each) == fold_key(spec)), None)
+        name = next((file for file in self.files if fold_key(file) == fold_key(spec)), None)
         if name is not None:
             own = self._read(self.files[name])
         elif isinstance(spec, str) and spec.lower().endswith((".yaml", ".yml")):

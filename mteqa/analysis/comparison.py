@@ -44,7 +44,7 @@ def compare(
     folders = {str(each) for each in (a, b, *more) if not isinstance(each, Evaluation)}
     with damaged(" or ".join(sorted(folders))):
         metric = _shared_metric(runs)
-        scores = (result["score"] or 0 for each in runs for result in each.run.episodes())
+        scores = (result["score"] or 0 for run in runs for result in run.run.episodes())
         comparison = {"metric": metric, "is_share": all(0 <= score <= 1 for score in scores)}
         if not more:
             comparison |= compare_runs(runs[0].run, runs[1].run, (runs[0].name, runs[1].name))

@@ -34,7 +34,7 @@ def groups_of(runs: Sequence[Named]) -> list[dict[str, Any]]:
         settings, ignored = each.run.config["settings"], _CHANGE_WITH_SEED + _DO_NOT_CHANGE_SCORES
         kept = {key: value for key, value in settings.items() if key not in ignored}
         members[each.label or json.dumps(kept, sort_keys=True, default=repr)].append(each)
-    if len(runs) > 2 and len({_data_of(each.run) for each in runs}) > 1:
+    if len(runs) > 2 and len({_data_of(run.run) for run in runs}) > 1:
         warnings.warn("These runs are not all of the same data, split and --limit.", stacklevel=3)
     groups = [_group(own) for own in members.values()]
     names = [group["name"] for group in groups]
@@ -53,7 +53,7 @@ def _group(members: Sequence[Named]) -> dict[str, Any]:
     """With several seeds the interval is Student's, over their means. Else it is over houses."""
     first = members[0]
     # A run that is only repeated, with the same seed, is no further evidence.
-    distinct = {each.name if each.label else _seed(each): each.run for each in members}
+    distinct = {member.name if member.label else _seed(member): member.run for member in members}
     scored = [means(run.episodes(), ["score"]) for run in distinct.values()]
     scores = [each["score"] or 0 for each in scored]
     mean, interval = fmean(scores), scored[0]["intervals"]["score"]
@@ -65,7 +65,7 @@ def _group(members: Sequence[Named]) -> dict[str, Any]:
     agent = " --use ".join([first.run.config["settings"]["agent"], *first.run.config["use"]])
     return {
         "name": first.label or agent,
-        "runs": [each.name for each in members],
+        "runs": [member.name for member in members],
         "seeds": len(scores),
         "n": sum(each["n"] for each in scored),
         "scores": scores,

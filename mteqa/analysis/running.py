@@ -158,9 +158,11 @@ def _as_it_began(folder: Path | None, agent: object, use: Use) -> tuple[object, 
     """A run that the first release began goes on with the weights that it then called `mapper`."""
     stored = (settings := stored_settings(folder)) and format1.upgraded_settings(settings)
     bindings = [*(stored.get("agent_bindings") or ()), *(stored.get("use") or ())]
-    if not any("=mapper-flat" in each for each in bindings):
+    if not any("=mapper-flat" in binding for binding in bindings):
         return agent, use
-    if any(format1.renamed(each) != each for each in bindings):  # It has today's mapper too.
+    if any(
+        format1.renamed(binding) != binding for binding in bindings
+    ):  # It has today's mapper too.
         return agent, use
 
     def renamed(spec: Any) -> Any:
@@ -178,7 +180,7 @@ def _as_it_began(folder: Path | None, agent: object, use: Use) -> tuple[object, 
 
 def _score_chart(run: Evaluation) -> exports.Chart:
     results = list(run.episodes())
-    is_share = all(0 <= (each["score"] or 0) <= 1 for each in results)
+    is_share = all(0 <= (result["score"] or 0) <= 1 for result in results)
     scores = means_by_type(results, ["score"])
     return exports.score_chart(scores, run.config["metric"], is_share)
 

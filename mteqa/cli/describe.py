@@ -105,7 +105,7 @@ def references(houses: str, out: Path | None, overwrite: bool, **flags: Any) -> 
     ]
     if file is not None:
         write_rows(file, rows)
-    listing = "\n".join(f"{each['house']} (generated): {each['description']}" for each in rows)
+    listing = "\n".join(f"{row['house']} (generated): {row['description']}" for row in rows)
     return Output(
         {"references": rows}, f"Wrote {len(rows)} references to {file}" if file else listing
     )

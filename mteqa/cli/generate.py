@@ -59,9 +59,12 @@ def _summary(card: dict[str, Any], out: Path) -> str:
     columns = {**card["splits"], "all": card}
     counts: list[list[object]] = [["", *columns]]
     counts += [
-        [kind, *(each["by_type"][kind] for each in columns.values())] for kind in card["by_type"]
+        [kind, *(column["by_type"][kind] for column in columns.values())]
+        for kind in card["by_type"]
     ]
-    counts += [[key, *(each[key] for each in columns.values())] for key in ("questions", "houses")]
+    counts += [
+        [key, *(column[key] for column in columns.values())] for key in ("questions", "houses")
+    ]
     rejected = [
         (f"{count:,}", kind, cause)
         for kind, causes in card["rejected"].items()

@@ -102,7 +102,7 @@ def extract(dialogs: Path, out: Path, overwrite: bool, **flags: Any) -> Output:
     file, scans = fresh(out, ".json", overwrite, dialogs), open_scans(**flags)
     games = read_games(user_path(dialogs), scans)
     instances = instances_of(games, scans)
-    write_records(file or out, (each.to_json() for each in instances))
+    write_records(file or out, (instance.to_json() for instance in instances))
     text = f"{len(instances):,} instances from {len(games):,} dialogs, written to {out}"
     return Output({"dialogs": len(games), "instances": len(instances)}, text)
 

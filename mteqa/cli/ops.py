@@ -40,9 +40,9 @@ def _described(op: "Op", sources: "list[Source]") -> dict[str, Any]:
     return {
         "name": op.name,
         "meaning": op.meaning,
-        "signatures": [str(each) for each in op.signatures],
+        "signatures": [str(signature) for signature in op.signatures],
         "modules": {
-            op.slot_name(slot): [each.name for each in sources if each.module_for(op, slot)]
+            op.slot_name(slot): [source.name for source in sources if source.module_for(op, slot)]
             for slot in op.slots
         },
     }

@@ -117,7 +117,11 @@ def _reply(session: "Session", entry: str) -> str:
     from mteqa.grammars.text import is_program
 
     trace = session.trace
-    variables = [each.variable for each in trace.episode.program.instructions] if trace else []
+    variables = (
+        [instruction.variable for instruction in trace.episode.program.instructions]
+        if trace
+        else []
+    )
     if trace and entry in variables:
         return instruction_table(trace, variables.index(entry), header=False).partition("\n")[0]
     if entry.startswith(":") or entry == "help":

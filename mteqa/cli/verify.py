@@ -82,7 +82,7 @@ def _kind_of(found: Any) -> str:
     if hasattr(found, "attends"):
         return "memory"
     takes = inspect.signature(found).parameters.values() if callable(found) else ()
-    return "executor" if sum(each.default is each.empty for each in takes) == 2 else "module"
+    return "executor" if sum(take.default is take.empty for take in takes) == 2 else "module"
 
 
 def _check(
@@ -116,5 +116,5 @@ def _check(
     sets = {"core": testing.CORE, "all": testing.ALL}
     names = [each.strip() for each in ops.split(",")]
     return testing.check_executor(
-        found, {e for n in names for e in sets.get(n.lower(), [n])}, **flags
+        found, {op for n in names for op in sets.get(n.lower(), [n])}, **flags
     )

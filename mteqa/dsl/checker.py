@@ -167,10 +167,12 @@ def _resolve(
     for at, argument in enumerate(instruction.args):
         if fault := _malformed(argument, types):
             faults.append(fault)
-        elif fitting := [each for each in candidates if fits(argument, each.params[at], types)]:
+        elif fitting := [
+            candidate for candidate in candidates if fits(argument, candidate.params[at], types)
+        ]:
             candidates = fitting
         else:
-            expected = [each.params[at] for each in candidates]
+            expected = [candidate.params[at] for candidate in candidates]
             if isinstance(argument, Symbol) and (word := _unknown(program, argument, op, expected)):
                 faults.append((word, argument.span))
                 continue
@@ -197,7 +199,7 @@ def _malformed(argument: object, types: Types) -> _Fault | None:
 
 def _unknown(program: Program, word: Symbol, op: Op, expected: list[Type | Choice]) -> str | None:
     """The message for a bare word that is neither a variable nor any of the op's symbols."""
-    if word.text in _symbols(param for each in op.signatures for param in each.params):
+    if word.text in _symbols(param for signature in op.signatures for param in signature.params):
         return None
     if symbols := _symbols(expected):
         hint = did_you_mean(word.text, symbols)
@@ -205,7 +207,9 @@ def _unknown(program: Program, word: Symbol, op: Op, expected: list[Type | Choic
     if NAME in expected or CATEGORY in expected:
         fix = f'Put it in quotes: "{word.text}".'
         return f"{op.name}: expected {either(expected)}, found a bare word. {fix}"
-    variables = [each.variable for each in program.instructions if each.variable]
+    variables = [
+        instruction.variable for instruction in program.instructions if instruction.variable
+    ]
     if word.text in variables:
         return f'The variable "{word.text}" is used before it is assigned.'
     words = [each for kind in expected if isinstance(kind, Type) for each in kind.words]

@@ -144,15 +144,24 @@ class Draft(ProgramBuilder):
         if thing.superlative:
             op, *by = SUPERLATIVES[thing.superlative]
             return self.add(op, self.visit_all(evolve(thing, superlative=None)), *by, span=span)
-        if ranked := next((e for e in thing.restrictions if e.relation in RANKINGS), None):
+        if ranked := next(
+            (restriction for restriction in thing.restrictions if restriction.relation in RANKINGS),
+            None,
+        ):
             rest = evolve(
-                thing, restrictions=tuple(e for e in thing.restrictions if e is not ranked)
+                thing,
+                restrictions=tuple(
+                    restriction for restriction in thing.restrictions if restriction is not ranked
+                ),
             )
             members = self.visit_all(_in_this_room(rest) if ranked.needs_viewpoint else rest)
             return self.add(
                 ranked.relation, members, self.visit_place(ranked.anchors[0]), span=span
             )
-        if beside := next((e for e in thing.restrictions if _is_beside_a_thing(e)), None):
+        if beside := next(
+            (restriction for restriction in thing.restrictions if _is_beside_a_thing(restriction)),
+            None,
+        ):
             members = self.visit_all(thing)
             return self.add(
                 "nearest", members, self._one_anchor(thing, beside.anchors[0]), span=span
@@ -172,7 +181,11 @@ class Draft(ProgramBuilder):
         if thing.kind != "room":
             self._require_object(thing)
             self.require_plain_name(thing)
-        rankings = [e.relation for e in thing.restrictions if e.relation in RANKINGS]
+        rankings = [
+            restriction.relation
+            for restriction in thing.restrictions
+            if restriction.relation in RANKINGS
+        ]
         if thing.superlative or thing.relation in RANKINGS or rankings:
             word = thing.superlative or next(iter(rankings), thing.relation)
             raise self.refusal(thing, f'"{word}" picks out one thing, and this needs them all.')
@@ -190,10 +203,18 @@ class Draft(ProgramBuilder):
         if thing.kind == "room":
             return self._find_rooms(thing)
         if not thing.relation:
-            rooms = [e.anchors[0] for e in thing.restrictions if e.relation == "in"]
+            rooms = [
+                restriction.anchors[0]
+                for restriction in thing.restrictions
+                if restriction.relation == "in"
+            ]
             if rooms and _is_one_room(rooms[0]):
                 return self._find(thing, self.visit_one_room(rooms[0]))
-            near = (e.anchors[0].room for e in thing.restrictions if e.relation != "in")
+            near = (
+                restriction.anchors[0].room
+                for restriction in thing.restrictions
+                if restriction.relation != "in"
+            )
             room = thing.room or next(filter(None, near), None)
             return self._find(thing, *([self.visit_room(room)] if room else []))
         anchor, (usual, *others) = self.visit_anchor(thing), relations_of(thing)
@@ -215,7 +236,11 @@ class Draft(ProgramBuilder):
         )
 
     def _find_rooms(self, thing: Thing) -> Ref:
-        if thing.room or thing.color or any(e.relation != "contains" for e in thing.restrictions):
+        if (
+            thing.room
+            or thing.color
+            or any(restriction.relation != "contains" for restriction in thing.restrictions)
+        ):
             raise self.refusal(
                 thing, "A room can be picked out only by its type, size and contents."
             )
@@ -248,7 +273,7 @@ class Draft(ProgramBuilder):
                 anchor, "What an object has may be a part of it, and is not annotated."
             )
         if relation == "between":
-            return relation, *(self._one_anchor(thing, each) for each in said.anchors)
+            return relation, *(self._one_anchor(thing, anchor) for anchor in said.anchors)
         if relation in (*DIRECTIONS, "facing", "in_sight"):
             return self._direction_test(thing, said)
         if anchor.kind == "speaker":
@@ -293,7 +318,9 @@ class Draft(ProgramBuilder):
         """The other side of its relation: "the table" is one object, and "a table" any of them."""
         anchor = self._anchor(thing)
         self._require_object(anchor)
-        is_ranked = anchor.superlative or any(e.relation in RANKINGS for e in anchor.restrictions)
+        is_ranked = anchor.superlative or any(
+            restriction.relation in RANKINGS for restriction in anchor.restrictions
+        )
         if (anchor.indefinite or anchor.plural) and not is_ranked:
             return self.visit_all(anchor)
         return self.visit_object(anchor)
@@ -330,7 +357,7 @@ class Draft(ProgramBuilder):
 
 
 def _needs_viewpoint(thing: Thing) -> bool:
-    return any(each.needs_viewpoint for each in thing.restrictions)
+    return any(restriction.needs_viewpoint for restriction in thing.restrictions)
 
 
 def _is_beside_a_thing(said: Restriction) -> bool:

@@ -44,7 +44,7 @@ class Restriction:
 
     @property
     def needs_viewpoint(self) -> bool:
-        is_of_speaker = any(each.kind == "speaker" for each in self.anchors)
+        is_of_speaker = any(anchor.kind == "speaker" for anchor in self.anchors)
         return is_of_speaker or self.relation in DIRECTIONS
 
 

@@ -58,12 +58,12 @@ def members(name: str, categories: Collection[str]) -> tuple[str, ...]:
 @lru_cache(maxsize=4096)
 def _members(name: str, categories: frozenset[str]) -> tuple[str, ...]:
     meaning = canonical(name)
-    own = {each for each in categories if canonical(each) == meaning}
-    kinds = {each for each in categories if _includes(name, each)}
+    own = {category for category in categories if canonical(category) == meaning}
+    kinds = {category for category in categories if _includes(name, category)}
     if own and meaning in _NEIGHBOURS:
-        kinds = {each for each in kinds if head_of(each) == meaning}
+        kinds = {kind for kind in kinds if head_of(kind) == meaning}
     elif own and is_known(name):
-        kinds = {each for each in kinds if head_of(each) not in _TOLD_APART - {meaning}}
+        kinds = {kind for kind in kinds if head_of(kind) not in _TOLD_APART - {meaning}}
     if not (own or kinds) and meaning in _STAND_INS:
         return matches(_STAND_INS[meaning], categories)
     return tuple(sorted(own | kinds))
@@ -92,9 +92,9 @@ def possible_members(name: str, categories: Collection[str]) -> tuple[str, ...]:
         return ()
     head = head_of(name)
     found = {
-        each
-        for each in categories
-        if is_kind_of(name, each) or canonical(name) in canonical(each).split()
+        category
+        for category in categories
+        if is_kind_of(name, category) or canonical(name) in canonical(category).split()
     }
     return tuple(sorted(found.union(members(head, categories))))
 

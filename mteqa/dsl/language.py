@@ -141,8 +141,8 @@ class Language:
     def types(self) -> dict[str, Type]:
         """Every type that an op takes or gives; the built-in ones first, in their own order."""
         signatures = [s for op in self.ops.values() if not op.overloads for s in op.signatures]
-        used = [kind for each in signatures for kind in (*each.params, each.result)]
-        used += [each.type for each in self.attributes.values()]
+        used = [kind for signature in signatures for kind in (*signature.params, signature.result)]
+        used += [attribute.type for attribute in self.attributes.values()]
         ordered = [*(kind for kind in TYPES if kind in used), *used]
         return {kind.name: kind for kind in ordered if isinstance(kind, Type)}
 
@@ -152,5 +152,7 @@ class Language:
 
     @cached_property
     def symbols(self) -> frozenset[str]:
-        params = (p for op in self.ops.values() for each in op.signatures for p in each.params)
+        params = (
+            p for op in self.ops.values() for signature in op.signatures for p in signature.params
+        )
         return frozenset(s for param in params if isinstance(param, Choice) for s in param.symbols)

@@ -26,10 +26,10 @@ def outline(program: Program) -> object:
     """Equal for two programs that differ only in their variables and in how names are spelt."""
     instructions = [
         (
-            each.op,
-            each.guard,
-            *(canonical(a.text) if isinstance(a, Name | Symbol) else a for a in each.args),
+            instruction.op,
+            instruction.guard,
+            *(canonical(a.text) if isinstance(a, Name | Symbol) else a for a in instruction.args),
         )
-        for each in program.instructions
+        for instruction in program.instructions
     ]
     return instructions, program.result

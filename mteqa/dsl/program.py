@@ -84,7 +84,11 @@ class Program:
     def names(self) -> tuple[str, ...]:
         """Of every room and object that it mentions."""
         # What a model is asked is a Name too, but a whole question is the name of nothing.
-        naming = (each for each in self.instructions if each.op not in ("look", "keep_if"))
+        naming = (
+            instruction
+            for instruction in self.instructions
+            if instruction.op not in ("look", "keep_if")
+        )
         found = (arg for each in naming for arg in each.args if isinstance(arg, Name))
         return tuple(dict.fromkeys(each.text for each in found))
 

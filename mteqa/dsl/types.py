@@ -53,7 +53,9 @@ OBJECTS = Type("Objects")
 ROOMS = Type("Rooms")
 """A set of rooms."""
 BOOL = Type("Bool", (bool,), {"yes": True, "no": False})
-COLOR = Type("Color", (str,), {each: each for each in COLOR_WORDS} | {"grey": "gray"})
+COLOR = Type(
+    "Color", (str,), {color_word: color_word for color_word in COLOR_WORDS} | {"grey": "gray"}
+)
 CATEGORY = Type("Category", (str,))
 """What an object is, or a room's type."""
 CATEGORIES = Type("Categories", (tuple,))

@@ -116,7 +116,9 @@ def evaluate_setup(setup: Setup, options: Options, study: Study | None = None) -
             if study:
                 results = study.revise(list(stored))
                 stored.lines = [json.dumps(result, default=as_json) for result in results]
-                journal.revise(dict(zip((e["id"] for e in results), stored.lines, strict=True)))
+                journal.revise(
+                    dict(zip((result["id"] for result in results), stored.lines, strict=True))
+                )
                 summary = study.conclude(setup, summary, results)
         journal.conclude(summary)
     return Evaluation(
@@ -204,10 +206,10 @@ def _summary(setup: Setup, results: _Results) -> Summary:
         {key: result[key] for key in keys} | {key: result.get(key) for key in ("usage", "parser")}
         for result in results
     ]
-    usage = total_usage(each["usage"] for each in briefs)
-    parsers = Counter(each["parser"] for each in briefs if each["parser"])
-    errors = [f"{each['id']}: {each['reason']}" for each in briefs if each["failed"]]
-    won = Counter(binding for each in briefs for binding in each["bindings"])
+    usage = total_usage(brief["usage"] for brief in briefs)
+    parsers = Counter(brief["parser"] for brief in briefs if brief["parser"])
+    errors = [f"{brief['id']}: {brief['reason']}" for brief in briefs if brief["failed"]]
+    won = Counter(binding for brief in briefs for binding in brief["bindings"])
     return {
         "task": setup.loaded.name,
         "data": setup.loaded.data,
@@ -216,9 +218,9 @@ def _summary(setup: Setup, results: _Results) -> Summary:
         "seed": setup.seed,
         "simulator": setup.world.name,
         "n": len(briefs),
-        "houses": len({each["house"] for each in briefs}),
+        "houses": len({brief["house"] for brief in briefs}),
         "score": means(briefs, ["score"], intervals=False)["score"],
-        "privileged": sorted({name for each in briefs for name in each["privileged"]}),
+        "privileged": sorted({name for brief in briefs for name in brief["privileged"]}),
         "bindings": {binding: won[binding] for binding in used},
         "failed": len(errors),
         "errors": errors[:5],
@@ -269,8 +271,8 @@ def _settings(
 
 def _described(bindings: Sequence[Binding]) -> list[str]:
     return [
-        f"{each} (content {each.source.digest})" if each.source.digest else str(each)
-        for each in bindings
+        f"{binding} (content {binding.source.digest})" if binding.source.digest else str(binding)
+        for binding in bindings
     ]
 
 

@@ -108,7 +108,8 @@ def means(
     """The count, and the mean and interval of each named value. Results are alike if they have
     one `group`, or else one house. By default a value is a share if it is always from 0 to 1."""
     rows = [
-        (each.get("group") or each["house"], [each[name] for name in names]) for each in results
+        (result.get("group") or result["house"], [result[name] for name in names])
+        for result in results
     ]
     tally = Tally()
     for column, name in enumerate(names):
@@ -123,8 +124,10 @@ def means_by_type(results: Iterable[Result], names: Sequence[str]) -> dict[str, 
     """As `means`, with the same for each type of sample under "by_type"."""
     keys = "house", "group", "type", *names
     briefs = [{key: result[key] for key in keys if key in result} for result in results]
-    types = sorted({each["type"] for each in briefs})
-    by_type = {name: means([e for e in briefs if e["type"] == name], names) for name in types}
+    types = sorted({brief["type"] for brief in briefs})
+    by_type = {
+        name: means([brief for brief in briefs if brief["type"] == name], names) for name in types
+    }
     return means(briefs, names) | {"by_type": by_type}
 
 

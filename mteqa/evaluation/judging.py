@@ -69,12 +69,12 @@ class Judge:
         return {
             MATCH: (rating - WORST) / (BEST - WORST) if is_rating else 0.0,
             "unjudged": why_not,
-            "judge_replies": [each.reply for each in exchanges],
+            "judge_replies": [exchange.reply for exchange in exchanges],
         } | ({"usage": usage} if usage else {})
 
     def summarise(self, results: Sequence[Result]) -> dict[str, Any]:
         keys = "house", MATCH, "unjudged"
-        judged = [{key: each[key] for key in keys} for each in results if MATCH in each]
+        judged = [{key: result[key] for key in keys} for result in results if MATCH in result]
         if not judged:
             raise BindingError("A judge rates answers to questions, and this task has none.")
         return {

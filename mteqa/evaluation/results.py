@@ -69,7 +69,9 @@ class Evaluation:
             import pandas
         except ImportError:
             raise lacking("pandas", "exports") from None
-        return pandas.DataFrame(self.rows()).assign(score=[e["score"] for e in self.episodes()])
+        return pandas.DataFrame(self.rows()).assign(
+            score=[episode["score"] for episode in self.episodes()]
+        )
 
     def sound_summary(self) -> dict[str, Any]:
         """The summary, unless a module failed in every episode."""

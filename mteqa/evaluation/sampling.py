@@ -26,7 +26,7 @@ def sample_evenly(samples: Sequence[Listed], limit: int | None, seed: int) -> Se
     def luck(name: str) -> bytes:
         return hashlib.blake2b(f"{seed}/{name}".encode(errors="replace"), digest_size=8).digest()
 
-    sizes, turns = Counter(each.type for each in samples), Counter[tuple[str, str]]()
+    sizes, turns = Counter(sample.type for sample in samples), Counter[tuple[str, str]]()
     rounds: dict[str, tuple[int, bytes]] = {}
     for each in sorted(samples, key=lambda each: luck(each.id)):
         rounds[each.id] = turns[each.type, each.house], luck(f"{each.type}/{each.house}")
@@ -36,7 +36,7 @@ def sample_evenly(samples: Sequence[Listed], limit: int | None, seed: int) -> Se
         places[each.id] = taken[each.type] / sizes[each.type], luck(each.id)
         taken[each.type] += 1
     chosen = set(sorted(places, key=places.__getitem__)[:limit])
-    return [each for each in samples if each.id in chosen]
+    return [sample for sample in samples if sample.id in chosen]
 
 
 def identity_of(parts: Iterable[str]) -> str:

@@ -47,7 +47,7 @@ class Setup:
     @property
     def live_parts(self) -> list[str]:
         """The names of those that were given as objects, and so cannot be found again."""
-        live = [each.source.name for each in self.agent.bindings if each.source.live]
+        live = [binding.source.name for binding in self.agent.bindings if binding.source.live]
         live += [self.loaded.name] if self.loaded.live else []
         return [*live, self.world.name] if self.world.live else live
 
@@ -135,7 +135,7 @@ class Setup:
             "reason": trace.error,
             "steps": trace.steps if trace.records else None,
             "questions": len(trace.questions),
-            "questions_kept": sum(each.kept for each in trace.questions),
+            "questions_kept": sum(question.kept for question in trace.questions),
             "privileged": list(trace.privileged),
             "bindings": [str(each) for each in self.agent.used if matches.get(each)],
             "matched": [at for at, each in enumerate(self.agent.used) if each in matches],
@@ -176,7 +176,11 @@ class Setup:
     def require_used(self, matched: set[int], programs: list[Program]) -> None:
         """Refuses a binding that matched nothing in a run. `matched` numbers those that did."""
         agent = self.agent
-        own = tuple(e for e in agent.own if e.key != "*" and e.source.name == agent.name)
+        own = tuple(
+            binding
+            for binding in agent.own
+            if binding.key != "*" and binding.source.name == agent.name
+        )
         used = [agent.used[number] for number in matched]
         require_matches(evolve(agent, own=own), used, programs, self.task.language)
 

@@ -63,7 +63,7 @@ def _consult(context: Context) -> Coroutine[bool]:
     dialog = getattr(first, "value", None)
     if not isinstance(dialog, Dialog):
         dialog = Dialog(str(getattr(first, "phrase", first)))
-    for each in (each for each in context.questions if each.kept):
+    for each in (question for question in context.questions if question.kept):
         dialog = dialog.saying(NAVIGATOR, each.question).saying(ORACLE, each.answer)
     context.args, procedure = (Reading(dialog), *own), asking_op(context.language).procedure
     assert procedure is not None
@@ -77,7 +77,7 @@ def _consult(context: Context) -> Coroutine[bool]:
 
 def _heeding(context: Context, move: Move) -> Coroutine[Move]:
     """In the light of this instruction's last answer, and of the actions since."""
-    heard = [each for each in context.own_questions if each.kept]
+    heard = [own_question for own_question in context.own_questions if own_question.kept]
     if HEED not in context.modules or not heard:
         return move
     since = tuple(context.actions[heard[-1].step - context.earlier_steps :])

@@ -53,7 +53,9 @@ class Conclusion:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Conclusion:
-        shares = (Share(e["answer"], float(e["probability"])) for e in stored["distribution"])
+        shares = (
+            Share(entry["answer"], float(entry["probability"])) for entry in stored["distribution"]
+        )
         dependences = []
         for entry in stored["depends_on"]:
             place = entry["place"] and (float(entry["place"][0]), float(entry["place"][1]))

@@ -56,7 +56,9 @@ def concluder_of(program: Program, wiring: Wiring, index: int) -> Bound | None:
 
 
 def perceiving(wiring: Wiring, perceiver: Bound) -> Wiring:
-    return tuple({slot: each.perceiving(perceiver) for slot, each in e.items()} for e in wiring)
+    return tuple(
+        {slot: each.perceiving(perceiver) for slot, each in slots.items()} for slots in wiring
+    )
 
 
 def names_of(slots: Mapping[str, Bound]) -> dict[str, str]:
@@ -165,7 +167,7 @@ class Context:
         """The reply of a slot's module, after any steps that it requests."""
         bound = self.modules[slot]
         if slot not in self._shown:
-            self._shown[slot] = tuple(self._shown_to(bound, each) for each in self.args)
+            self._shown[slot] = tuple(self._shown_to(bound, arg) for arg in self.args)
         seen: list[Observation] = []
         while True:
             number = self._calls[slot] = self._calls.get(slot, -1) + 1
@@ -188,7 +190,7 @@ class Context:
 
     def put(self, slot: str, *args: Any) -> Coroutine[Any]:
         """As `ask`, with these operands in place of the instruction's."""
-        self._shown[slot] = tuple(self._shown_to(self.modules[slot], each) for each in args)
+        self._shown[slot] = tuple(self._shown_to(self.modules[slot], arg) for arg in args)
         return self.ask(slot)
 
     def conclude(self, bound: Bound, values: Sequence[Value]) -> Coroutine[Conclusion | None]:
@@ -284,7 +286,10 @@ class Context:
             found=() if slot in (MEMORY, PERCEIVE) else self._found_for(bound, slot),
             key=(episode.key, self._index, slot, number),
             truth=truth,
-            questions=[each if each.kept else each._replace(answer="") for each in self.questions],
+            questions=[
+                question if question.kept else question._replace(answer="")
+                for question in self.questions
+            ],
             log=self._log,
         )
         return (yield bound, call)
@@ -316,7 +321,9 @@ class Context:
             return value
         # Members share their operands, which would otherwise be copied once for each.
         if (key := (bound, id(value.operands))) not in self._operands:
-            self._operands[key] = tuple(self._shown_to(bound, each) for each in value.operands)
+            self._operands[key] = tuple(
+                self._shown_to(bound, operand) for operand in value.operands
+            )
         return evolve(
             value,
             operands=self._operands[key],

@@ -35,10 +35,10 @@ class Dialog:
         return evolve(self, turns=(*self.turns, Turn(role, message)))
 
     def last(self, role: str) -> str:
-        return next((each.message for each in self.turns[::-1] if each.role == role), "")
+        return next((turn.message for turn in self.turns[::-1] if turn.role == role), "")
 
     def to_json(self) -> dict[str, Any]:
-        return {"target": self.target, "turns": [each._asdict() for each in self.turns]}
+        return {"target": self.target, "turns": [turn._asdict() for turn in self.turns]}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Dialog:
@@ -68,7 +68,7 @@ def at_once(function: Callable[..., Any]) -> Callable[[Context], Coroutine[Value
 
     def procedure(context: Context) -> Coroutine[Value]:
         yield from ()
-        return Reading(function(*(getattr(each, "value", each) for each in context.args)))
+        return Reading(function(*(getattr(arg, "value", arg) for arg in context.args)))
 
     return procedure
 
@@ -97,5 +97,5 @@ ASK = task_op(
 def longest_dialog(values: Iterable[Value]) -> Dialog | None:
     """The whole dialog of an episode, from the values of its instructions."""
     readings = (getattr(value, "value", None) for value in values)
-    dialogs = [each for each in readings if isinstance(each, Dialog)]
+    dialogs = [reading for reading in readings if isinstance(reading, Dialog)]
     return max(dialogs, key=lambda dialog: len(dialog.turns), default=None)

@@ -109,7 +109,7 @@ class EpisodeState:
 
     @property
     def questions(self) -> tuple[Question, ...]:
-        return tuple(each for record in self.records for each in record.questions)
+        return tuple(question for record in self.records for question in record.questions)
 
     @property
     def failed(self) -> bool:

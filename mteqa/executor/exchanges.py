@@ -50,7 +50,7 @@ class Exchange:
 
 
 def usage_of(exchanges: Iterable[Exchange]) -> Usage | None:
-    return total_usage({"by_slot": {each.slot: each.counts}} for each in exchanges)
+    return total_usage({"by_slot": {exchange.slot: exchange.counts}} for exchange in exchanges)
 
 
 def total_usage(usages: Iterable[Mapping[str, Any] | None]) -> Usage | None:

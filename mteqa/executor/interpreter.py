@@ -136,7 +136,9 @@ class Interpreter:
     def allow(self, wiring: Wiring) -> None:
         """Refuses a module that needs what the simulator lacks, or what it may not have."""
         modules = {bound for slots in wiring for bound in slots.values()} - self._allowed
-        parts = (part for each in modules for part in (each, each.memory, each.perceives_by))
+        parts = (
+            part for module in modules for part in (module, module.memory, module.perceives_by)
+        )
         for bound in filter(None, parts):
             self._allow_body(bound)
             for method in getattr(bound.target, "needs", ()):
@@ -163,7 +165,7 @@ class Interpreter:
         assumed, real = (getattr(each, "body", None) for each in (bound.target, self.simulator))
         if isinstance(assumed, Body) and isinstance(real, Body):
             parts = ("step", "turn", "eye_height", "fov")
-            if odd := [each for each in parts if getattr(assumed, each) != getattr(real, each)]:
+            if odd := [part for part in parts if getattr(assumed, part) != getattr(real, part)]:
                 options = ",".join(f"{each}={getattr(real, each):g}" for each in odd)
                 raise BindingError(
                     f"{bound.name} is set for another body than the simulator's. Give its module "
@@ -205,7 +207,7 @@ def _perform(op: Op, context: Context) -> Coroutine[Value]:
 def require_annotations(place: object, wiring: Wiring) -> None:
     """Refuses a privileged module in a place that says `why_unannotated`."""
     if why := getattr(place, "why_unannotated", None):
-        for bound in (each for slots in wiring for each in slots.values() if each.privileged):
+        for bound in (slot for slots in wiring for slot in slots.values() if slot.privileged):
             perceiver = bound.perceives_by
             name = perceiver.name if perceiver and perceiver.privileged else bound.name
             raise BindingError(f"{name} reads the ground truth, but {why}. Bind another module.")

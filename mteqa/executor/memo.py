@@ -78,10 +78,10 @@ class Memo:
             tuple(modules.values()),
             state.world if isinstance(state.world, Hashable) else id(state.world),
             episode.limits.allowance(instruction.op, state.steps),
-            tuple(_content(state.records[each.index].value) for each in operands),
+            tuple(_content(state.records[operand.index].value) for operand in operands),
             tuple(own.values()),
             state.questions,
-            concluder and (episode.program, *(_content(each.value) for each in state.records)),
+            concluder and (episode.program, *(_content(record.value) for record in state.records)),
         )
         if key not in self._records:
             before = _remembering(state, own)
@@ -114,7 +114,7 @@ def _version(state: EpisodeState, key: object) -> _Version:
 
 
 def _failure(versions: _Versions) -> Record | None:
-    return next((each.failure for each in versions.values() if each.failure), None)
+    return next((version.failure for version in versions.values() if version.failure), None)
 
 
 def _content(value: Any) -> Hashable:

@@ -104,7 +104,7 @@ class Parser:
         """Only the checker's errors go back to it. Nothing of the house or the answer does."""
         asked_so_far: list[Asked] = []
         parsed = yield from self._attempts(text, gold, language, key, asked_so_far)
-        exchanges = tuple(each for asked in asked_so_far for each in asked._exchanges)
+        exchanges = tuple(exchange for asked in asked_so_far for exchange in asked._exchanges)
         return evolve(parsed, read_by=asked_so_far[-1].read_by, exchanges=exchanges)
 
     def _attempts(
@@ -143,7 +143,7 @@ class Parser:
 
 def parser_of(agent: Agent) -> Parser | None:
     """None if questions come with their programs, or are read by the grammar."""
-    binding = next((e for e in reversed(agent.bindings) if e.key == PARSE), None)
+    binding = next((given for given in reversed(agent.bindings) if given.key == PARSE), None)
     if binding is None:
         return None
     target, name = binding.source.target, binding.source.name

@@ -115,8 +115,8 @@ class Percept:
             raise ModuleError(f"a Percept is made of Detections, and not of {type(each).__name__}")
         masks = [np.asarray(each.mask).astype(bool) for each in found]
         shape = masks[0].shape if masks else (1, 1)
-        if len(shape) != 2 or not all(shape) or any(each.shape != shape for each in masks):
-            shapes = ", ".join(sorted({str(each.shape) for each in masks}))
+        if len(shape) != 2 or not all(shape) or any(mask.shape != shape for mask in masks):
+            shapes = ", ".join(sorted({str(mask.shape) for mask in masks}))
             raise ModuleError(f"every mask has one shape, (height, width); these have {shapes}")
         objects = np.full(shape, -1, np.int32)
         for at in sorted(range(len(masks)), key=lambda at: -int(masks[at].sum())):
@@ -130,7 +130,10 @@ class Percept:
         if not ((confidences >= 0) & (confidences <= 1)).all():
             raise ModuleError("a Detection's confidence is from 0 to 1")
         types = [] if room is None else [_chances(room, canonical)]
-        names, room_names = (tuple(sorted({n for each in e for n in each})) for e in (kinds, types))
+        names, room_names = (
+            tuple(sorted({n for distribution in distributions for n in distribution}))
+            for distributions in (kinds, types)
+        )
         colors = _table(paints, tuple(COLORS))
         colors += (1 - colors.sum(axis=1, keepdims=True)).clip(0) / len(COLORS)
         return cls(
@@ -151,7 +154,7 @@ def _chances(guess: Guess, spelling: Callable[[str], str]) -> dict[str, float]:
     chances: dict[str, float] = {}
     for name, chance in ({guess: 1.0} if isinstance(guess, str) else guess).items():
         chances[spelling(str(name))] = chances.get(spelling(str(name)), 0) + float(chance)
-    if not (all(each >= 0 for each in chances.values()) and sum(chances.values()) < 1.01):
+    if not (all(chance >= 0 for chance in chances.values()) and sum(chances.values()) < 1.01):
         raise ModuleError(f"probabilities are from 0 to 1, and add up to 1 at most: {guess!r:.80}")
     return chances
 

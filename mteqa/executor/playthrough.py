@@ -72,7 +72,9 @@ class Playthrough:
         places, added = dict(given), list[Instruction]()
         for at, each in enumerate(program.instructions):
             if at not in places:
-                args = tuple(places[e.index] if isinstance(e, Ref) else e for e in each.args)
+                args = tuple(
+                    places[arg.index] if isinstance(arg, Ref) else arg for arg in each.args
+                )
                 name = each.variable and self._fresh(each.variable, added)
                 added.append(
                     Instruction(each.op, args, name, each.guard and places[each.guard.index])

@@ -128,7 +128,11 @@ def _among(reply: Any, kind: Type, operands: Sequence[Any]) -> Selection | Colle
     """An op that does not search can give only what was selected before it."""
     listed = [each for arg in operands for each in (arg if isinstance(arg, Collection) else [arg])]
     of_rooms = kind in (ROOM, ROOMS)
-    own = {e.origin: e for e in listed if isinstance(e, Selection) and e.is_room == of_rooms}
+    own = {
+        member.origin: member
+        for member in listed
+        if isinstance(member, Selection) and member.is_room == of_rooms
+    }
     several = kind in SETS and isinstance(reply, Iterable)
     chosen = list(islice(reply, _MOST_LISTED)) if several else [reply]
     if not all(isinstance(each, Selection) and each.origin in own for each in chosen):
@@ -141,7 +145,8 @@ def _among(reply: Any, kind: Type, operands: Sequence[Any]) -> Selection | Colle
     if kind not in SETS:
         return members[0]
     return Collection(
-        next((e.phrase for e in operands if isinstance(e, Collection)), "object"), members
+        next((operand.phrase for operand in operands if isinstance(operand, Collection)), "object"),
+        members,
     )
 
 

@@ -87,7 +87,9 @@ def _run(
 def _arrived(under_way: dict[Any, Coroutine[T]], wait: bool) -> list[tuple[Coroutine[T], Any]]:
     from mteqa.executor import overlap  # asyncio is slow to import, and most runs need none.
 
-    return [(under_way.pop(e), e.result()) for e in overlap.finished(under_way.keys(), wait)]
+    return [
+        (under_way.pop(task), task.result()) for task in overlap.finished(under_way.keys(), wait)
+    ]
 
 
 def alone(coroutine: Coroutine[T]) -> T:

@@ -105,13 +105,13 @@ class Trace:
     @property
     def questions(self) -> list[Question]:
         """Those that were consulted, whether or not they were kept."""
-        return [each for record in self.records for each in record.questions]
+        return [question for record in self.records for question in record.questions]
 
     @property
     def exchanges(self) -> list[Exchange]:
         """Each prompt that a model was given, with its reply."""
         parsing = self.parsed.exchanges if self.parsed else ()
-        return [*parsing, *(each for record in self.records for each in record.exchanges)]
+        return [*parsing, *(exchange for record in self.records for exchange in record.exchanges)]
 
     @property
     def parser(self) -> str | None:
@@ -139,7 +139,7 @@ class Trace:
             "failed": self.error is not None,
             "steps": self.steps,
             "questions": len(self.questions),
-            "questions_kept": sum(each.kept for each in self.questions),
+            "questions_kept": sum(question.kept for question in self.questions),
             "privileged": list(self.privileged),
             "program": str(episode.program),
             "opening": self.opening,
@@ -171,7 +171,7 @@ class Trace:
     def outcome_of(self, index: int) -> dict[str, Any]:
         """An instruction's part of the JSON, without its steps."""
         record = self.records[index]
-        value, asked = record.value, [each._asdict() for each in record.questions]
+        value, asked = record.value, [question._asdict() for question in record.questions]
         exchanges = list(map(asdict, record.exchanges))
         optional: dict[str, Any] = {"questions": asked, "note": record.note, "exchanges": exchanges}
         optional |= {"conclusion": record.conclusion and record.conclusion.to_json()}

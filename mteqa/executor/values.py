@@ -68,7 +68,14 @@ class Selection:
     @property
     def within(self) -> Selection | None:
         """The Room in which an Object was looked for."""
-        return next((e for e in self.operands if isinstance(e, Selection) and e.is_room), None)
+        return next(
+            (
+                operand
+                for operand in self.operands
+                if isinstance(operand, Selection) and operand.is_room
+            ),
+            None,
+        )
 
     @property
     def view(self) -> Observation:

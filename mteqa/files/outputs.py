@@ -23,7 +23,7 @@ def output(name: str | Path, suffix: str, *inputs: object) -> Path:
             raise FileError(f"{path} is what is being read. Name another file to write.")
         if os.path.realpath(each) == os.path.realpath(path):
             raise FileError(f"{path} is named for two things. Name another file to write.")
-    folder = next(each for each in path.absolute().parents if os.path.exists(each))
+    folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))
     if not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
         raise FileError(f"{path} cannot be written: {folder} is not a folder that can be written.")
     return path

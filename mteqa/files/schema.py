@@ -59,7 +59,10 @@ class Where:
     def each(self, entries: Sequence[object], cls: type[T], noun: str, key: str = "") -> list[T]:
         """The entries of a list in this mapping, each known by its number from 1."""
         numbered = enumerate(entries, 1)
-        return [structure(e, cls, self.inside(f"{noun} {number}", key)) for number, e in numbered]
+        return [
+            structure(entry, cls, self.inside(f"{noun} {number}", key))
+            for number, entry in numbered
+        ]
 
 
 @frozen
@@ -124,7 +127,7 @@ def _keyed(value: object, cls: type, where: Where) -> Where:
 
 
 def _option(typed: object, options: Any) -> Any:
-    return next((each for each in options if fold_key(each) == fold_key(typed)), None)
+    return next((option for option in options if fold_key(option) == fold_key(typed)), None)
 
 
 def choice(where: Where, key: str, typed: object, options: Any) -> Any:

@@ -86,7 +86,7 @@ class EpisodeSource:
         return walk._replace(state=state, steps=walk.steps + 1), *walk.objective.judge(state)
 
     def observe(self, walks: Sequence[_Walk]) -> list[dict[str, Any]]:
-        seen = self.simulator.observe([each.state for each in walks], self.senses.sensors)
+        seen = self.simulator.observe([walk.state for walk in walks], self.senses.sensors)
         return [
             self.senses.arrays(own, Pose(0, 0))
             | {k: v.copy() for k, v in walk.objective.extras.items()}
@@ -94,7 +94,9 @@ class EpisodeSource:
         ]
 
     def film(self, walks: Sequence[_Walk]) -> list[Any]:
-        return [e["rgb"] for e in self.simulator.observe([each.state for each in walks], _FILM)]
+        return [
+            seen["rgb"] for seen in self.simulator.observe([walk.state for walk in walks], _FILM)
+        ]
 
 
 class _Walk(NamedTuple):
@@ -158,7 +160,9 @@ class Vector(VectorEnv[dict[str, Any], Any, Any]):
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         count = self.num_envs
         seeds = (
-            seed if np.ndim(seed) else [seed if seed is None else seed + e for e in range(count)]
+            seed
+            if np.ndim(seed)
+            else [seed if seed is None else seed + number for number in range(count)]
         )
         chosen = np.array((options or {}).get("reset_mask", [True] * count), np.bool_)
         if not len(seeds) == len(chosen) == count or not (self._walks or chosen.all()):

@@ -71,7 +71,11 @@ def is_scan(house: House) -> bool:
 
 def users_names(program: Program, language: Language) -> list[str]:
     """The ops and attributes of a program that are a user's own, and so may read anything."""
-    names = [each.op for each in program.instructions if not language.ops[each.op].built_in]
+    names = [
+        instruction.op
+        for instruction in program.instructions
+        if not language.ops[instruction.op].built_in
+    ]
     for (kind, name), attribute in language.attributes.items():
         is_users = attribute is not LANGUAGE.attributes.get((kind, name))
         if is_users and kind == OBJECT and name in words_of(program):
@@ -92,7 +96,11 @@ def classes_of(
     """For each category, the number of its class. The program cannot tell two of a class apart, so
     of a hundred categories it usually sees only three or four."""
     words = words_of(program)
-    naming = [each for each in program.instructions if each.op in ("nav_object", "find_all")]
+    naming = [
+        instruction
+        for instruction in program.instructions
+        if instruction.op in ("nav_object", "find_all")
+    ]
     if (
         words & _READ_CATEGORIES
         or users_names(program, language)
@@ -131,7 +139,9 @@ def roles_for(
     resolvers: tuple[Resolver, ...], name: str, categories: tuple[str, ...]
 ) -> tuple[int, ...]:
     meanings = [meaning_of(resolver, name, categories) for resolver in resolvers]
-    return _numbered(tuple(each.role_of(category) for each in meanings) for category in categories)
+    return _numbered(
+        tuple(meaning.role_of(category) for meaning in meanings) for category in categories
+    )
 
 
 @lru_cache(64)
@@ -141,7 +151,9 @@ def _roles_in_relations(categories: tuple[str, ...], in_a_scan: bool) -> tuple[i
 
 @lru_cache(1024)
 def _roles_as_holders(name: str, relation: str, categories: tuple[str, ...]) -> tuple[int, ...]:
-    return _numbered(bool(doubt_about_contents(name, relation, each)) for each in categories)
+    return _numbered(
+        bool(doubt_about_contents(name, relation, category)) for category in categories
+    )
 
 
 def _numbered(keys: Iterator[Hashable]) -> tuple[int, ...]:

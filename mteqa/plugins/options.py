@@ -85,9 +85,9 @@ def instantiate(target: Any, options: dict[str, Any], spec: str) -> Any:
 def require_options(target: Any, options: dict[str, Any], spec: str, skip: int = 0) -> None:
     """Refuses an option that is not among the target's parameters, after the first `skip`."""
     parameters = list(inspect.signature(target).parameters.values()) if callable(target) else []
-    if any(each.kind is each.VAR_KEYWORD for each in parameters):
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
         return
-    require_among([each.name for each in parameters[skip:]], options, spec)
+    require_among([parameter.name for parameter in parameters[skip:]], options, spec)
 
 
 def require_among(known: Sequence[str], options: dict[str, Any], spec: str) -> None:

@@ -48,7 +48,9 @@ class Found(NamedTuple):
     @property
     def digest(self) -> str:
         """Changes when its code does, or a file that one of its options names."""
-        named = [Path(each) for each in self.options.values() if isinstance(each, str) and each]
+        named = [
+            Path(option) for option in self.options.values() if isinstance(option, str) and option
+        ]
         return digest_of([*self.files, *named])
 
 

@@ -50,9 +50,9 @@ def sources_of(file: Path) -> list[Path]:
         except (SyntaxError, OSError, ValueError):
             continue
         for node in ast.walk(tree):
-            names = [each.name for each in node.names] if isinstance(node, ast.Import) else []
+            names = [name.name for name in node.names] if isinstance(node, ast.Import) else []
             names += [node.module or ""] if isinstance(node, ast.ImportFrom) else []
-            beside = (found[0].parent.joinpath(*each.split(".")) for each in names if each)
+            beside = (found[0].parent.joinpath(*name.split(".")) for name in names if name)
             files = (each for at in beside for each in (at.with_suffix(".py"), at / "__init__.py"))
             found += [each for each in dict.fromkeys(files) if each.is_file() and each not in found]
     return found
@@ -60,7 +60,7 @@ def sources_of(file: Path) -> list[Path]:
 
 def digest_of(paths: list[Path]) -> str:
     """Of those that are files, and of the files directly in those that are folders."""
-    listed = (sorted(each.glob("[!.]*")) if os.path.isdir(each) else [each] for each in paths)
+    listed = (sorted(path.glob("[!.]*")) if os.path.isdir(path) else [path] for path in paths)
     digest = hashlib.sha256()
     files = [each for part in listed for each in part if os.path.isfile(each)]
     for path in files:
@@ -106,7 +106,7 @@ def _imported(path: Path, digest: str) -> ModuleType:
         except FAULTS as error:
             del sys.modules[key]
             frames = traceback.extract_tb(error.__traceback__)
-            lines = [f", line {each.lineno}" for each in frames if each.filename == str(place)]
+            lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(place)]
             cause = f"{type(error).__name__}: {error}"
             raise BindingError(f"{path}{''.join(lines[-1:])} cannot be loaded: {cause}") from error
     return sys.modules[key]

@@ -102,12 +102,16 @@ class _Subject:
         return reference_values(case.program, case.sketch.house, Pose(0, 0), self.language)
 
     def involved(self, case: Case) -> list[Item]:
-        things = (e for v in self.values(case) for e in (v if isinstance(v, tuple) else (v,)))
-        return [each for each in things if isinstance(each, Item)]
+        things = (
+            thing for v in self.values(case) for thing in (v if isinstance(v, tuple) else (v,))
+        )
+        return [thing for thing in things if isinstance(thing, Item)]
 
     def agrees(self, case: Case) -> Flaw | None:
         given, truth = self.answer(case), answer_of(case.program, self.values(case))
-        if _same(given, truth) or (given is None and any(e.enclosed for e in self.involved(case))):
+        if _same(given, truth) or (
+            given is None and any(thing.enclosed for thing in self.involved(case))
+        ):
             return None
         note = ", though everything that it asks about can be seen" * (given is None)
         return Flaw.on(case, f"it gave {shown(given)}{note}. The truth is {shown(truth)}.")

@@ -47,7 +47,7 @@ _MOSTLY = (True, True, True, False)
 def further_names(language: Language) -> frozenset[str]:
     """The part of ALL that goes beyond objects, their plain attributes and the five relations."""
     parts: list[Op | Attribute] = [*language.ops.values(), *language.attributes.values()]
-    return frozenset(each.name for each in parts if each.replaceable) | _FURTHER_TESTS | {FIXTURES}
+    return frozenset(part.name for part in parts if part.replaceable) | _FURTHER_TESTS | {FIXTURES}
 
 
 @lru_cache(32)
@@ -80,7 +80,7 @@ def _options(ops: frozenset[str], language: Language) -> _Options:
 
 def _can_be_called(op: str, signature: Signature, made: set[Type], constants: bool) -> bool:
     params = signature.params[:1] if op == "turn" and constants else signature.params
-    return all(isinstance(each, Choice) or each in made for each in params)
+    return all(isinstance(param, Choice) or param in made for param in params)
 
 
 def draw_program(
@@ -175,8 +175,8 @@ class _Drawing(ProgramBuilder):
                 is_last = 0 < at == len(signature.params) - 1
                 angle = self._angle(name, args)
                 args.append(angle or self._argument(param, depth - 1, is_last))
-        operands = [self._values[each.index] for each in args if isinstance(each, Ref)]
-        args = [each or Name(self._name(name, operands)) for each in args]
+        operands = [self._values[arg.index] for arg in args if isinstance(arg, Ref)]
+        args = [arg or Name(self._name(name, operands)) for arg in args]
         self._signature = signature
         made = self.add(name, *args)
         if self._types[made.index] != signature.result:
@@ -215,11 +215,15 @@ class _Drawing(ProgramBuilder):
             rooms, objects = list(ROOMS), [*FURNITURE, *SMALL]
         else:
             house = self._situation.house
-            things = [e for each in operands for e in (each if isinstance(each, tuple) else [each])]
+            things = [
+                thing
+                for operand in operands
+                for thing in (operand if isinstance(operand, tuple) else [operand])
+            ]
             within = {
-                e.id if isinstance(e, Room) else e.room
-                for e in things
-                if isinstance(e, Room | Item)
+                thing.id if isinstance(thing, Room) else thing.room
+                for thing in things
+                if isinstance(thing, Room | Item)
             }
             rooms = [room.type for room in house.rooms]
             objects = [item.category for item in house.objects if not within or item.room in within]

@@ -124,7 +124,11 @@ def _copied(call: Call) -> Call:
 
 def _darkened(call: Call) -> Call:
     """Black, and with no depth, as a real camera's frame can be."""
-    dark = {name: np.zeros_like(e) for name, e in call.observation.items() if np.ndim(e) > 1}
+    dark = {
+        name: np.zeros_like(reading)
+        for name, reading in call.observation.items()
+        if np.ndim(reading) > 1
+    }
     return evolve(call, observation=Observation(call.observation | dark))
 
 
@@ -162,7 +166,7 @@ class _Subject:
             first = {slot: evolve(bound, memory=memory) for slot, bound in first.items()}
             jobs.append((episode_of(case, simulator), (first, *rest)))
         errors = [each.error for each in Interpreter(LANGUAGE, simulator).run(jobs, batch)]
-        return next((f"{each}." for each in errors if each), recorded.histories)
+        return next((f"{error}." for error in errors if error), recorded.histories)
 
     def runs(self, case: Case, change: Change = lambda call: call) -> Flaw | None:
         outcome = self.walks([case], change=change)

@@ -171,7 +171,10 @@ def lookalike(case: Case) -> Case:
         for at, each in enumerate(case.sketch.pieces)
     )
     rooms = tuple((name, 10.5 - width) for name, width in case.sketch.rooms[::-1])
-    taller = (e if e.held else evolve(e, size=(e.size[2], 1.5 - e.size[1], 0.55)) for e in pieces)
+    taller = (
+        piece if piece.held else evolve(piece, size=(piece.size[2], 1.5 - piece.size[1], 0.55))
+        for piece in pieces
+    )
     return Case(evolve(case.sketch, rooms=rooms, pieces=tuple(taller)), case.program)
 
 
@@ -207,7 +210,7 @@ def _sealed(bound: Bound) -> Bound:
                 for c in calls
             ]
             replies = bound(copies)
-            for fault in (each for each in replies if isinstance(each, Fault)):
+            for fault in (reply for reply in replies if isinstance(reply, Fault)):
                 raise fault.error
             return replies
 

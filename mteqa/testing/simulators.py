@@ -107,10 +107,10 @@ class _Subject:
     def states(self, walks: Sequence[_Walk]) -> Iterator[Sequence[Any]]:
         """Those of all the walks at each moment."""
         states = self.simulator.reset(
-            [each.sketch.house for each in walks], [*map(self.spawn, walks)]
+            [walk.sketch.house for walk in walks], [*map(self.spawn, walks)]
         )
         yield states
-        for actions in zip(*(each.actions for each in walks), strict=True):
+        for actions in zip(*(walk.actions for walk in walks), strict=True):
             yield (states := self.simulator.step(states, actions))
 
     def look(self, states: Sequence[Any], at: int = 0) -> Any:
@@ -172,7 +172,9 @@ class _Subject:
 def _other(walk: _Walk) -> _Walk:
     if isinstance(walk.sketch, _OwnPlace):
         return _Walk(walk.sketch, walk.spawn + 1, walk.actions[::-1])
-    pieces = tuple(evolve(each, spot=7 - each.spot, color="black") for each in walk.sketch.pieces)
+    pieces = tuple(
+        evolve(piece, spot=7 - piece.spot, color="black") for piece in walk.sketch.pieces
+    )
     return _Walk(evolve(walk.sketch, pieces=pieces, turn=90), walk.spawn + 1, walk.actions[::-1])
 
 

@@ -55,8 +55,8 @@ class Sketch:
         lines = []
         for key, entries in self._document().items():
             flat = (
-                yaml.safe_dump(e, default_flow_style=True, sort_keys=False, width=999)
-                for e in entries
+                yaml.safe_dump(entry, default_flow_style=True, sort_keys=False, width=999)
+                for entry in entries
             )
             lines += [f"{key}:\n", *(f"  - {each}" for each in flat)]
         return "".join(lines).replace("'on':", "on:")
@@ -64,12 +64,16 @@ class Sketch:
     def smaller(self) -> Iterator[Sketch]:
         """Each with one room or one piece fewer."""
         for name, _ in self.rooms if self.rooms[1:] else ():
-            pieces = tuple(each for each in self.pieces if each.room != name)
+            pieces = tuple(piece for piece in self.pieces if piece.room != name)
             yield evolve(self, rooms=tuple(r for r in self.rooms if r[0] != name), pieces=pieces)
         for piece in self.pieces:
-            beside = (e for e in self.pieces if (e.room, e.spot) == (piece.room, piece.spot))
+            beside = (
+                other
+                for other in self.pieces
+                if (other.room, other.spot) == (piece.room, piece.spot)
+            )
             gone = [piece] if piece.held else list(beside)
-            yield evolve(self, pieces=tuple(each for each in self.pieces if each not in gone))
+            yield evolve(self, pieces=tuple(piece for piece in self.pieces if piece not in gone))
 
     def _document(self) -> dict[str, list[dict[str, Any]]]:
         def point(x: float, z: float) -> list[float]:
@@ -79,7 +83,7 @@ class Sketch:
         rooms, lefts, left = [], {}, 0.0
         for name, width in self.rooms:
             corners = (left, 0), (left + width, 0), (left + width, _DEPTH), (left, _DEPTH)
-            rooms.append({"name": name, "outline": [point(*each) for each in corners]})
+            rooms.append({"name": name, "outline": [point(*corner) for corner in corners]})
             lefts[name], left = left, left + width
         objects = []
         for piece in self.pieces:
@@ -87,7 +91,8 @@ class Sketch:
             entry = {"category": piece.category, "color": piece.color, "size": list(piece.size)}
             host = {piece.held or "name": f"{piece.room} {piece.spot}"}
             holds = any(
-                (e.room, e.spot) == (piece.room, piece.spot) and e.held for e in self.pieces
+                (other.room, other.spot) == (piece.room, piece.spot) and other.held
+                for other in self.pieces
             )
             at = point(lefts[piece.room] + 0.6 + 0.9 * along, _DEPTH - 0.5 if south else 0.5)
             facing = (self.turn + (0 if south else 180)) % 360

@@ -71,7 +71,10 @@ class _Update(nn.Module):
     def forward(self, updates: Iterator[Mapping[str, Tensor]]) -> dict[str, Tensor]:
         # Every weight gets a gradient, so that no rank waits for one that another never sends.
         weights = (each for each in self.model.parameters() if each.requires_grad)
-        return {**next(updates, {}), "": torch.stack([0 * e.sum() for e in weights]).sum()}
+        return {
+            **next(updates, {}),
+            "": torch.stack([0 * weight.sum() for weight in weights]).sum(),
+        }
 
 
 def shared_updates(

@@ -147,14 +147,14 @@ def _round(
     seen = defaultdict(list)
     for update, losses in enumerate(updates):
         done = (number * stage.updates + update + 0.5) / (stage.rounds * stage.updates)
-        for group in (group for each in optimisers for group in each.param_groups):
+        for group in (group for optimiser in optimisers for group in optimiser.param_groups):
             group["lr"] = stage.learning_rate * min(done / _WARM_UP, 1, max(1 - done, 0) / _DECAY)
         for name, each in losses.items():
             seen[name].append(each.item())
             if not math.isfinite(seen[name][-1]):
                 fix = "Lower its learning_rate, and train into a new folder."
                 raise RunError(f"The {name} loss of the stage {stage.name} is not finite. {fix}")
-        if terms := [each for each in losses.values() if each.requires_grad]:
+        if terms := [loss for loss in losses.values() if loss.requires_grad]:
             model.zero_grad()
             torch.autograd.backward(torch.stack(terms).sum())
             nn.utils.clip_grad_norm_(_trainable(model), 5.0)

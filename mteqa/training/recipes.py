@@ -93,7 +93,7 @@ def read_recipe_file(spec: str | Path) -> RecipeFile:
         inner = document[keys.pop(section)] or YamlMapping()
         if not isinstance(inner, YamlMapping):
             raise where.wrong(section, 'lines of "key: value"')
-        for key in (keys[each] for each in keys if each not in ("data", "seed")):
+        for key in (keys[key] for key in keys if key not in ("data", "seed")):
             lack = f'a recipe with "{section}" trains nothing else, so "{key}" has no use.'
             raise where.error(lack, key)
         settings.update(inner)

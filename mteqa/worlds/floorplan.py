@@ -162,7 +162,7 @@ def _draw_opening(
 
 def _draw_scale_bar(image: Image.Image, scale: float) -> None:
     lengths = (0.2, 0.5, 1, 2, 5, 10, 20, 50, 100)
-    metres = max((each for each in lengths if each * scale <= image.width / 4), default=0.1)
+    metres = max((length for length in lengths if length * scale <= image.width / 4), default=0.1)
     draw, right, y = ImageDraw.Draw(image), _MARGIN + metres * scale, image.height - 26
     draw.line([(_MARGIN, y - 6), (_MARGIN, y), (right, y), (right, y - 6)], INK, 2)
     draw.text((right + 8, y - 11), f"{metres:g} m", INK, font(14))
@@ -216,7 +216,9 @@ def _labels(
         )
     labels = []
     for options in choices:
-        if label := next((each for each in options if _is_free(each.box, taken, shape)), None):
+        if label := next(
+            (option for option in options if _is_free(option.box, taken, shape)), None
+        ):
             labels.append(label)
             taken.append(label.box)
     return labels

@@ -38,12 +38,12 @@ class Repairing:
         inquiry = Inquiry(swaps)
         trace = yield from inquiry.open()
         explanations = yield from inquiry.explanations()
-        named = [key for each in explanations for key in each.keys]
+        named = [key for explanation in explanations for key in explanation.keys]
         return trace, {
             "oracle": inquiry.best,
             "keys": list(dict.fromkeys([*inquiry.keys, *named])),
             "swapped": list(dict.fromkeys([*inquiry.levels, *map(slot_of, named)])),
-            "explanations": [each._asdict() for each in explanations],
+            "explanations": [explanation._asdict() for explanation in explanations],
         }
 
     def revise(self, results: Sequence[Result]) -> list[Result]:
@@ -85,7 +85,7 @@ def _responsibilities(
     """Each key's part of one episode's loss, given how many failures each suspect has so far."""
     weights: dict[str, float] = defaultdict(float)
     for keys, strength, level in explanations:
-        hidden_by = {each.level for each in explanations if each.level > level}
+        hidden_by = {explanation.level for explanation in explanations if explanation.level > level}
         counts = [_PRIOR + failures.get(slot_of(key), 0.0) for key in keys]
         weight = strength * _HIDING ** len(hidden_by) * min(counts)
         for key in keys:

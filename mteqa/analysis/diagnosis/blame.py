@@ -119,20 +119,26 @@ class Blame:
 
     def conclude(self, setup: Setup, summary: Summary, results: Sequence[Result]) -> Summary:
         suspects = _suspects(setup, results)
-        scores = [v for each in results for v in (each["score"] or 0, each["diagnosis"]["oracle"])]
+        scores = [
+            v for result in results for v in (result["score"] or 0, result["diagnosis"]["oracle"])
+        ]
         is_share = all(0 <= score <= 1 for score in scores)
         for kind, group in summary.get("by_type", {}).items():
-            group |= _totals([each for each in results if each["type"] == kind], suspects, is_share)
+            group |= _totals(
+                [result for result in results if result["type"] == kind], suspects, is_share
+            )
         summary = summary | _totals(results, suspects, is_share)
         summary |= {"method": self.method.name, "metric": setup.metric, "is_share": is_share}
-        sampled = [each["diagnosis"]["variances"] for each in results if _is_sampled(each)]
+        sampled = [result["diagnosis"]["variances"] for result in results if _is_sampled(result)]
         summary["sampled"] = len(sampled)
         for slot, row in summary["slots"].items():
             spread = math.fsum(each.get(slot, 0) for each in sampled)
             row["sampling_error"] = math.sqrt(spread) / len(results)
         if self.method.by_instruction:
             summary["by_instruction"] = _by_instruction(results, suspects, is_share)
-        erratic = (name for each in results for name in each["diagnosis"].get("unrepeatable", ()))
+        erratic = (
+            name for result in results for name in result["diagnosis"].get("unrepeatable", ())
+        )
         summary["unrepeatable"] = sorted(set(erratic))
         if summary["unrepeatable"]:
             warnings.warn(caution(summary["unrepeatable"]), stacklevel=2)
@@ -142,7 +148,7 @@ class Blame:
     def _findings(self, setup: Setup, summary: Summary, results: Sequence[Result]) -> Summary:
         """The culprit, where its loss lies (or else the whole loss), and a typical failure."""
         culprit = culprit_of(summary, results)
-        losses = [each["diagnosis"]["oracle"] - (each["score"] or 0) for each in results]
+        losses = [result["diagnosis"]["oracle"] - (result["score"] or 0) for result in results]
         where = concentration(results, shares_of(results, culprit) if culprit else losses)
         leader = next(iter(ranked(summary)), None)
         typical = leader and typical_failure(setup, results, leader, self.folder)
@@ -157,10 +163,10 @@ def _suspects(setup: Setup, results: Sequence[Result]) -> list[str]:
     """Those that are no op's slot first, and then the slots in the order of the language."""
     ops = setup.task.language.ops.values()
     slots = [op.slot_name(slot) for op in ops for slot in op.slots]
-    used = dict.fromkeys(slot for each in results for slot in each["diagnosis"]["slots"])
+    used = dict.fromkeys(slot for result in results for slot in result["diagnosis"]["slots"])
     return [
         *(each for each in used if each not in slots),
-        *(each for each in slots if each in used),
+        *(slot for slot in slots if slot in used),
     ]
 
 
@@ -211,7 +217,9 @@ def _by_instruction(
         return slots.index(slot_of(key)), int(key.partition("#")[2].partition(".")[0] or 0)
 
     tally, swapped = Tally(), _swapped(results)
-    keys = sorted({key for each in results for key in each["diagnosis"]["instructions"]}, key=order)
+    keys = sorted(
+        {key for result in results for key in result["diagnosis"]["instructions"]}, key=order
+    )
     for result in results:
         for key in keys:
             share = result["diagnosis"]["instructions"].get(key, 0.0)

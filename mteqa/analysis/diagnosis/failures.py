@@ -155,7 +155,7 @@ class _Inspector:
 
     def _set_failure(self, index: int, members: Sequence[Selection], truth: Any) -> Failure | None:
         """A member that is not in its own view counts, so long as there are not too many."""
-        meant = [self.meanings.meant(each) for each in members]
+        meant = [self.meanings.meant(member) for member in members]
         strays = [each for each in meant if each is not None and each not in truth]
         if len(meant) == len(truth) and not strays:
             return None
@@ -247,7 +247,7 @@ class _Inspector:
         if not op.slots:  # It only passes on an operand.
             return self._value_failure(max(refs, key=self._misreading))
         if not given or not all(isinstance(each, Reading) for each in given):
-            for each in (each for each in refs if self._poorly_seen(each)):
+            for each in (ref for ref in refs if self._poorly_seen(ref)):
                 return self._search_failure(each)
             detail = f"it read {shown(value)}, and the truth is {shown(truth)}"
             return Failure(index, Cause.MISREAD, detail)

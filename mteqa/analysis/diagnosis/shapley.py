@@ -72,8 +72,8 @@ class Shapley:
         parse = [] if swaps.parsed is None else [PARSE]
         traces = [(yield from swaps.trace(parse)), trace]
         # A slot that holds the oracle already adds nothing to any coalition, so it need not play.
-        playing = [*parse, *dict.fromkeys(key for each in traces for key in swaps.keys(each))]
-        every = [*parse, *(key for each in traces for key in _all_keys(each, swaps.language))]
+        playing = [*parse, *dict.fromkeys(key for trace in traces for key in swaps.keys(trace))]
+        every = [*parse, *(key for trace in traces for key in _all_keys(trace, swaps.language))]
         players: dict[str, list[str]] = defaultdict(list)
         for key in playing:
             players[slot_of(key)].append(key)

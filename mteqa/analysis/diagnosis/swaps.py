@@ -111,8 +111,10 @@ class Swaps:
     def sensors(self, trace: Trace) -> list[str]:
         """The noisy sensors that the trace's modules read."""
         modules = [bound for slots in trace.wiring for bound in slots.values()]
-        readers = [part for each in modules for part in (each, each.memory, each.perceives_by)]
-        read = {name for each in readers if each for name in each.sensors.names}
+        readers = [
+            part for module in modules for part in (module, module.memory, module.perceives_by)
+        ]
+        read = {name for reader in readers if reader for name in reader.sensors.names}
         return [name for name in noisy_sensors(self.setup) if name in read]
 
     def parts(self, trace: Trace) -> list[str]:

@@ -42,7 +42,7 @@ def type_in_words(kind: str) -> str:
 
 
 def shares_of(results: Sequence[Result], suspect: str | None) -> list[float]:
-    return [each["diagnosis"]["slots"].get(suspect, {}).get("share", 0.0) for each in results]
+    return [result["diagnosis"]["slots"].get(suspect, {}).get("share", 0.0) for result in results]
 
 
 def ranked(summary: Summary) -> list[str]:
@@ -95,7 +95,7 @@ def verdict(summary: Summary) -> str:
     if not _is_worth_naming(summary, first) and interval and summary["n"] >= 100:
         gap = amount(summary, summary["gap"])
         return f"Nothing stands out in {episodes}: the agent is {gap} from the oracles, and {cost}."
-    rivals = [each for each in suspects[1:2] if _is_worth_naming(summary, each)]
+    rivals = [suspect for suspect in suspects[1:2] if _is_worth_naming(summary, suspect)]
     if rivals and interval and interval[0] > 0:
         rival = f"{rivals[0]} {_cost(summary, rivals[0])}"
         return f"{cost} and {rival}: no one suspect is singled out by {episodes}."
@@ -104,7 +104,11 @@ def verdict(summary: Summary) -> str:
 
 def left_to_looks(summary: Summary, results: Sequence[Result]) -> str:
     """A sentence more, if some loss is left where a model looks, since no oracle can mend that."""
-    looked = (e for e in results if any(LOOK in each["modules"] for each in e["instructions"]))
+    looked = (
+        result
+        for result in results
+        if any(LOOK in each["modules"] for each in result["instructions"])
+    )
     lost = sum(1 - each["diagnosis"]["oracle"] for each in looked) / len(results)
     if lost < _NOTHING or not summary["is_share"]:
         return ""

@@ -127,7 +127,9 @@ def replay(
 def _stored_agent(task: Task, name: str, use: tuple[str, ...], given: Agent) -> Agent:
     replaced = {PARSE, *(binding.key for binding in given.used)}
     try:
-        return task.load_agent(name, [e for e in use if split_binding(e)[0] not in replaced])
+        return task.load_agent(
+            name, [binding for binding in use if split_binding(binding)[0] not in replaced]
+        )
     except InputError as error:
         fix = "Give its key another module with --use, or name a whole --agent."
         raise BindingError(f"A module of the trace cannot be loaded: {error}\n{fix}") from error

@@ -147,7 +147,7 @@ def restored(stored: Result, origin: Origin, place: Any = None) -> Stored:
     parsed = evolve(parsed, exchanges=exchanges_in(stored.get("parse") or {}))
     trace = bare.Trace(
         episode=episode,
-        modules=tuple(dict(each["modules"]) for each in entries),
+        modules=tuple(dict(entry["modules"]) for entry in entries),
         records=records,
         privileged=tuple(stored["privileged"]),
         opening=None if stored.get("opening") is None else int(stored["opening"]),

@@ -33,8 +33,16 @@ def rerun(
     trace = yield from setup.play(
         episode, None, _Retracing(setup.interpreter, stored, start), wirer
     )
-    kept = {e for e in stored.privileged if any(at < start for at in _users(stored, e, language))}
-    fresh = {e for e in trace.privileged if max(_users(trace, e, language), default=start) >= start}
+    kept = {
+        name
+        for name in stored.privileged
+        if any(at < start for at in _users(stored, name, language))
+    }
+    fresh = {
+        name
+        for name in trace.privileged
+        if max(_users(trace, name, language), default=start) >= start
+    }
     return evolve(
         trace,
         modules=(*stored.modules[:start], *trace.modules[start:]),
@@ -72,7 +80,7 @@ def _users(trace: Trace, slot: str, language: Language) -> list[int]:
     """The numbers of the instructions that use a slot."""
     if slot == PERCEIVE:
         return [index for index, names in enumerate(trace.modules) if PERCEIVE in names]
-    ops = (language.ops[each.op] for each in trace.episode.program.instructions)
+    ops = (language.ops[instruction.op] for instruction in trace.episode.program.instructions)
     return [index for index, op in enumerate(ops) if slot in map(op.slot_name, op.slots)]
 
 

@@ -87,7 +87,9 @@ class _Restorer:
                     is_room=kind in (ROOM, ROOMS),
                     origin=origin,
                     states=tuple(states[start : end + 1]) if walks else (self._spawn,),
-                    earlier=tuple(each.states[-1] for each in members) if kind in SETS else None,
+                    earlier=tuple(member.states[-1] for member in members)
+                    if kind in SETS
+                    else None,
                 )
             members.append(self._selected[origin])
             start = end

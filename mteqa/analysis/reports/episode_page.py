@@ -114,7 +114,7 @@ def episode_data(trace: ScoredTrace, overview: Overview, detail: Detail) -> dict
         ],
         "sentences": trace.measures.get("sentences", ()),
         "pictures": trace.measures.get("pictures", ()),
-        "exchanges": [_exchange(each) for each in trace.exchanges[: detail.exchanges]],
+        "exchanges": [_exchange(exchange) for exchange in trace.exchanges[: detail.exchanges]],
         "more_exchanges": max(0, len(trace.exchanges) - detail.exchanges),
         "maps": maps_of(trace, overview, detail.maps),
         "sheet": _sheet([picture.reduce(detail.smooth) for picture in pictures], detail),
@@ -123,7 +123,9 @@ def episode_data(trace: ScoredTrace, overview: Overview, detail: Detail) -> dict
 
 def _exchange(exchange: Exchange) -> dict[str, Any]:
     """A stored trace may come from anyone, so only a picture that is all there is shown."""
-    pictures = [each for each in exchange.pictures if str(each).startswith("data:image/jpeg;")]
+    pictures = [
+        picture for picture in exchange.pictures if str(picture).startswith("data:image/jpeg;")
+    ]
     return asdict(exchange) | {"pictures": pictures}
 
 
@@ -140,7 +142,10 @@ def _cited_steps(trace: ScoredTrace) -> list[int]:
     """A task's `pictures`, and the `frames` of its `sentences`, are steps of the walk. So is
     the moment of each thing that was said."""
     sentences = trace.measures.get("sentences", ())
-    steps = {*trace.measures.get("pictures", ()), *(at for e in sentences for at in e["frames"])}
+    steps = {
+        *trace.measures.get("pictures", ()),
+        *(at for sentence in sentences for at in sentence["frames"]),
+    }
     steps |= {each.step for each in conversation(trace)}
     return sorted(step for step in steps if step <= trace.steps)
 

@@ -31,7 +31,7 @@ def maps_of(trace: ScoredTrace, overview: Overview, most: int) -> list[dict[str,
     key = next((key for key, each in state.memories.items() if hasattr(each, "drawing")), None)
     if key is None:
         return []
-    ends = set(np.cumsum([len(each.actions) for each in trace.records]).tolist())
+    ends = set(np.cumsum([len(record.actions) for record in trace.records]).tolist())
     found, steps, spacing = list[dict[str, Any]](), 0, math.ceil((trace.steps + 1) / most)
 
     def watch(memories: Mapping[object, Any]) -> None:
@@ -63,7 +63,7 @@ def _placed(drawing: Drawing, pixel: Callable[[float, float], Point]) -> dict[st
             [
                 label,
                 "#{:02x}{:02x}{:02x}".format(*color),
-                *(round(v) for e in pixels(outline) for v in e),
+                *(round(v) for pixel in pixels(outline) for v in pixel),
             ]
             for outline, label, color in drawing.marks
         ],

@@ -96,24 +96,29 @@ def _affordable(results: Sequence[Result], room: int, first: str | None) -> list
     The episode `first` goes before any other.
     """
     rng, chosen, houses = Random(0), set[str](), set[str]()
-    ranks = {e["id"]: (e["id"] != first, bool(e["correct"]), rng.random()) for e in results}
+    ranks = {
+        result["id"]: (result["id"] != first, bool(result["correct"]), rng.random())
+        for result in results
+    }
     for each in sorted(results, key=lambda each: ranks[each["id"]]):
         cost = _LEAST + 12 * each["steps"] + _PLAN * (each["house"] not in houses)
         if cost <= room:
             room -= cost
             chosen.add(each["id"])
             houses.add(each["house"])
-    return [each for each in results if each["id"] in chosen]
+    return [result for result in results if result["id"] in chosen]
 
 
 def _episodes(results: Sequence[Result], setup: Setup, room: int, show: bool) -> dict[str, Any]:
     """Whatever room is spare goes to more of each episode's frames."""
     episodes, plans = {}, dict[int, Any]()
-    left, houses = len(results), {each["house"] for each in results}
-    weight, frame = sum(_LUCKY if each["correct"] else 1 for each in results), 500.0
-    whole = sum(_LARGE_FRAME * each["steps"] + 3 * _LEAST for each in results) + len(houses) * _PLAN
+    left, houses = len(results), {result["house"] for result in results}
+    weight, frame = sum(_LUCKY if result["correct"] else 1 for result in results), 500.0
+    whole = (
+        sum(_LARGE_FRAME * result["steps"] + 3 * _LEAST for result in results) + len(houses) * _PLAN
+    )
     least, detail = float(_LEAST), _LARGE if whole < room else _SMALL
-    wrong, mapped, last_plan = sum(not each["correct"] for each in results), 0, None
+    wrong, mapped, last_plan = sum(not result["correct"] for result in results), 0, None
     ordered = sorted(results, key=lambda each: each["house"])
     for result in tracked(ordered, "Drawing episodes", len(ordered), show):
         trace = ScoredTrace.marked(*restored(result, Origin.of(setup, result["house"])))

@@ -78,7 +78,10 @@ def _pairs(trace: ScoredTrace, value: Any, truth: Any) -> list[tuple[Selection |
     meanings = meanings_in(trace, trace.origin.simulator, trace.origin.language)
     meant = [meanings.meant(member) for member in value]
     missed = [(None, item) for item in truth if item not in meant]
-    taken = [(member, e if e in truth else None) for member, e in zip(value, meant, strict=True)]
+    taken = [
+        (member, thing if thing in truth else None)
+        for member, thing in zip(value, meant, strict=True)
+    ]
     return [*missed, *taken][:_MEMBERS]
 
 

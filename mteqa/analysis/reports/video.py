@@ -54,7 +54,7 @@ class _Film:
         views = self.overview.frames(self.trace.states, 48)
         inks = [Image.new("RGB", (48, 48), each) for each in (*PALETTE, _FAINT, _TRACK, INK)]
         samples = [*views, *inks, self.plan.resize((48, 48 * 30), Image.Resampling.NEAREST)]
-        pixels = np.concatenate([np.asarray(each) for each in samples])
+        pixels = np.concatenate([np.asarray(sample) for sample in samples])
         return Image.fromarray(pixels).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=3)
 
     def shots(self) -> Iterator[tuple[Image.Image, int]]:

@@ -199,7 +199,11 @@ def _prepare(target: Any, name: str, known: dict[int, Bound]) -> Bound:
     memory = None if remembers is None else _memory(remembers, name, known)
     sensors = Sensors(frozenset(_names(target, "sensors", name) or ()), *sides)
     slots, signatures = (_names(target, each, name) for each in ("slots", "signatures"))
-    taken = None if signatures is None else frozenset(" ".join(e.split()) for e in signatures)
+    taken = (
+        None
+        if signatures is None
+        else frozenset(" ".join(signature.split()) for signature in signatures)
+    )
     return Bound(name, target, sensors, _is_privileged(target, memory), slots, memory, taken)
 
 

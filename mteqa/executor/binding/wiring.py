@@ -55,7 +55,7 @@ class Agent:
         return (*self.own, *self.used)
 
     def binds(self, key: str) -> bool:
-        return any(each.key == key for each in self.bindings)
+        return any(binding.key == key for binding in self.bindings)
 
     def using(self, bindings: Iterable[Binding]) -> Agent:
         return evolve(self, used=(*self.used, *bindings))
@@ -156,21 +156,27 @@ def _asking_keys(language: Language) -> list[str]:
 def _askers(agent: Agent, language: Language) -> list[Binding]:
     """The weakest first. There are none unless `confusion` is bound."""
     bindings = agent.bindings
-    if not any(each.key == CONFUSION for each in bindings):
+    if not any(binding.key == CONFUSION for binding in bindings):
         return []
     keys = _asking_keys(language)
-    return [each for each in bindings if each.key in keys]
+    return [binding for binding in bindings if binding.key in keys]
 
 
 def _add_asking(slots: dict[str, Bound], askers: list[Binding], op: Op) -> dict[Binding, bool]:
-    unsure = [e.target for e in slots.values() if getattr(e.target, "distribution", False)]
+    unsure = [
+        bound.target for bound in slots.values() if getattr(bound.target, "distribution", False)
+    ]
     matched: dict[Binding, bool] = {}
     for slot in op.slots if unsure else ():
         if slot == HEED and all(getattr(each, "listens", False) for each in unsure):
             continue
         keys = (slot,) if slot == CONFUSION else (op.name, slot, op.slot_name(slot))
-        named = [each for each in askers if each.key in keys]
-        for each in (e for e in named if e.key != op.name and not e.source.module_for(op, slot)):
+        named = [asker for asker in askers if asker.key in keys]
+        for each in (
+            binding
+            for binding in named
+            if binding.key != op.name and not binding.source.module_for(op, slot)
+        ):
             raise BindingError(f"{each}: {each.source.name} has no module for {slot}.")
         own = [each for each in named if each.source.module_for(op, slot)]
         if not (bound := own and own[-1].source.module_for(op, slot)):
@@ -181,8 +187,10 @@ def _add_asking(slots: dict[str, Bound], askers: list[Binding], op: Op) -> dict[
 
 
 def _perceivers(agent: Agent) -> list[Binding]:
-    bindings = [each for each in agent.bindings if each.key == PERCEIVE]
-    for each in (each for each in bindings if not each.source.module_for(PERCEIVING, PERCEIVE)):
+    bindings = [binding for binding in agent.bindings if binding.key == PERCEIVE]
+    for each in (
+        binding for binding in bindings if not binding.source.module_for(PERCEIVING, PERCEIVE)
+    ):
         raise BindingError(f"{each}: {each.source.name} has no module for {PERCEIVE}.")
     return bindings
 
@@ -192,7 +200,11 @@ def _lacking(program: Program, agent: Agent, language: Language) -> BindingError
     places = [place for place in places if not place[1].unbound]
     index, op, slot = places[0]
     name, bindings = op.slot_name(slot), agent.bindings
-    if any(each.source.module_for(op, slot) for each in bindings if each.key in (EVERYTHING, name)):
+    if any(
+        binding.source.module_for(op, slot)
+        for binding in bindings
+        if binding.key in (EVERYTHING, name)
+    ):
         name += str(check(program, language)[index])
     fixes = " ".join(dict.fromkeys(f"--use {op.slot_name(slot)}=oracle" for _, op, slot in places))
     return BindingError(
@@ -220,7 +232,7 @@ def require_matches(
     """Refuse a binding that matched nothing in any program. An agent's own may name an op or a
     slot that these programs happen not to use."""
     matched = set(matched)
-    for binding in (each for each in agent.bindings if each not in matched):
+    for binding in (binding for binding in agent.bindings if binding not in matched):
         if binding.key == PARSE or (binding.key == PERCEIVE and binding in agent.own):
             continue
         if binding.key in _asking_keys(language):
@@ -229,7 +241,11 @@ def require_matches(
             if binding.key == CONFUSION:
                 lack = "no module here gives a distribution, as the navigators of paper do"
                 raise BindingError(f"{binding} matches nothing: {lack}.")
-            if not any(e.op == "ask" for each in programs for e in each.instructions):
+            if not any(
+                instruction.op == "ask"
+                for program in programs
+                for instruction in program.instructions
+            ):
                 lack = "" if _askers(agent, language) else " To turn asking on, add --ask entropy."
                 raise BindingError(f"{binding} matches nothing: that slot was not needed.{lack}")
         if binding.key == PERCEIVE:

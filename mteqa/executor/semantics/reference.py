@@ -103,12 +103,15 @@ def blamed_on(op: Op) -> Iterator[None]:
 
 
 def needs_spawn(program: Program, language: Language) -> bool:
-    return any(language.ops[each.op].needs_spawn for each in program.instructions)
+    return any(language.ops[instruction.op].needs_spawn for instruction in program.instructions)
 
 
 def needs_pose(program: Program, language: Language) -> bool:
     """Whether its answer depends on just where the body starts, and not only on the room."""
-    return any(each.op == "me" and language.ops["me"].built_in for each in program.instructions)
+    return any(
+        instruction.op == "me" and language.ops["me"].built_in
+        for instruction in program.instructions
+    )
 
 
 def answer_of(program: Program, values: list[Any]) -> Any:

@@ -24,7 +24,10 @@ def require_same_kind(draft: Draft, things: Sequence[Thing], attribute: str) -> 
             raise draft.refusal(objects[0], f"{pair}. Compare two rooms, or two objects.")
     # When the lexicon knows neither name, "in the house" marks the paper's template for rooms.
     are_rooms = rooms or (not objects and things[-1].in_house and attribute == "size")
-    return [evolve(e, kind="room") if are_rooms and e.kind is None else e for e in things]
+    return [
+        evolve(thing, kind="room") if are_rooms and thing.kind is None else thing
+        for thing in things
+    ]
 
 
 def sharing_a_relation(draft: Draft, things: Sequence[Thing], word: str) -> list[Thing]:
@@ -37,7 +40,7 @@ def sharing_a_relation(draft: Draft, things: Sequence[Thing], word: str) -> list
         if is_anchor or (before.color and not (thing.article or thing.color)):
             message = f'It is not clear what "{word}" joins. Ask two whole questions.'
             raise draft.refusal(thing, message)
-    return [*(each if each.placed else _related_like(last, each) for each in others), last]
+    return [*(other if other.placed else _related_like(last, other) for other in others), last]
 
 
 def _related_like(model: Thing, thing: Thing) -> Thing:

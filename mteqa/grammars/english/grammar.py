@@ -99,7 +99,7 @@ def grammar_of(forms: tuple[QuestionForm, ...]) -> Grammar:
     """Raises InputError if an added form's rules are malformed."""
     shared = re.sub(r"//.*", "", Path(__file__).with_name("question.lark").read_text("utf-8"))
     users_words = {spelled(word) for form in forms for word in _QUOTED_WORD.findall(form.rules)}
-    for word in (each for each in users_words if not ONE_WORD.fullmatch(each)):
+    for word in (users_word for users_word in users_words if not ONE_WORD.fullmatch(users_word)):
         raise InputError(f'The rules of a question form quote one word at a time, not "{word}".')
     try:
         parser = _parser(shared, forms, users_words)
@@ -111,7 +111,7 @@ def grammar_of(forms: tuple[QuestionForm, ...]) -> Grammar:
     return Grammar(
         forms={f"form_{number}": form for number, form in enumerate(forms)},
         parser=parser,
-        terminals={each.pattern.value: each.name for each in parser.terminals},
+        terminals={terminal.pattern.value: terminal.name for terminal in parser.terminals},
         keywords=frozenset(_QUOTED_WORD.findall(shared)),
         users_words=frozenset(users_words),
     )

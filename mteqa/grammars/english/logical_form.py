@@ -57,7 +57,7 @@ class Mention:
 
     def then(self, links: tuple[Link, ...]) -> Mention:
         """With further links, the first of which is said of this mention's own noun."""
-        first = (evolve(each, of_the_head=True) for each in links[:1])
+        first = (evolve(link, of_the_head=True) for link in links[:1])
         return Mention(self.noun, (*self.links, *first, *links[1:]))
 
 

@@ -72,7 +72,9 @@ def _by_geometry(text: str, language: Language) -> Program:
 def _by_looking(text: str, language: Language) -> Program | None:
     """First with words such as "woven" left to a model, and then with all that is asked."""
     parts = parts_of(text)
-    if len(words := split(parts.question)) > MAX_WORDS or any(is_misspelt(e.text) for e in words):
+    if len(words := split(parts.question)) > MAX_WORDS or any(
+        is_misspelt(word.text) for word in words
+    ):
         return None
     words, readings = without_asides(words), list[Question]()
     with suppress(ParseError):
@@ -99,12 +101,12 @@ def _readings(words: list[Word], language: Language, looks: bool = False) -> lis
     readings = readings_of(grammar.parse(words), words, grammar)
     # A user's form wins, so that a newer built-in rule never takes a question away from it.
     most = max(map(_added_forms, readings))
-    return [each for each in readings if _added_forms(each) == most]
+    return [reading for reading in readings if _added_forms(reading) == most]
 
 
 def _added_forms(reading: Question) -> int:
     clauses = getattr(reading.form, "clauses", (reading.form,))
-    return sum(isinstance(each, Added) for each in clauses)
+    return sum(isinstance(clause, Added) for clause in clauses)
 
 
 def _agreed(readings: list[Question], parts: Parts, language: Language) -> Program:

@@ -55,7 +55,7 @@ def things_of(
             _same_room([*(own or Name("the house") for own in rooms), room])
     elif things and not all(map(_is_relation, mentions[-1].links)):
         room, in_house = rooms[-1], things[-1].in_house
-        if len({canonical(each.text) for each in rooms if each}) > 1:
+        if len({canonical(room.text) for room in rooms if room}) > 1:
             return tuple(things)
     else:
         return tuple(things)
@@ -145,7 +145,7 @@ def _restriction(link: Link, inner: tuple[Link, ...]) -> Restriction:
             Mention(link.noun, tuple(filter(is_a_place, inner))),
             Mention(link.second, inner),
         ]
-    for noun in (each.noun for each in mentions if not each.noun.quoted):
+    for noun in (mention.noun for mention in mentions if not mention.noun.quoted):
         is_vague = not (
             noun.article or _kind(noun.text) or _is_plural(noun) or noun.text == SPEAKER
         )

@@ -64,7 +64,9 @@ class Chain:
         given = [arg if isinstance(arg, Words) else self.scope.value(arg) for arg in call.args]
         op, works_on = self._op(call, given)
         options = [
-            slots for each in op.signatures if (slots := self._match(each, given)) is not None
+            slots
+            for signature in op.signatures
+            if (slots := self._match(signature, given)) is not None
         ]
         if not options:
             raise self._misfit(call, op, given)
@@ -160,7 +162,7 @@ class Chain:
         for each in objects:
             if (key := ("query", each, position)) not in self.done:
                 self.done[key] = self.scope.add("query", [each, position], call.span, after=each)
-        a, anchor, b = (self.done["query", each, position] for each in objects)
+        a, anchor, b = (self.done["query", item, position] for item in objects)
         return anchor, a, b
 
     def _too_few(self, call: Call, options: list[_Slots]) -> ParseError:
@@ -175,7 +177,7 @@ class Chain:
 
     def _misfit(self, call: Call, op: Op, given: list[_Given]) -> ParseError:
         params = [param for signature in op.signatures for param in signature.params]
-        symbols = [each for p in params if isinstance(p, Choice) for each in p.symbols]
+        symbols = [symbol for p in params if isinstance(p, Choice) for symbol in p.symbols]
         for word in given:
             if isinstance(word, Words) and not any(self._read_as(word, p) for p in params):
                 expected = either(symbols or [*params, "nothing"])

@@ -145,7 +145,9 @@ class _Scope:
         if op == "if" and len(call.args) == 3:
             return self._branch(call)
         signatures = self.language.ops[op].signatures if op in self.language.ops else ()
-        forms = [each.params for each in signatures if len(each.params) == len(call.args)]
+        forms = [
+            signature.params for signature in signatures if len(signature.params) == len(call.args)
+        ]
         args = []
         for at, argument in enumerate(call.args):
             choices = [(form, form[at]) for form in forms]
@@ -169,7 +171,7 @@ class _Scope:
         return self.add("if", [condition, *branches], call.span)
 
     def _define(self, definition: Definition) -> None:
-        name, parameters = definition.name, [each.text for each in definition.parameters]
+        name, parameters = definition.name, [parameter.text for parameter in definition.parameters]
         op = self.language.ops.get(self.op_name(name.text))
         if name.text in self.definitions or (op is not None and not op.replaceable):
             raise ParseError(f'"{name.text}" is taken. Give the def another name.', span=name.span)
@@ -180,7 +182,7 @@ class _Scope:
         self.definitions[name.text] = definition
 
     def _expand(self, definition: Definition, call: Call) -> Argument:
-        names = [each.text for each in definition.parameters]
+        names = [parameter.text for parameter in definition.parameters]
         if len(names) != len(call.args):
             message = (
                 f"{call.op}({', '.join(names)}) takes {len(names)}, and is given {len(call.args)}."

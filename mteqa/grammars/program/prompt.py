@@ -38,7 +38,10 @@ categories.
 def prompt_for(language: Language) -> str:
     lines = [_RULES, "# Ops", ""]
     for op in language.ops.values():
-        lines += [f"{op.name}: {op.meaning}", *(f"  {op.name}{each}" for each in op.signatures)]
+        lines += [
+            f"{op.name}: {op.meaning}",
+            *(f"  {op.name}{signature}" for signature in op.signatures),
+        ]
     lines += ["", "# Examples"]
     for question in examples_of(language):
         with suppress(InputError):

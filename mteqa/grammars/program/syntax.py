@@ -136,7 +136,7 @@ class _Syntax(Transformer[Token, list[Statement]]):
         return Statement(None, parts[0], None, returns=True)
 
     def definition(self, parts: list[Any]) -> Definition:
-        name, *parameters = (self.words([each]) for each in parts if isinstance(each, Token))
+        name, *parameters = (self.words([part]) for part in parts if isinstance(part, Token))
         return Definition(name, tuple(parameters), tuple(parts[len(parameters) + 1 :]))
 
     def chain(self, parts: list[Call]) -> Value:

@@ -78,7 +78,7 @@ def tell(way: Way, target: str, rng: Random) -> str:
         if kind != "hop":
             clauses.append(say(kind, word))
             continue
-        rooms = [each.room for each in spots if each.room and each.room not in known]
+        rooms = [spot.room for spot in spots if spot.room and spot.room not in known]
         things = _landmarks(spots, known)
         if rooms:
             clauses += [say("room", each) for each in dict.fromkeys(rooms)]
@@ -86,13 +86,13 @@ def tell(way: Way, target: str, rng: Random) -> str:
             clauses.append(say("past", rng.choice(things)))
         elif len(spots) > 2:
             clauses.append(say("ahead"))
-        known |= {*rooms, *(each for spot in spots for each in spot.things)}
-    text = clauses[0] + "".join(say("join") + each for each in clauses[1:])
+        known |= {*rooms, *(thing for spot in spots for thing in spot.things)}
+    text = clauses[0] + "".join(say("join") + clause for clause in clauses[1:])
     ending = say("end" if way.arrives else "more", target)
     return " ".join(f"{each[0].upper()}{each[1:]}." for each in (text, ending) if each)
 
 
 def _landmarks(spots: Sequence[Spot], known: Collection[str | None]) -> list[str]:
-    things = dict.fromkeys(each for spot in spots for each in spot.things)
-    plain = (each for each in things if each.replace(" ", "").isalpha() and each not in known)
+    things = dict.fromkeys(thing for spot in spots for thing in spot.things)
+    plain = (thing for thing in things if thing.replace(" ", "").isalpha() and thing not in known)
     return [each for each in plain if not any(word in each for word in _DULL)]

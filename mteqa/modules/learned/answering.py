@@ -26,7 +26,7 @@ PANORAMA = (RIGHT,) * Body().headings
 KINDS = COLOR, SIZE, DISTANCE = range(3)
 READING_WIDTH = len(COLORS) + 2
 _COLOR_NAMES = list(COLORS)
-_LEARNED = [str(each) for op in CORE.ops.values() for each in op.signatures]
+_LEARNED = [str(signature) for op in CORE.ops.values() for signature in op.signatures]
 """Networks are trained on the paper's attributes alone."""
 
 
@@ -107,10 +107,10 @@ def encode_readings(kind: int, readings: Sequence[Reading]) -> list[list[float]]
     a log size less the operands' mean, or the metres between its footprint and the anchor's."""
     amounts = [0.0] * len(readings)
     if kind == SIZE:
-        logs = [math.log(max(each.value, 1e-9)) for each in readings]
-        amounts = [each - sum(logs) / len(logs) for each in logs]
+        logs = [math.log(max(reading.value, 1e-9)) for reading in readings]
+        amounts = [log - sum(logs) / len(logs) for log in logs]
     elif kind == DISTANCE:
-        amounts[1:] = (gap(readings[0].value, each.value) for each in readings[1:])
+        amounts[1:] = (gap(readings[0].value, reading.value) for reading in readings[1:])
     return [
         [*(float(each.value == name) for name in COLORS), amount, each.confidence]
         for each, amount in zip(readings, amounts, strict=True)

@@ -70,12 +70,12 @@ class Footage(NamedTuple):
 
 def action_numbers(actions: Sequence[str | None]) -> Tensor:
     """0 for none, and then from 1 in the order of ACTIONS."""
-    return torch.tensor([0 if each is None else ACTIONS.index(each) + 1 for each in actions])
+    return torch.tensor([0 if action is None else ACTIONS.index(action) + 1 for action in actions])
 
 
 def sequences(senses: Senses, op: str, legs: Sequence[Footage]) -> list[Tensors]:
     """For each leg, inputs whose first axis is time. The phrase's has length 1."""
-    seen = [each for leg in legs for each in leg.observations]
+    seen = [observation for leg in legs for observation in leg.observations]
     encoded = senses.encode(seen, op, [leg.phrase for leg in legs for _ in leg.observations])
     made, start = [], 0
     for leg in legs:
@@ -141,11 +141,11 @@ class Network:
         count, inputs = len(states), self.placed(inputs)
         if not self.recurrent:
             return _shaped(self.model(inputs), (count, width)), states
-        some = next((each for each in states if each is not None), None)
+        some = next((state for state in states if state is not None), None)
         state = None
         if some is not None:
             zeros = torch.zeros_like(some)
-            state = torch.stack([zeros if each is None else each for each in states])
+            state = torch.stack([zeros if state is None else state for state in states])
         timed = _Inputs({name: each.unsqueeze(1) for name, each in inputs.items()})
         outputs, state = _with_state(self.model(timed, state))
         return _shaped(outputs, (count, 1, width))[:, 0], state.unbind()

@@ -77,7 +77,10 @@ class Navigator(InSlot):
                 ~torch.tensor([h.allowed for h in habits]), -torch.inf
             )
         chances = (logits / self._temperature).softmax(dim=1).tolist()
-        odds = (Odds(dict(zip(ACTIONS, e, strict=True))) for e in logits.softmax(dim=1).tolist())
+        odds = (
+            Odds(dict(zip(ACTIONS, chances, strict=True)))
+            for chances in logits.softmax(dim=1).tolist()
+        )
         return [
             Move(call.rng.choices(ACTIONS, weights)[0], kept, odds=own)
             for call, weights, own, *kept in zip(calls, chances, odds, states, habits, strict=True)

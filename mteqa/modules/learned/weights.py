@@ -129,13 +129,13 @@ class Stored(Learned):
 
 def _spec(entry: dict[str, Any], folder: Path) -> ModelSpec:
     files = [folder / each for each in entry["files"]]
-    file = next((each for each in files if each.is_file()), files[-1] if files else None)
+    file = next((file for file in files if file.is_file()), files[-1] if files else None)
     model = entry["model"] if file is None else f"{file}:{entry['model']}"
     return ModelSpec(model, tuple(entry["slots"]), entry["arguments"])
 
 
 def _load(models: nn.Module, tensors: Tensors, networks: Mapping[str, Network], path: Path) -> None:
-    used = {id(p) for each in networks.values() for p in each.model.parameters()}
+    used = {id(p) for network in networks.values() for p in network.model.parameters()}
     needed = [name for name, each in models.named_parameters() if id(each) in used]
     try:
         odd = models.load_state_dict(tensors, strict=False).unexpected_keys

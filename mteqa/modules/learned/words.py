@@ -28,4 +28,4 @@ def phrase_vector(phrase: str) -> torch.Tensor:
 
 
 def phrase_vectors(phrases: Sequence[str]) -> torch.Tensor:
-    return torch.stack([phrase_vector(each) for each in phrases])
+    return torch.stack([phrase_vector(phrase) for phrase in phrases])

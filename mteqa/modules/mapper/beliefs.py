@@ -132,7 +132,7 @@ def fits(own: Map, operands: Sequence[Any]) -> Floats:
     key = (
         phrase,
         *(
-            each if isinstance(each, str) else tuple(e.origin for e in members_of(each))
+            each if isinstance(each, str) else tuple(member.origin for member in members_of(each))
             for each in where
         ),
     )
@@ -169,7 +169,7 @@ def _sides(own: Map) -> Ints:
     turns = np.where(is_thin_along_z, yaws, yaws + np.pi / 2)
     out = np.stack([np.sin(turns), np.cos(turns)], axis=1)
     ways = (np.hstack([middles + 0.3 * way * out, middles + 0.9 * way * out]) for way in (-1, 1))
-    sides = np.stack([own.rooms_at(each) for each in ways])
+    sides = np.stack([own.rooms_at(way) for way in ways])
     return np.where(sides < 0, sides[::-1], sides)
 
 

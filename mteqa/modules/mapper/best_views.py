@@ -50,7 +50,11 @@ class BestViews:
     def rename(self, instances: Instances, known: Vocabulary) -> Vocabulary:
         """Puts what the views say on the map. Returns the vocabulary, with any new names."""
         least, table = self.reader.least_real if self.reader else 0, instances.table
-        touched = [e for e in sorted(self._touched & self.kept.keys()) if table[e, REAL] >= least]
+        touched = [
+            instance
+            for instance in sorted(self._touched & self.kept.keys())
+            if table[instance, REAL] >= least
+        ]
         self._touched = set()
         if self.reader and (new := [each for each in touched if each not in self._verdicts]):
             sets = [[content for _, content in self.kept[each]] for each in new]

@@ -95,7 +95,10 @@ def tightest_yaw(x: Floats, z: Floats) -> float:
     """That of the box whose sides some points lie nearest to."""
     sin, cos = np.sin(_YAWS)[:, None], np.cos(_YAWS)[:, None]
     u, v = x * cos - z * sin, x * sin + z * cos
-    margins = [np.minimum(e - e.min(axis=1)[:, None], e.max(axis=1)[:, None] - e) for e in (u, v)]
+    margins = [
+        np.minimum(along - along.min(axis=1)[:, None], along.max(axis=1)[:, None] - along)
+        for along in (u, v)
+    ]
     return float(_YAWS[np.minimum(*margins).mean(axis=1).argmin()])
 
 

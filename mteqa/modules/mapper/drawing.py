@@ -42,7 +42,9 @@ def draw_map(
 ) -> Drawing:
     """`types` has each room's chances by type. Each object is its row and its chances."""
     cells = grid.cells
-    labels, kinds = (e.repeat(2, axis=0).repeat(2, axis=1) for e in (layout.labels, layout.kinds))
+    labels, kinds = (
+        cells.repeat(2, axis=0).repeat(2, axis=1) for cells in (layout.labels, layout.kinds)
+    )
     tints = np.array([*_TINTS[types[:-1].argmax(axis=1) % len(_TINTS)], _NO_ROOM], np.uint8)
     image = np.dstack(
         [tints[labels], 255 * (cells[[OPEN, SOLID, WALL]] > 0).any(axis=0).astype(np.uint8)]

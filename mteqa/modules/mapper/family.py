@@ -73,7 +73,7 @@ class _Module:
         self._calibration, self._confidence = calibration, confidence
         self.concludes = confidence != "fitted"
         if op.name not in _ANY_TYPE:
-            self.signatures = [str(each) for each in LANGUAGE.ops[op.name].signatures]
+            self.signatures = [str(signature) for signature in LANGUAGE.ops[op.name].signatures]
 
     def __call__(self, call: Call) -> Any:
         if call.slot == CONCLUDE:

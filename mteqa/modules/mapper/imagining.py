@@ -46,22 +46,28 @@ def imagined(call: Call) -> Reading | Steps | Unknown:
             return Unknown(f"nothing like the {each.phrase} was seen")
         operands.append(operand)
         trust *= sure
-    members = [e for each in operands for e in (each if type(each) is list else [each])]
-    members = [each for each in members if isinstance(each, Member)]
+    members = [
+        member
+        for operand in operands
+        for member in (operand if type(operand) is list else [operand])
+    ]
+    members = [member for member in members if isinstance(member, Member)]
     best = _outcome(call, operands, _Imagining(own, None, call))
     others = [_outcome(call, operands, _Imagining(own, call.rng, call)) for _ in range(_HOUSES)]
     if isinstance(best, Unknown) and own.is_wary:
         # The question takes for granted that there is no tie, so the map is a little wrong.
-        outcomes = [each for each in others if not isinstance(each, Unknown)]
+        outcomes = [other for other in others if not isinstance(other, Unknown)]
         best = max(outcomes, key=outcomes.count, default=best)
     if isinstance(best, Unknown):
         return best
-    sure = (1 + sum(_agree(best, each) for each in others)) / (1.2 + _HOUSES)
+    sure = (1 + sum(_agree(best, other) for other in others)) / (1.2 + _HOUSES)
     if sure < SURE and (steps := another_look(call, _vaguest(own, members))):
         return steps
     kind = call.signature.result
     if kind in THINGS:
-        selections = {(e.selection.is_room, e.instance): e.selection for e in members}
+        selections = {
+            (member.selection.is_room, member.instance): member.selection for member in members
+        }
         best = [selections[each] for each in best] if kind in SETS else selections[best]
     return Reading(best, min(1.0, trust * sure))
 
@@ -71,7 +77,7 @@ def _on_the_map(own: Map, operand: Any) -> tuple[Any, float]:
     if isinstance(operand, Collection):
         of_rooms = bool(operand) and operand[0].is_room
         members, sure = (weighed_rooms if of_rooms else weighed)(own, operand)
-        return [each for each in members if each.instance >= 0], sure
+        return [member for member in members if member.instance >= 0], sure
     if isinstance(operand, Selection):
         which, trust = (which_room if operand.is_room else identify)(own, operand)
         return Member(operand, which, 1.0), min(1.0, trust) * operand.confidence
@@ -79,7 +85,7 @@ def _on_the_map(own: Map, operand: Any) -> tuple[Any, float]:
 
 
 def _vaguest(own: Map, members: list[Member]) -> list[int]:
-    instances = {each.instance for each in members if not each.selection.is_room}
+    instances = {member.instance for member in members if not member.selection.is_room}
     return sorted(instances, key=lambda each: -blur(own.table[each]))[:2]
 
 
@@ -116,7 +122,7 @@ class _Imagining:
 
     def __init__(self, own: Map, rng: Random | None, call: Call) -> None:
         self._own, self._rng = own, rng
-        self._attributes = {each for each in call.args if isinstance(each, str)}
+        self._attributes = {arg for arg in call.args if isinstance(arg, str)}
         self._attributes |= {"category"} if call.op == "categories" else set()
         self._made: dict[tuple[bool, int], Item | Room] = {}
 
@@ -131,7 +137,7 @@ class _Imagining:
     def _one_of(self, chances: dict[str, float]) -> str:
         if self._rng is None:
             return Counter(chances).most_common(1)[0][0]
-        return self._rng.choices(list(chances), [each + 1e-9 for each in chances.values()])[0]
+        return self._rng.choices(list(chances), [chance + 1e-9 for chance in chances.values()])[0]
 
     def _room(self, member: Member) -> Room:
         own, room = self._own, member.instance

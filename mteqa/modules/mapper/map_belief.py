@@ -107,9 +107,9 @@ def belief_of(
             searches.append(Search(given, value, own.categories.columns(given[0]), is_presupposed))
     if not searches or not all(len(search.columns) for search in searches):
         return None
-    if any(is_fixture_name(each.operands[0]) for each in searches):
+    if any(is_fixture_name(search.operands[0]) for search in searches):
         return None  # A candidate is in one room, and a door is in two.
-    if any(each.is_presupposed and not fits(own, each.operands).any() for each in searches):
+    if any(search.is_presupposed and not fits(own, search.operands).any() for search in searches):
         return None  # An answer about nothing that was seen would come from the priors alone.
     return _Builder(own, words_of(program), searches, list(rooms.values())).build()
 
@@ -127,8 +127,8 @@ class _Builder:
         own = self._own
         candidates = [each for instance in self._instances() for each in self._ways_of(instance)]
         candidates += map(self._unseen, self._searches)
-        exists = np.array([each.exists for each in candidates])
-        categories = np.array([each.categories for each in candidates])
+        exists = np.array([candidate.exists for candidate in candidates])
+        categories = np.array([candidate.categories for candidate in candidates])
         for search in self._searches:
             if search.is_presupposed:
                 _make_one_likely(exists, categories, self._in_scope(search, candidates), search)
@@ -140,13 +140,13 @@ class _Builder:
         arrays = Arrays(
             exists=exists,
             category=categories[:, used],
-            color=np.array([each.colors for each in candidates]),
-            size_spread=np.array([each.size_spread for each in candidates]),
-            place_spread=np.array([each.place_spread for each in candidates]),
+            color=np.array([candidate.colors for candidate in candidates]),
+            size_spread=np.array([candidate.size_spread for candidate in candidates]),
+            place_spread=np.array([candidate.place_spread for candidate in candidates]),
         )
         house = House("the map", tuple(self._rooms), _items_of(candidates), ())
         chances = Chances(house, arrays, tuple(names[column] for column in used), tuple(COLORS))
-        return MapBelief(chances, [each.instance for each in candidates])
+        return MapBelief(chances, [candidate.instance for candidate in candidates])
 
     def _instances(self) -> list[int]:
         own, wanted = self._own, set[int]()
@@ -245,7 +245,7 @@ class _Builder:
 
     def _in_scope(self, search: Search, candidates: list[Candidate]) -> Any:
         room = self._room_of(search)
-        return np.array([room in (None, each.item.room) for each in candidates])
+        return np.array([room in (None, candidate.item.room) for candidate in candidates])
 
     def _unseen(self, search: Search) -> Candidate:
         own, holder = self._own, None

@@ -149,7 +149,7 @@ class Map:
 
     def shown_in(self, frame: Frame) -> dict[int, tuple[float, float]]:
         found = dict[int, tuple[float, float]]()
-        for instance, (pixels, iou) in zip(*(e.tolist() for e in frame[:2]), strict=True):
+        for instance, (pixels, iou) in zip(*(column.tolist() for column in frame[:2]), strict=True):
             if instance >= 0:
                 own = self.instances.current(instance)
                 before = found.get(own, (0.0, 0.0))
@@ -209,7 +209,9 @@ class Map:
 
     def _see(self, pose: Pose, optics: Optics, depth: Singles, percept: Percept) -> None:
         lens, (depth, sensed) = Lens.at(pose, optics), depths_of(percept, depth)
-        objects, rooms = (resampled(e, depth.shape) for e in (percept.objects, percept.rooms))
+        objects, rooms = (
+            resampled(labels, depth.shape) for labels in (percept.objects, percept.rooms)
+        )
         solid = _without_fixtures(objects, percept)
         self._stale += _STALER_A_FRAME + self.grid.see(sensed, solid, rooms, lens)
         self._learn_names(percept)
@@ -276,7 +278,7 @@ class Map:
 
 @lru_cache(64)
 def _fixture_columns(names: tuple[str, ...]) -> Ints:
-    return np.flatnonzero([is_fixture_name(each) for each in names]).astype(np.int32)
+    return np.flatnonzero([is_fixture_name(name) for name in names]).astype(np.int32)
 
 
 def _without_fixtures(objects: Ints, percept: Percept) -> Ints:

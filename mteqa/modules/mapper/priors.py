@@ -63,10 +63,10 @@ def count_priors(
             held[types[room], categories.index(name)] += 1
         for item in house.objects:
             shapes[categories.index(item.category)].append(item.size)
-        for a, b in (_sides(house, each) for each in house.openings if each.passable):
+        for a, b in (_sides(house, opening) for opening in house.openings if opening.passable):
             if a and b:
                 np.add.at(ways, ([types[a.id], types[b.id]], [types[b.id], types[a.id]]), 1)
-    usual = np.array([np.median(each or [(0.3, 0.3, 0.3)], axis=0) for each in shapes])
+    usual = np.array([np.median(shape or [(0.3, 0.3, 0.3)], axis=0) for shape in shapes])
     return Priors(
         tuple(categories),
         tuple(rooms),

@@ -149,24 +149,27 @@ def verdict(chance: float, trust: float) -> Reading:
 
 
 def _decided(call: Call, chance: float, vagueness: Sequence[float]) -> Reading | Steps:
-    estimates = [estimate_of(call.memory, each) for each in call.args if isinstance(each, Reading)]
+    estimates = [estimate_of(call.memory, arg) for arg in call.args if isinstance(arg, Reading)]
     if 1 - SURE < chance < SURE:
         vaguest = sorted(
-            zip(vagueness, (each.instance for each in estimates), strict=True), reverse=True
+            zip(vagueness, (estimate.instance for estimate in estimates), strict=True), reverse=True
         )
         if steps := another_look(call, [each for _, each in vaguest if each >= 0]):
             return steps
-    return verdict(chance, math.prod(each.trust for each in estimates))
+    return verdict(chance, math.prod(estimate.trust for estimate in estimates))
 
 
 def compare(call: Call) -> Reading | Steps:
     own, (*readings, way) = call.memory, call.args
     if call.signature.params[0] == POSITION:
-        anchor, *others = (_placed(own, each) for each in readings)
-        amounts = [Amount(gap(anchor[0], e[0]), math.hypot(anchor[1], e[1]), False) for e in others]
+        anchor, *others = (_placed(own, reading) for reading in readings)
+        amounts = [
+            Amount(gap(anchor[0], other[0]), math.hypot(anchor[1], other[1]), False)
+            for other in others
+        ]
         vagueness = [each[1] for each in (anchor, *others)]
     else:
-        amounts = [amount_of(own, each) for each in readings]
+        amounts = [amount_of(own, reading) for reading in readings]
         vagueness = [each.spread for each in amounts]
     chance = exceeds(*(amounts if way in ("bigger", "farther") else amounts[::-1]))
     return _decided(call, chance, vagueness)
@@ -189,12 +192,14 @@ def equal(call: Call) -> Reading | Steps:
     """Two measured amounts are never quite equal, so they count as such within their spread."""
     own, kind = call.memory, call.signature.params[0]
     if isinstance(kind, Type) and kind.is_number:
-        a, b = (amount_of(own, each) for each in call.args)
+        a, b = (amount_of(own, arg) for arg in call.args)
         if a.spread + b.spread:
             return _decided(call, 3.2 * exceeds(a, b) * exceeds(b, a), [a.spread, b.spread])
         return _decided(call, float(alike(a.value, b.value)), [0, 0])
-    first, second = (symbols_of(own, each) for each in call.args)
-    return _decided(call, sameness(first, second), [1 - max(e.values()) for e in (first, second)])
+    first, second = (symbols_of(own, arg) for arg in call.args)
+    return _decided(
+        call, sameness(first, second), [1 - max(chances.values()) for chances in (first, second)]
+    )
 
 
 def distance(call: Call) -> Reading | Unknown:

@@ -78,5 +78,7 @@ def weighed_rooms(own: Map, rooms: Collection) -> tuple[list[Member], float]:
             is_typed = selection.op == "find_rooms"
             chance = min(1.0, float(_chances(own, selection.phrase)[room])) if is_typed else 1.0
             members.setdefault(room, Member(selection, room, chance))
-    sure = rooms.confidence * math.prod(max(e.chance, 1 - e.chance) for e in members.values())
-    return [each for each in members.values() if each.chance > _LIKELY], sure
+    sure = rooms.confidence * math.prod(
+        max(member.chance, 1 - member.chance) for member in members.values()
+    )
+    return [member for member in members.values() if member.chance > _LIKELY], sure

@@ -52,7 +52,8 @@ def _confirmed_rooms(own: Map, phrase: str) -> Floats:
     if (key := ("confirmed", phrase)) not in own.survey.thoughts:
         chances, measures = type_chances(own, phrase), own.survey.layout.measures.tolist()
         needed = [
-            0.85 if own.is_mapped(at) else 0.98 if e[0] > 3 else 1 for at, e in enumerate(measures)
+            0.85 if own.is_mapped(at) else 0.98 if measured[0] > 3 else 1
+            for at, measured in enumerate(measures)
         ]
         own.survey.thoughts[key] = chances * (chances > [*needed, 1])
     confirmed: Floats = own.survey.thoughts[key]
@@ -226,7 +227,9 @@ def _look_for_lintels(call: Call, walk: Walk) -> str | None:
 def navigate_to_members(call: Call) -> Move | Unknown:
     walk, own, chances = Walk.of(call), call.memory, _left(call)
     own.thoughts[_steering(call)] = True
-    if call.args[1:2] == ("in",) and any(is_shut(own, e) for e in anchors(own, call.args[2])):
+    if call.args[1:2] == ("in",) and any(
+        is_shut(own, anchor) for anchor in anchors(own, call.args[2])
+    ):
         return Unknown(f"the {call.args[2].phrase} is shut, and the body opens nothing")
     likely = np.flatnonzero(chances > LIKELY).tolist()
     patience = min(walk.patience(0.3 if call.args[1:] else 0.9), walk.allowance - 10 * len(likely))

@@ -44,8 +44,10 @@ def weighed(own: Map, collection: Collection) -> tuple[list[Member], float]:
         members.setdefault(
             instance if instance >= 0 else selection.origin, Member(selection, instance, chance)
         )
-    sure = collection.confidence * math.prod(max(e.chance, 1 - e.chance) for e in members.values())
-    return [each for each in members.values() if each.chance > 0.5], sure
+    sure = collection.confidence * math.prod(
+        max(member.chance, 1 - member.chance) for member in members.values()
+    )
+    return [member for member in members.values() if member.chance > 0.5], sure
 
 
 def second_thoughts(own: Map, collection: Collection) -> str:
@@ -69,7 +71,7 @@ def exists(call: Call) -> Reading:
     members, sure = weighed(call.memory, call.args[0])
     if not members:
         return Reading(False, sure)
-    real = 1 - math.prod(1 - each.chance for each in members)
+    real = 1 - math.prod(1 - member.chance for member in members)
     complete = math.sqrt(call.args[0].confidence)
     # One member is enough, so those that may have been missed hardly matter.
     return Reading(True, real * (0.85 + 0.15 * complete if call.memory.is_wary else complete))
@@ -109,8 +111,10 @@ def _passes(own: Map, instance: int, test: Sequence[Any]) -> float:
 def test(call: Call) -> Reading | Steps:
     """filter, all and any."""
     own, (members, sure) = call.memory, weighed(call.memory, call.args[0])
-    chances = [_passes(own, each.instance, call.args[1:]) for each in members]
-    close = [e.instance for e, p in zip(members, chances, strict=True) if 1 - SURE < p < SURE]
+    chances = [_passes(own, member.instance, call.args[1:]) for member in members]
+    close = [
+        member.instance for member, p in zip(members, chances, strict=True) if 1 - SURE < p < SURE
+    ]
     if steps := another_look(call, [each for each in close if each >= 0]):
         return steps
     if call.op == "filter":
@@ -118,7 +122,7 @@ def test(call: Call) -> Reading | Steps:
         return Reading(kept, min(1.0, sure * math.prod(max(p, 1 - p) for p in chances)))
     if call.op == "all":
         return verdict(math.prod(chances), sure)
-    return verdict(1 - math.prod(1 - each for each in chances), sure)
+    return verdict(1 - math.prod(1 - chance for chance in chances), sure)
 
 
 def superlative(call: Call) -> Reading | Steps | Unknown:

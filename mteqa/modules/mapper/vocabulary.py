@@ -40,7 +40,7 @@ class Vocabulary:
 
 @lru_cache(1024)
 def _placed(old: Vocabulary, names: tuple[str, ...]) -> tuple[Vocabulary, NDArray[np.int64]]:
-    meant = [canonical(each) for each in names]
+    meant = [canonical(name) for name in names]
     grown = tuple(dict.fromkeys([*old.names, *meant]))
     new = old if len(grown) == len(old.names) else Vocabulary(grown, old.known)
     return new, np.array([grown.index(each) for each in meant], np.int64)

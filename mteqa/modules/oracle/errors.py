@@ -33,11 +33,15 @@ def mistaken(value: Any, call: Call) -> Any:
     if kind.is_number:
         return value + (1 if other < 0.5 or not value else -1)
     if kind in THINGS:
-        members = next((list(each) for each in call.args if isinstance(each, Collection)), [])
+        members = next((list(arg) for arg in call.args if isinstance(arg, Collection)), [])
         if kind not in SETS:
-            return one_of([each for each in members if each is not value])
+            return one_of([member for member in members if member is not value])
         odd = one_of(members)
-        return [each for each in members if (each in value) != (each is odd)] if members else odd
+        return (
+            [member for member in members if (member in value) != (member is odd)]
+            if members
+            else odd
+        )
     if kind in (CATEGORY, CATEGORIES):
         house = call.truth.house
         is_room = getattr(call.args[0], "is_room", False) if call.args else False

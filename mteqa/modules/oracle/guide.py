@@ -41,7 +41,10 @@ def _on_a_graph(call: Call, noise: float) -> Way:
     goals = [call.rng.choice(graph.ids)] if errs(call, noise) else sorted(state.quest.goals)
     path, labels, spots = graph.planned(state.pose.viewpoint, goals), scans.labels(graph), []
     for id_ in path[: SHOWN_HOPS + 1]:
-        position, things = graph.viewpoints[id_].position, [e.name for e in labels.get(id_, ())]
+        position, things = (
+            graph.viewpoints[id_].position,
+            [label.name for label in labels.get(id_, ())],
+        )
         room = graph.house and graph.house.room_at(*to_house(position)[:2])
         spots.append(Spot(position, tuple(things), room.type if room else type_shown(things)))
     return Way(angles(state.pose.view)[0], tuple(spots), len(path) <= SHOWN_HOPS + 1)
@@ -60,9 +63,10 @@ def _for_a_body(call: Call, noise: float) -> Way | Unknown:
             legs.append((degrees, metres))
             ends += [end] * bool(metres)
             left -= metres
-    rooms = (call.truth.house.room_at(each.x, each.z) for each in ends)
+    rooms = (call.truth.house.room_at(end.x, end.z) for end in ends)
     spots = (
-        Spot(to_graph(*e[:2]), (), r.type if r else None) for e, r in zip(ends, rooms, strict=True)
+        Spot(to_graph(*end[:2]), (), r.type if r else None)
+        for end, r in zip(ends, rooms, strict=True)
     )
     return Way(-math.radians(ends[0].yaw), tuple(spots), len(legs) == len(whole), tuple(legs))
 

@@ -124,7 +124,7 @@ def _first_tour(call: Call, noise: float) -> _Tour | Unknown:
     house = call.truth.house
     things = house.rooms if call.signature.result == ROOMS else house.objects
     others: list[Item | Room] = sorted(things, key=lambda _: call.rng.random())
-    decoy = next((each for each in others if planner.route(call.truth.pose, each)), None)
+    decoy = next((other for other in others if planner.route(call.truth.pose, other)), None)
     return _Tour((decoy,) if decoy else (), claims, decoy)
 
 
@@ -183,7 +183,7 @@ def _unseen(call: Call, target: Item) -> Unknown:
 def _astray(call: Call, target: Room | Item, others: list[Room | Item]) -> _Plan | Unknown:
     truth = call.truth
     others.sort(key=lambda _: call.rng.random())
-    for other in [each for each in others if each is not target][:_DECOYS]:
+    for other in [other for other in others if other is not target][:_DECOYS]:
         route = truth.planner.route(truth.pose, other)
         if route and not is_at(truth, route.poses[-1], target):
             return _Plan.along(route, other)

@@ -46,11 +46,11 @@ def true_percept(call: Call, noise: float) -> Percept:
     items, numbers = [things[each] for each in shown], np.full(len(pixels), -1, np.int32)
     numbers[FIRST_OBJECT + shown] = np.arange(len(shown))
     # A noisy oracle errs on each object and room by itself, and anew in each frame.
-    named = [call.rng.choice(house.objects) if errs(call, noise) else each for each in items]
-    types = [call.rng.choice(house.rooms) if errs(call, noise) else each for each in house.rooms]
+    named = [call.rng.choice(house.objects) if errs(call, noise) else item for item in items]
+    types = [call.rng.choice(house.rooms) if errs(call, noise) else room for room in house.rooms]
     labels = [each.category for each in named]
     names, categories = _one_hot(labels, tuple(sorted({*labels, *asked})))
-    yaws = np.radians([each.yaw - pose.yaw for each in items])
+    yaws = np.radians([item.yaw - pose.yaw for item in items])
     room_names, room_types = _one_hot([each.type for each in types])
     return Percept(
         numbers.take(ids),
@@ -76,7 +76,7 @@ def _with_fixtures(house: House, pose: Pose, depth: Any, ids: Any, focal: float)
     places = shapely.points(
         pose.x + ahead * (right * cos - sin), pose.z - ahead * (right * sin + cos)
     )
-    footprints = shapely.polygons([each.footprint for each in fixtures])
+    footprints = shapely.polygons([fixture.footprint for fixture in fixtures])
     nearest = shapely.distance(places[:, None], footprints).argmin(axis=1)
     numbered = ids.copy()
     numbered[rows, columns] = FIRST_OBJECT + len(house.objects) + nearest
@@ -87,12 +87,12 @@ def _one_hot(
     labels: Sequence[str], names: tuple[str, ...] = ()
 ) -> tuple[tuple[str, ...], NDArray[np.float32]]:
     names = names or tuple(sorted(set(labels)))
-    return names, np.eye(len(names), dtype=np.float32)[[names.index(each) for each in labels]]
+    return names, np.eye(len(names), dtype=np.float32)[[names.index(label) for label in labels]]
 
 
 def true_boxes(items: Sequence[Item], pose: Pose, yaws: Floats) -> Boxes:
     """Each box is turned to the nearest right angle with its frame, about its own centre."""
-    rows = np.array([(*each.center, *each.size, each.yaw) for each in items]).reshape(-1, 7)
+    rows = np.array([(*item.center, *item.size, item.yaw) for item in items]).reshape(-1, 7)
     angle = yaws + math.radians(pose.yaw)
     x, z, sin, cos = rows[:, 0] - pose.x, rows[:, 2] - pose.z, np.sin(angle), np.cos(angle)
     centers = np.stack([x * cos - z * sin, rows[:, 1], x * sin + z * cos], axis=1)
@@ -107,7 +107,7 @@ def rooms_shown(
     house: House, floor: Floor, pose: Pose, depth: Any, ids: Any, optics: Optics
 ) -> NDArray[np.int32]:
     """The room of which each pixel shows a part, or -1."""
-    owners = np.array([-1] * FIRST_OBJECT + [each.room for each in house.objects], np.int32)
+    owners = np.array([-1] * FIRST_OBJECT + [item.room for item in house.objects], np.int32)
     x, z = pose.x - floor.corner[0], pose.z - floor.corner[1]
     return _rooms(floor.rooms, owners, depth, ids, x, z, math.radians(pose.yaw), optics)
 

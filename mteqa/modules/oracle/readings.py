@@ -34,7 +34,7 @@ def compare(call: Call, noise: float) -> Reading:
     *readings, direction = call.args
     amounts = [reading.value for reading in readings]
     if direction in ("closer", "farther"):
-        amounts = [gap(amounts[0], each) for each in amounts[1:]]
+        amounts = [gap(amounts[0], amount) for amount in amounts[1:]]
     lead = amounts[0] - amounts[1]
     return _verdict(lead > TIE if direction in ("bigger", "farther") else lead < -TIE, call, noise)
 

@@ -73,7 +73,7 @@ def _is_on_target(truth: Truth, targets: tuple[Room | Item, ...]) -> bool:
 def _misfire(call: Call, watch: _Watch) -> Decision | Steps | Unknown:
     """Fire at once, but first turn or walk away if a target is here."""
     truth = call.truth
-    present = [each for each in watch.targets if is_at(truth, truth.pose, each)]
+    present = [target for target in watch.targets if is_at(truth, truth.pose, target)]
     if not present:
         return Decision(1.0, watch)
     if isinstance(present[0], Item):

@@ -90,7 +90,7 @@ def relate(call: Call, a: Item, relation: str, b: Item) -> bool:
 
 @seeing
 def distance(_: Call, *things: Any) -> float:
-    return gap(*(getattr(each, "footprint", each) for each in things))
+    return gap(*(getattr(thing, "footprint", thing) for thing in things))
 
 
 def tally(call: Call, noise: float) -> Reading:
@@ -116,7 +116,9 @@ def by_reference(call: Call, noise: float) -> Any:
     value = meanings.by_reference(call.op, call.args)
     if isinstance(value, Unknown):
         return value
-    listed = [e for arg in call.args for e in (arg if isinstance(arg, Collection) else [arg])]
+    listed = [
+        operand for arg in call.args for operand in (arg if isinstance(arg, Collection) else [arg])
+    ]
     own = {meanings.meant(each): each for each in listed if isinstance(each, Selection)}
     if isinstance(value, list | tuple) and call.signature.result in SETS:
         value = [own.get(each, each) for each in value]

@@ -80,7 +80,9 @@ class Meanings:
             return found if isinstance(found, Unknown) else list(found)
         house, (phrase, *where) = self._house, operands
         room = house.room_at(*where[0].pose[:2]) if len(where) == 1 else None
-        items = [e for e in objects_named(phrase, house) if room is None or room.id in e.rooms]
+        items = [
+            item for item in objects_named(phrase, house) if room is None or room.id in item.rooms
+        ]
         if len(where) < 2:
             return items
         if isinstance(seen := self.seen(where[1]), Unknown):
@@ -90,13 +92,21 @@ class Meanings:
 
     def claims(self, op: str, operands: Sequence[Any], poses: Sequence[Pose]) -> list[Thing | None]:
         """Each SELECT of a set takes the candidate that shows best, of those not yet taken."""
-        key = op, *(getattr(each, "origin", None) or repr(each) for each in operands), *poses
+        key = (
+            op,
+            *(getattr(operand, "origin", None) or repr(operand) for operand in operands),
+            *poses,
+        )
         if key not in self._claims:
             self._claims[key] = []
             if poses:
                 taken, planner = self.claims(op, operands, poses[:-1]), self._truth.planner
                 wanted = self.candidates(op, operands)
-                left = [] if isinstance(wanted, Unknown) else [e for e in wanted if e not in taken]
+                left = (
+                    []
+                    if isinstance(wanted, Unknown)
+                    else [candidate for candidate in wanted if candidate not in taken]
+                )
                 self._claims[key] = [*taken, claim(planner, poses[-1], left)]
         return self._claims[key]
 
@@ -116,7 +126,7 @@ class Meanings:
         """An operand as the reference has it. Unknown if it is not in its own selected view."""
         if isinstance(value, Collection):
             items = tuple(map(self.seen, value))
-            return next((each for each in items if isinstance(each, Unknown)), items)
+            return next((item for item in items if isinstance(item, Unknown)), items)
         if not isinstance(value, Selection):
             return value.value if isinstance(value, Reading) else value
         target = self.meant(value)
@@ -129,8 +139,8 @@ class Meanings:
         return Unknown(f"the {value.phrase} is not in the selected view")
 
     def all_seen(self, operands: Sequence[Any]) -> list[Any] | Unknown:
-        args = [self.seen(each) for each in operands]
-        return next((each for each in args if isinstance(each, Unknown)), args)
+        args = [self.seen(operand) for operand in operands]
+        return next((arg for arg in args if isinstance(arg, Unknown)), args)
 
     def by_reference(self, op: str, operands: Sequence[Any]) -> Any:
         """An op's reference meaning, on what its operands truly show."""

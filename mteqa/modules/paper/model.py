@@ -37,7 +37,9 @@ class PaperModel(nn.Module):
         self.senses = senses
         navigators = [Walker(hidden) for _ in _OPS]
         controllers = [Walker(hidden) for _ in _OPS] if controller else navigators
-        self.navigate = nn.ModuleList(Head(each, len(ACTIONS), reflexes) for each in navigators)
+        self.navigate = nn.ModuleList(
+            Head(navigator, len(ACTIONS), reflexes) for navigator in navigators
+        )
         self.select = nn.ModuleList(
             Head(each, 1, caution=float(margin))
             for each, margin in zip(controllers, caution, strict=True)

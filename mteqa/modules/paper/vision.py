@@ -79,7 +79,7 @@ class Vision(nn.Module):
     def inner_weights(self) -> list[Any]:
         """The matrices and kernels, but for those that give the predictions."""
         layers = (each for each in self.modules() if isinstance(each, nn.Conv2d | nn.Linear))
-        return [each.weight for each in layers if each not in (self.heads, self.segment)]
+        return [layer.weight for layer in layers if layer not in (self.heads, self.segment)]
 
     def forward(self, frames: Tensor, chosen: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """(N, SIZE, SIZE, 3) bytes to (N, SCENE), and the features of each cell, row by row, or

@@ -38,7 +38,7 @@ def _shared_out(
     weights = dict.fromkeys(options, 0.0)
     for other, log_chance in alternatives:
         start = other.strip(" \n\"'*`:.,(){}").lower()
-        fitting = [each for each in options if start and each.lower().startswith(start)]
+        fitting = [option for option in options if start and option.lower().startswith(start)]
         # The tokens that followed show that the model's own went on to the chosen option.
         for option in [chosen] if other == token else fitting:
             weight = math.exp(min(0, log_chance)) if isinstance(log_chance, int | float) else 0

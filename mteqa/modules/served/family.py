@@ -61,7 +61,7 @@ class Served:
             return self._module(looking.look, sensors=("rgb", "odometry"))
         if op.built_in and slot == PERCEIVE:
             return self._module(perceiving.perceive, sensors=("rgb", "depth"))
-        signatures = [str(each) for each in op.signatures if reading.can_give(each)]
+        signatures = [str(signature) for signature in op.signatures if reading.can_give(signature)]
         if slot != op.name or not signatures:
             return None
         if op.built_in and op.name in ("query", *_COMPARISONS):
@@ -71,4 +71,6 @@ class Served:
 
 
 def _takes_pictures(op: Op) -> bool:
-    return any(str(each.params[0]) == "Pictures" for each in op.signatures if each.params)
+    return any(
+        str(signature.params[0]) == "Pictures" for signature in op.signatures if signature.params
+    )

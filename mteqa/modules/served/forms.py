@@ -58,7 +58,9 @@ def answer_in(text: str) -> Any:
             found = None
         if isinstance(found, dict) and found:
             return found.get("answer", next(iter(found.values())) if len(found) == 1 else found)
-        if isinstance(found, list) and (start == 0 or any(isinstance(e, dict) for e in found)):
+        if isinstance(found, list) and (
+            start == 0 or any(isinstance(entry, dict) for entry in found)
+        ):
             return found
     return _LABEL.sub("", bare)
 
@@ -94,7 +96,7 @@ class OneOf:
     def read(self, answer: Any) -> str:
         """The option that it begins with, or the only one that it plainly says."""
         text = _text(answer).strip(_DRESSING).lower()
-        meanings = {each.lower(): each for each in self.options} | dict(self.synonyms)
+        meanings = {option.lower(): option for option in self.options} | dict(self.synonyms)
         opening = re.split(r"[.,;:!\n]", text)[0].strip(_DRESSING)
         if text in meanings or (opening in meanings and opening in ("yes", "no")):
             return meanings.get(text) or meanings[opening]
@@ -135,7 +137,7 @@ class Lettered:
         letter = re.match(r"(?:option |choice )?([a-z])(?:$|[).:])", text, re.IGNORECASE)
         if letter and letter[1].upper() in self.options:
             return letter[1].upper()
-        whole = [each.strip(_DRESSING).lower() for each in self.choices]
+        whole = [choice.strip(_DRESSING).lower() for choice in self.choices]
         for spellings in whole, [re.split(r"\W", each)[0] for each in whole]:
             if spellings.count(text.lower()) == 1:
                 return self.options[spellings.index(text.lower())]
@@ -163,8 +165,8 @@ class Amount:
         text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", _text(answer).lower())
         text = re.sub(r"(?<=[a-z])\^?([23])\b", lambda e: "²³"[int(e[1]) - 2], text)
         words = re.findall(r"-?\d*\.?\d+(?:e-?\d+)?|[a-z]+[²³]?", text)
-        numbers = [float(e) if e[-1].isdecimal() else as_numeral(e) for e in words]
-        given = [each for each in numbers if each is not None]
+        numbers = [float(word) if word[-1].isdecimal() else as_numeral(word) for word in words]
+        given = [number for number in numbers if number is not None]
         if len(given) != 1 or not 0 <= given[0] < 1e12 or (self.is_whole and given[0] % 1):
             raise ModuleError(f"it is not one {'whole ' * self.is_whole}number of at least 0")
         unit = "_".join(words[numbers.index(given[0]) + 1 :][:2])

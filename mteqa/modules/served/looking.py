@@ -35,8 +35,8 @@ async def look(model: Model, call: Call) -> Reading | Steps | Unknown:
     else:
         views = [
             view
-            for each in members
-            for view in _views_on_the_way(each)[: -(-count // len(members))]
+            for member in members
+            for view in _views_on_the_way(member)[: -(-count // len(members))]
         ]
     thing = f"each {things.phrase}" if isinstance(things, Collection) else named(things)
     return await answer_freely(model, call, "look", question, views, thing=thing)

@@ -98,7 +98,7 @@ class Model:
         return completion, Exchange(
             prompt=content if isinstance(content, str) else content[-1]["text"],
             reply=completion.text,
-            pictures=[thumbnail_url(each) for each in pictures],
+            pictures=[thumbnail_url(picture) for picture in pictures],
             cached=cached,
             retries=retries,
             input_tokens=completion.input_tokens,
@@ -134,5 +134,5 @@ def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
 
 def said_by_user(text: str, pictures: Sequence[Image.Image] = ()) -> Message:
     text = text.encode(errors="replace").decode()
-    shown = [{"type": "image_url", "image_url": {"url": data_url(each)}} for each in pictures]
+    shown = [{"type": "image_url", "image_url": {"url": data_url(picture)}} for picture in pictures]
     return {"role": "user", "content": [*shown, {"type": "text", "text": text}] if shown else text}

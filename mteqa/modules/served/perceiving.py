@@ -60,7 +60,9 @@ def _boxed(thing: Any) -> _Boxed:
     if not (0 <= left < right <= 1.05 * _SCALE and 0 <= top < bottom <= 1.05 * _SCALE):
         raise ModuleError(f"a box is not left, top, right and bottom from 0 to {_SCALE}")
     scale = _SCALE if max(box) > 1 else 1
-    return _Boxed(name, color if color in COLOR_WORDS else None, tuple(e / scale for e in box))
+    return _Boxed(
+        name, color if color in COLOR_WORDS else None, tuple(side / scale for side in box)
+    )
 
 
 async def perceive(model: Model, call: Call) -> Percept | Unknown:
@@ -73,7 +75,9 @@ async def perceive(model: Model, call: Call) -> Percept | Unknown:
     if isinstance(answer, Unknown):
         return answer
     (room, things), depth = answer.value, call.observation["depth"]
-    return Percept.of((Detection(_mask(e.box, depth), e.name, e.color) for e in things), room)
+    return Percept.of(
+        (Detection(_mask(thing.box, depth), thing.name, thing.color) for thing in things), room
+    )
 
 
 def _mask(box: tuple[float, ...], depth: Any) -> Any:

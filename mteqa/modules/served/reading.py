@@ -82,7 +82,7 @@ class _Operands:
         self.things: dict[str, Selection] = {}
         """By the number of each one's picture."""
         operands = zip(call.args, call.signature.params, strict=True)
-        self.words = [self._described(*each) for each in operands]
+        self.words = [self._described(*operand) for operand in operands]
 
     def _shown(self, picture: Image.Image) -> str:
         self.pictures.append(picture)
@@ -132,7 +132,11 @@ async def any_op(model: Model, op: Op, call: Call) -> Reading | Unknown:
         return _reading(await model.ask(call, "op", form, operands.pictures, **told), kind)
     of_rooms = kind in (types.ROOM, types.ROOMS)
     first = call.args[0] if isinstance(call.args[0], Collection) else operands.things.values()
-    numbers = [n for n, e in operands.things.items() if e.is_room == of_rooms and e in list(first)]
+    numbers = [
+        n
+        for n, thing in operands.things.items()
+        if thing.is_room == of_rooms and thing in list(first)
+    ]
     if not numbers:
         return Reading([]) if kind in SETS else Unknown(f"no {call.phrase} was found")
     form = OneOf(tuple(numbers))

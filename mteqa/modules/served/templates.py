@@ -19,7 +19,7 @@ class Templates:
         self._templates = {path.stem: _read(path) for path in sorted(FOLDER.glob("*.txt"))}
         if folder is not None:
             self._replace_from(user_path(str(folder)))
-        texts = "\0".join(each.template for each in self._templates.values())
+        texts = "\0".join(template.template for template in self._templates.values())
         self.digest = hashlib.sha256(texts.encode()).hexdigest()[:16]
 
     def _replace_from(self, folder: Path) -> None:

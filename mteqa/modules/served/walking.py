@@ -41,7 +41,11 @@ def _in_words(actions: tuple[str, ...]) -> str:
 async def navigate(model: Model, call: Call) -> Move | Unknown:
     step, actions = call.state or (None, ())
     actions = actions if step == call.step else _recent(call, actions)
-    told = [f"You asked: {e.question} You were told: {e.answer}" for e in call.questions if e.kept]
+    told = [
+        f"You asked: {asked.question} You were told: {asked.answer}"
+        for asked in call.questions
+        if asked.kept
+    ]
     answer = await model.ask(
         call,
         "navigate",

@@ -29,10 +29,14 @@ class Chore:
         return {}
 
     def things(self, layout: Layout) -> list[Thing]:
-        return [each for each in layout.things if each.home == self.room.id]
+        return [thing for thing in layout.things if thing.home == self.room.id]
 
     def usable(self, layout: Layout) -> list[Thing]:
-        return [e for e in self.things(layout) if layout.carried(e) or self.can_reach(e.item)]
+        return [
+            thing
+            for thing in self.things(layout)
+            if layout.carried(thing) or self.can_reach(thing.item)
+        ]
 
     def progress(self, layout: Layout) -> Progress:
         return progress(self.goal, layout, self.things(layout))
@@ -51,4 +55,4 @@ class Chore:
         places = self.planner.places_in(item.room)
         places = places[gaps_to(item, places) <= REACH]
         routes = self.planner.routes(start, places, np.asarray(reaching(item, places)))
-        return next((each for each in routes if reaches(self.house, each.poses[-1], item)), None)
+        return next((route for route in routes if reaches(self.house, route.poses[-1], item)), None)

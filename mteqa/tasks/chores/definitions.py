@@ -161,7 +161,7 @@ class Definitions:
             _conditions(getattr(own, key), where.inside(f"{where.what}, {key}"))
             for key in ("conditions", "condition_failure_descs")
         )
-        if (key := next((each for each in _KINDS if each in given.written), None)) is None:
+        if (key := next((kind for kind in _KINDS if kind in given.written), None)) is None:
             raise where.error("its conditions need an objectType or a simbotObjectClass.")
         kind = str(given.written[key]).strip()
         name, conditions = name_of(kind), {}
@@ -219,7 +219,10 @@ def _size(part: Need | Nested) -> int:
 def _relations(
     task: Where, entries: Sequence[object], parts: Mapping[str, Need | Nested]
 ) -> tuple[Relation, ...]:
-    relations, order = tuple(_relation(task, e, parts) for e in entries), TopologicalSorter[str]()
+    relations, order = (
+        tuple(_relation(task, entry, parts) for entry in entries),
+        TopologicalSorter[str](),
+    )
     for relation in relations:
         order.add(relation.tail, *relation.heads)
     try:
@@ -253,7 +256,7 @@ def read_definitions(path: Path | None = None) -> Definitions:
     if path is not None:
         path = _tasks_in_checkout(path) or path
         files = sorted(path.glob("*.[jJ][sS][oO][nN]")) if path.is_dir() else [path]
-        if not (files := [each for each in files if each.name != CLASSES]):
+        if not (files := [file for file in files if file.name != CLASSES]):
             raise FileError(f"{path} has no .json file of a task.")
         by_name = _tasks(files)
         if file := _classes_near(files[0]):

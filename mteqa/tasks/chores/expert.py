@@ -67,8 +67,8 @@ class Expert:
         if self._chore.progress(layout).success:
             return None
         roles = cast(self._chore.goal, layout, self._things, self._near)
-        for role in (each for each in roles if each.thing is None):
-            raise Lacking(*(kinds.WHOLES.get(each, each) for each in role.need.kinds))
+        for role in (role for role in roles if role.thing is None):
+            raise Lacking(*(kinds.WHOLES.get(kind, kind) for kind in role.need.kinds))
         played = [(role, role.thing) for role in roles if role.thing]
         if uncut := [thing for role, thing in played if not role.need.covers(thing.name)]:
             return self._achieve(min(uncut, key=self._away), SLICED, True)
@@ -155,8 +155,10 @@ class Expert:
         return self._free_hand() if self._layout.held else self._do(PICK_UP, thing)
 
     def _free_hand(self) -> Subgoal:
-        flat = [e for e in self._things if holds(e.name) and not kinds.lifts(e.kind)]
-        tops = {e.kind for e in flat} - kinds.SHUT_IN - {"sink", "stove"}
+        flat = [
+            thing for thing in self._things if holds(thing.name) and not kinds.lifts(thing.kind)
+        ]
+        tops = {thing.kind for thing in flat} - kinds.SHUT_IN - {"sink", "stove"}
         return self._do(PLACE, self._tool(tops & {"counter"} or tops or {"side table"}))
 
     def _do(self, verb: str, thing: Thing) -> Subgoal:
@@ -171,7 +173,7 @@ class Expert:
             recent = each.handled * kinds.lifts(each.kind)
             return used, state in each.states, HELD in each.states, recent, -self._away(each)
 
-        if not (own := [each for each in self._things if each.kind in of]):
+        if not (own := [thing for thing in self._things if thing.kind in of]):
             raise Lacking(*sorted(of, key=lambda each: (each not in ("knife", "cup"), each)))
         return max(own, key=merit)
 

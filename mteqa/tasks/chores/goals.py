@@ -35,10 +35,10 @@ class Need:
     """By condition; "" is for the kind."""
 
     def covers(self, name: str) -> bool:
-        return any(matches(each, (name,)) for each in self.kinds)
+        return any(matches(kind, (name,)) for kind in self.kinds)
 
     def kin(self, things: Sequence[Thing]) -> list[Thing]:
-        return [each for each in things if self.covers(each.name)]
+        return [thing for thing in things if self.covers(thing.name)]
 
     def unmet(self, thing: Thing) -> list[str]:
         return [name for name, wanted in self.conditions.items() if has(thing, name) != wanted]
@@ -101,9 +101,9 @@ def progress(goal: Goal, layout: Layout, things: Sequence[Thing], times: int = 1
     for relation in goal.relations:
         results.append(_of_relation(goal, relation, parts, layout, things, times))
         if relation.together and relation.tail == goal.anchor:
-            anchors = [each for each in anchors if each in results[-1].anchors]
-    failures = [text for each in results for text in each.failures]
-    met, total = (sum(getattr(each, name) for each in results) for name in ("met", "total"))
+            anchors = [anchor for anchor in anchors if anchor in results[-1].anchors]
+    failures = [text for result in results for text in result.failures]
+    met, total = (sum(getattr(result, name) for result in results) for name in ("met", "total"))
     return Progress(met, total, list(dict.fromkeys(failures)), anchors)
 
 
@@ -134,7 +134,10 @@ def _of_relation(
 
     def borne(bases: Sequence[Thing]) -> int:
         return sum(
-            min(most, sum(any(layout.bears(b, e) for b in bases) for e in parts[key].anchors))
+            min(
+                most,
+                sum(any(layout.bears(b, anchor) for b in bases) for anchor in parts[key].anchors),
+            )
             for key, most in wanted.items()
         )
 

@@ -67,15 +67,17 @@ def _listed(reply: Any, what: str) -> Sequence[Any]:
 
 def _ask(context: Context) -> Coroutine[Value]:
     """ELBA's questioner. No question is put twice, and none is answered before it is chosen."""
-    said, asked = context.args[0], {each.question for each in context.questions}
-    asked |= {each.message for each in said.value.turns if each.role == NAVIGATOR}
+    said, asked = context.args[0], {question.question for question in context.questions}
+    asked |= {turn.message for turn in said.value.turns if turn.role == NAVIGATOR}
     plan = _listed((yield from context.put(PLANNER, said)), "subgoals")
     made = _listed((yield from context.put(GENERATOR, said, tuple(map(str, plan)))), "questions")
     pairs = [Pair(each) if isinstance(each, str) else Pair(*each) for each in made]
-    if not (pairs := [each for each in pairs if each.question not in asked]):
+    if not (pairs := [pair for pair in pairs if pair.question not in asked]):
         return Unknown("there is nothing new to ask")
     scores = _listed((yield from context.put(EVALUATOR, said, tuple(pairs))), "scores")
-    if len(scores) != len(pairs) or not all(isinstance(e, Real) and isfinite(e) for e in scores):
+    if len(scores) != len(pairs) or not all(
+        isinstance(score, Real) and isfinite(score) for score in scores
+    ):
         raise ModuleError(f"it replied {scores!r:.60}, and not a number for each of {len(pairs)}")
     question, answer = pairs[list(scores).index(max(scores))]
     dialog = said.value.saying(NAVIGATOR, question)

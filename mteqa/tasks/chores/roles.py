@@ -29,7 +29,9 @@ class Role:
             return True
         need, chosen = self.base.need, self.base.thing
         if self.anywhere:
-            return any(need.covers(e.name) and not need.unmet(e) for e in layout.under(thing))
+            return any(
+                need.covers(base.name) and not need.unmet(base) for base in layout.under(thing)
+            )
         return chosen is not None and layout.bears(chosen, thing)
 
 
@@ -60,19 +62,21 @@ def _fill(
     taken: dict[tuple[object, int], int],
 ) -> None:
     need, wanted = role.need, Counter(each.need for each in roles if each.base is role)
-    owner, wholes = need if need.shared else None, {WHOLES.get(each) for each in need.kinds}
+    owner, wholes = need if need.shared else None, {WHOLES.get(kind) for kind in need.kinds}
     bases = {each.base for each in roles if each.base and not each.anywhere} - {role.base}
-    others = [each.thing for each in bases if each and each.thing]
-    rivals = any(e and e is not role and e.need.kinds == need.kinds for e in bases)
+    others = [base.thing for base in bases if base and base.thing]
+    rivals = any(base and base is not role and base.need.kinds == need.kinds for base in bases)
 
     def merit(thing: Thing) -> tuple[float, ...]:
         if wanted and rivals:  # Two plates would take turns at being the furthest along.
             return (-thing.id,)
         borne = layout.within(thing) if wanted else []
-        fitting = sum(min(wanted[each], sum(each.covers(e.name) for e in borne)) for each in wanted)
+        fitting = sum(
+            min(wanted[each], sum(each.covers(thing.name) for thing in borne)) for each in wanted
+        )
         return (
             need.covers(thing.name),
-            not any(layout.bears(each, thing) for each in others),
+            not any(layout.bears(other, thing) for other in others),
             fitting,
             role.rests(thing, layout) - len(need.unmet(thing)),
             thing.handled if not need.shared else 0,
@@ -104,7 +108,7 @@ def _expand(goal: Goal, times: int, things: Sequence[Thing], roles: list[Role]) 
         else:
             own[key] = [Role(part) for _ in range(part.count * (1 if part.shared else times))]
         roles += own[key]
-    for relation in (each for each in goal.relations if own[each.tail]):
+    for relation in (relation for relation in goal.relations if own[relation.tail]):
         for key, count in relation.heads.items():
             heads, bases = own[key][: count and count * times], own[relation.tail]
             for at, head in enumerate(heads):

@@ -53,18 +53,20 @@ def _rooms(goal: Goal, house: House, named: str | None) -> list[Room]:
     if not meant:
         raise HouseError(f'{house.name} has no room "{named}".{did_you_mean(str(named), types)}')
     needs, own = list(goal.needs()), {*kinds.PIECES, *kinds.WHOLES, *kinds.DISHES, "house plant"}
-    culinary = any(own.intersection(each.kinds) for each in needs)
+    culinary = any(own.intersection(need.kinds) for need in needs)
 
     def merit(room: Room) -> tuple[bool, int]:
-        names = {each.category for each in house.objects if each.room == room.id}
-        return culinary and room.type == "kitchen", sum(any(map(e.covers, names)) for e in needs)
+        names = {item.category for item in house.objects if item.room == room.id}
+        return culinary and room.type == "kitchen", sum(
+            any(map(need.covers, names)) for need in needs
+        )
 
     return sorted((each for each in house.rooms if each.type in meant), key=merit, reverse=True)
 
 
 def _stocked(chore: Chore, rng: Random) -> Layout:
     layout, needs = Layout.of(chore.house), list(chore.goal.needs())
-    for need in (each for each in needs if each.count is None):
+    for need in (need for need in needs if need.count is None):
         while len(need.kin(chore.things(layout))) < 1 + kinds.lifts(need.kinds[0]):
             layout = _added(chore, layout, need.kinds, rng)
     for thing in chore.things(layout):
@@ -77,7 +79,7 @@ def _stocked(chore: Chore, rng: Random) -> Layout:
             layout = _added(chore, layout, lack.kinds, rng)
             layout = _disturbed(chore, layout, layout.things[-1], needs, rng)
         else:
-            for need in (each for each in needs if each.count is None):
+            for need in (need for need in needs if need.count is None):
                 if len(need.kin(chore.usable(layout))) < len(need.kin(chore.things(layout))):
                     raise Refused(f"one {need.kinds[0]} is out of reach")
             return layout
@@ -102,7 +104,9 @@ def _added(chore: Chore, layout: Layout, wanted: Sequence[str], rng: Random) -> 
 
 def _tops(chore: Chore, layout: Layout) -> list[Thing]:
     """Worktops; or else other furniture; or else a sink, a bathtub and the like."""
-    fixed = [e for e in chore.usable(layout) if holds(e.name) and not kinds.lifts(e.kind)]
+    fixed = [
+        thing for thing in chore.usable(layout) if holds(thing.name) and not kinds.lifts(thing.kind)
+    ]
     fixed = [each for each in fixed if each.kind not in (*kinds.SHUT_IN, *kinds.ONLY, "stove")]
     flat = [each for each in fixed if holds(each.name) not in ("hollow", "sink", "toilet")]
     return [each for each in flat if each.kind in _WORKTOPS] or flat or fixed
@@ -124,7 +128,7 @@ def _disturbed(
 ) -> Layout:
     """If it is of a kind that is needed: in the states that are not wanted, and perhaps hidden."""
     name, piece = thing.name, kinds.piece_of(thing.name)
-    own = [each for each in needs if each.covers(name) or each.covers(piece)]
+    own = [need for need in needs if need.covers(name) or need.covers(piece)]
     if not own:
         return layout
     unwanted = {k for each in own for k, wanted in each.conditions.items() if not wanted}
@@ -138,9 +142,11 @@ def _disturbed(
     if stores and thing.kind not in kinds.SWITCHED and rng.random() < _HIDDEN:
         return _put(chore, layout, thing, stores, rng)
     if not chore.can_reach(thing.item) or any(
-        e.covers(b.name) for e in needs for b in layout.under(thing)
+        need.covers(b.name) for need in needs for b in layout.under(thing)
     ):
-        others = [e for e in _tops(chore, layout) if not any(each.covers(e.name) for each in needs)]
+        others = [
+            top for top in _tops(chore, layout) if not any(need.covers(top.name) for need in needs)
+        ]
         return _put(chore, layout, thing, others or _tops(chore, layout), rng)
     return layout
 

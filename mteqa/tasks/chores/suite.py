@@ -24,7 +24,7 @@ _DEVICES = ("floor lamp", "desk lamp", "television", "laptop", "monitor", "candl
 
 def draw_task(family: str, house: House, rng: Random) -> str:
     """As `goal_for` reads it, with parameters that suit the house."""
-    present = Counter(each.category for each in house.objects)
+    present = Counter(item.category for item in house.objects)
     params = [rng.choice(_PARAMETERS[family])] if family in _PARAMETERS else []
     if family == "Put All X On Y":
         base = rng.choice([each for each in _BASES if present[each]] or _BASES)

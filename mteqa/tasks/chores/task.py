@@ -98,7 +98,7 @@ class Chores(Task):
         return open_world(simulator or "builtin", body, appearance, lookup).wrapped(HomeSimulator)
 
     def samples(self) -> Iterator[Sample]:
-        for task in (each for each in self.tasks if each not in FAMILIES):
+        for task in (task for task in self.tasks if task not in FAMILIES):
             goal_for(task, self.known)
         tasks = self.tasks or self._usual_tasks()
         for house in house_names(self.data, self.lookup.scene_dataset):
@@ -159,7 +159,7 @@ class Chores(Task):
             "steps": trace.steps,
             "oracle_steps": self._expert_steps(trace.episode, world) if self.weighted else None,
             "questions": len(trace.questions),
-            "questions_kept": sum(each.kept for each in trace.questions),
+            "questions_kept": sum(question.kept for question in trace.questions),
         }
 
     def _expert_steps(self, episode: Episode, world: World) -> int:
@@ -171,7 +171,9 @@ class Chores(Task):
         keys = ("house", "goal", *self.metrics, "oracle_steps", "unmet", "family")
         rows = [{key: result[key] for key in keys} for result in results]
         families = dict.fromkeys(row["family"] for row in rows)
-        by_task = {name: self._means([e for e in rows if e["family"] == name]) for name in families}
+        by_task = {
+            name: self._means([row for row in rows if row["family"] == name]) for name in families
+        }
         episodes = [{key: row[key] for key in keys[:-1]} for row in rows]
         return self._means(rows) | {"by_task": by_task, "episodes": episodes}
 
@@ -179,7 +181,7 @@ class Chores(Task):
         """With TEACh's weighted forms: an episode is scaled by how much longer it was than the
         oracle's, and weighs as many as the oracle's steps."""
         tally, plain = Tally(), means(rows, self.metrics, _SHARES)
-        for row in (each for each in rows if each["oracle_steps"]):
+        for row in (row for row in rows if row["oracle_steps"]):
             least = row["oracle_steps"]
             for name in _SHARES:
                 scaled = row[name] * least / max(least, row["steps"])
@@ -192,8 +194,8 @@ class Chores(Task):
         rows = [("", "n", *headings)]
         for name, own in [("all", summary), *summary["by_task"].items()]:
             success, conditions = (
-                f"{with_interval(own, each, '.1%')} [{own[each + '_weighted'] or 0:.1%}]"
-                for each in _SHARES
+                f"{with_interval(own, share, '.1%')} [{own[share + '_weighted'] or 0:.1%}]"
+                for share in _SHARES
             )
             asked, kept = f"{own['questions']:.1f}", f"{own['questions_kept']:.1f}"
             rows.append(
@@ -223,7 +225,7 @@ class Chores(Task):
         return home
 
     def from_format_1(self, stored: Result, program: Program) -> dict[str, Any]:
-        is_own = [each.op for each in program.instructions[:2]] == ["hint", ACT]
+        is_own = [instruction.op for instruction in program.instructions[:2]] == ["hint", ACT]
         expected = {"task": stored["goal"], "scripted": not is_own}
         return {"opening": 2 if is_own else None, "expected": expected}
 

@@ -52,7 +52,9 @@ def _holes(count: int) -> str:
 def goal_for(text: str, definitions: Definitions) -> Goal:
     """In one of a definition's phrases, or by its name, as in "Clean X(mug)"."""
     if (call := re.fullmatch(r"\s*([^()]+)\((.*)\)\s*", text)) and definitions.named(call[1]):
-        goal = definitions.goal(call[1], [e.strip() for e in call[2].split(",") if e.strip()])
+        goal = definitions.goal(
+            call[1], [argument.strip() for argument in call[2].split(",") if argument.strip()]
+        )
     elif bare := _without_parameters(_plain(text[:500]), definitions):
         name, count = bare.task_name, bare.task_nparams
         told = bare.comments_task_params
@@ -74,7 +76,7 @@ def goal_for(text: str, definitions: Definitions) -> Goal:
         listed = "".join(f"\n  {name}: {words}" for name, words in known.items())
         hint = did_you_mean(text, known.values())
         raise InputError(f'"{text}" is not a task.{hint} By name or in words, they are:{listed}')
-    for name in (each for need in goal.needs() for each in need.kinds[:1] if len(need.kinds) == 1):
+    for name in (kind for need in goal.needs() for kind in need.kinds[:1] if len(need.kinds) == 1):
         if not (is_known(name_of(name)) or name in WHOLES):
             raise InputError(f'"{goal.text}" needs a "{name}", and there is no such kind of thing.')
     return goal

@@ -71,7 +71,7 @@ REGISTRY = Registry(
         "frontier": _Frontier,
         "random": _Random,
         "oracle": _Oracle,
-        **{each: trained(WEIGHTS / f"explorer-{each}.safetensors") for each in REWARDS},
+        **{reward: trained(WEIGHTS / f"explorer-{reward}.safetensors") for reward in REWARDS},
         "sd": _mapped(selecting.SaliencyDriven),
         "speaker": _mapped(selecting.SpeakerPolicy),
         "grounded": _mapped(Grounded),

@@ -35,7 +35,7 @@ def _named(words: list[str]) -> Iterator[Name]:
     while at < len(words):
         spans = ((at + size, " ".join(words[at : at + size])) for size in (3, 2, 1))
         end, name = next(
-            ((e, canonical(text)) for e, text in spans if is_known(text)), (at + 1, "")
+            ((end, canonical(text)) for end, text in spans if is_known(text)), (at + 1, "")
         )
         if name and name not in _NOT_THINGS and words[at:end] not in (["orange"], ["pictures"]):
             yield at, min(end, len(words)), name
@@ -50,14 +50,18 @@ def _follows(words: list[str], thing: Name, room: Name) -> bool:
 def _room_of(words: list[str], thing: Name, names: list[Name]) -> str | None:
     """Of several: the next, in "a bed and a sofa in the hall"; or else the last, in "the hall has
     a sofa". A room in a list, as in "a hall, a kitchen and a piano", holds nothing."""
-    rooms = [each for each in names if is_room(each[2])]
+    rooms = [name for name in names if is_room(name[2])]
     if len({name for *_, name in rooms}) == 1:
         return rooms[0][2]
-    things = [each for each in names if each not in rooms]
+    things = [name for name in names if name not in rooms]
     closing = [room for room in rooms if any(_follows(words, each, room) for each in things)]
-    if (after := next((e for e in rooms if e[0] > thing[0]), None)) in closing and after:
+    if (
+        after := next((mention for mention in rooms if mention[0] > thing[0]), None)
+    ) in closing and after:
         return after[2]
-    if (before := next((e for e in reversed(rooms) if e[0] < thing[0]), None)) is None:
+    if (
+        before := next((mention for mention in reversed(rooms) if mention[0] < thing[0]), None)
+    ) is None:
         return None
     listed = words[before[1]] in (",", "and", "or") and "in" not in words[: before[0]][-2:]
     return None if listed or before in closing else before[2]
@@ -65,7 +69,7 @@ def _room_of(words: list[str], thing: Name, names: list[Name]) -> str | None:
 
 def _color_of(words: list[str], start: int, end: int) -> str | None:
     """As in "a red sofa", "a red wooden chair" and "the sofa (in the hall) is red"."""
-    before = [each for each in words[max(0, start - 2) : start] if each not in _SIZES][-1:]
+    before = [word for word in words[max(0, start - 2) : start] if word not in _SIZES][-1:]
     after = words[end + 1 : end + 2] if words[end : end + 1] in (["is"], ["are"]) else []
     return next((each for each in map(color_name, before + after) if each in COLORS), None)
 
@@ -76,14 +80,14 @@ def claims_in(text: str) -> list[Claim]:
     for sentence in re.split(r"[.!?;\n]+", text.lower()):
         words = re.findall(r"[^\W\d_]+|,", _DENIAL.sub("", sentence))
         names = list(_named(words))
-        places = [each for each in names if is_room(each[2])]
+        places = [name for name in names if is_room(name[2])]
         if places or words[:1] != ["it"] or len(rooms) != 1:  # Or "it" is that room.
             rooms = list(dict.fromkeys(name for *_, name in places))
-        claims += [Claim(ROOM, each) for each in rooms]
-        for thing in (each for each in names if each not in places):
+        claims += [Claim(ROOM, room) for room in rooms]
+        for thing in (name for name in names if name not in places):
             (start, end, name), within = thing, next(iter(rooms), None)
             within = _room_of(words, thing, names) if places else within
-            end = next((each[1] for each in places if _follows(words, thing, each)), end)
+            end = next((place[1] for place in places if _follows(words, thing, place)), end)
             claims.append(Claim(OBJECT, name, None, within))
             if color := _color_of(words, start, end):
                 claims.append(Claim(COLOR, name, color, within))
@@ -91,33 +95,35 @@ def claims_in(text: str) -> list[Claim]:
 
 
 def _witnesses(claim: Claim, house: House) -> list[Item]:
-    kinds = matches(claim.name, {each.category for each in house.objects})
-    types = {each.type for each in house.rooms}
+    kinds = matches(claim.name, {item.category for item in house.objects})
+    types = {room.type for room in house.rooms}
     rooms = types if claim.room is None else matches(claim.room, types)
     return [
-        each
-        for each in house.objects
-        if each.category in kinds
-        and house.rooms[each.room].type in rooms
-        and (claim.color is None or (each.has_color and claim.color == each.color))
+        item
+        for item in house.objects
+        if item.category in kinds
+        and house.rooms[item.room].type in rooms
+        and (claim.color is None or (item.has_color and claim.color == item.color))
     ]
 
 
 def check_claims(text: str, house: House) -> dict[str, object]:
     """A claim about an object is true only in the room that its sentence names. Recall is of the
     house's types of room, its categories, and its pairs of a colour and a category."""
-    claims, types = claims_in(text), {each.type for each in house.rooms}
+    claims, types = claims_in(text), {room.type for room in house.rooms}
     meant: dict[Claim, set[object]] = {
         claim: set(matches(claim.name, types))
         if claim.kind == ROOM
         # A general word, such as "table", names one category and not all that it covers.
-        else set(sorted({(e.category, claim.color) for e in _witnesses(claim, house)}, key=str)[:1])
+        else set(
+            sorted({(item.category, claim.color) for item in _witnesses(claim, house)}, key=str)[:1]
+        )
         for claim in claims
     }
     totals: tuple[set[Any], ...] = (
         types,
-        {e.category for e in house.objects},
-        {(e.category, e.color) for e in house.objects if e.has_color},
+        {item.category for item in house.objects},
+        {(item.category, item.color) for item in house.objects if item.has_color},
     )
     found: dict[str, object] = {"claims": len(claims), "precision": _share(list(meant.values()))}
     for kind, total in zip(KINDS, totals, strict=True):
@@ -142,7 +148,7 @@ def objects_named(text: str) -> list[str]:
 
 def name_overlap(text: str, house: House) -> float:
     """Matched names over all names, of the description's objects and the house's categories."""
-    named, left, matched = objects_named(text), {each.category for each in house.objects}, 0
+    named, left, matched = objects_named(text), {item.category for item in house.objects}, 0
     total = len(named) + len(left)
     for name in sorted(named, key=lambda each: each not in left):
         if own := matches(name, left):

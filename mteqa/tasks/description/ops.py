@@ -37,7 +37,7 @@ class Description:
     sentences: tuple[Sentence, ...]
 
     def __str__(self) -> str:
-        return " ".join(each.text for each in self.sentences)
+        return " ".join(sentence.text for sentence in self.sentences)
 
     def to_json(self) -> str:
         return str(self)
@@ -68,7 +68,7 @@ def _select(context: Context) -> Coroutine[Value]:
         return reply
     steps = reply.tolist() if hasattr(reply, "tolist") else reply
     if not (isinstance(steps, list | tuple | range) and 0 < len(steps) <= most) or not all(
-        isinstance(each, Integral) and 0 <= int(each) < len(tour.states) for each in steps
+        isinstance(step, Integral) and 0 <= int(step) < len(tour.states) for step in steps
     ):
         wanted = f"a list of 1 to {most} steps, each from 0 to {len(tour.states) - 1}"
         raise ModuleError(f"it replied {steps!r:.60}, where {wanted} is expected")

@@ -24,7 +24,7 @@ _STOP_WORDS = frozenset(
 def lemmas(text: str) -> list[str]:
     words = (each for each in re.findall(r"[^\W\d_]+", text.lower()) if each not in _STOP_WORDS)
     # As NLTK's lemmatiser: the shortest base form of a noun.
-    return [min(wordnet()._morphy(each, "n"), key=len, default=each) for each in words]
+    return [min(wordnet()._morphy(word, "n"), key=len, default=word) for word in words]
 
 
 @lru_cache(2**18)

@@ -36,13 +36,15 @@ def _counted(name: str, count: int) -> str:
 
 
 def _visitor(room: Room, items: Sequence[Item]) -> str:
-    noticed = listed([f"the {each.category}" for each in items])
+    noticed = listed([f"the {item.category}" for item in items])
     return f"Walking on, I came to the {room.type}, where I noticed {noticed}."
 
 
 def _agent(room: Room, items: Sequence[Item]) -> str:
     size = "spacious" if room.area > 16 else "compact" if room.area < 8 else "comfortable"
-    return f"Its {size} {room.type} comes complete with {listed([e.category for e in items])}."
+    return (
+        f"Its {size} {room.type} comes complete with {listed([item.category for item in items])}."
+    )
 
 
 def _named(item: Item) -> str:
@@ -50,15 +52,15 @@ def _named(item: Item) -> str:
 
 
 def _painter(room: Room, items: Sequence[Item]) -> str:
-    looks = (each.color if each.has_color else "there" for each in items)
+    looks = (item.color if item.has_color else "there" for item in items)
     first, *rest = (
-        f"the {e.category} is {look}" for e, look in zip(items[:3], looks, strict=False)
+        f"the {item.category} is {look}" for item, look in zip(items[:3], looks, strict=False)
     )
     return f"As for the {room.type}, {first}{', while ' * bool(rest)}{' and '.join(rest)}."
 
 
 def _lodger(room: Room, items: Sequence[Item]) -> str:
-    rest = [f"their {each.category}" for each in items[1:3]]
+    rest = [f"their {item.category}" for item in items[1:3]]
     besides = f", along with {listed(rest)}" if rest else ""
     kept = f"{_named(items[0])} in their {room.type}"
     return f"Whoever lives here keeps their {kept}{besides}."
@@ -80,11 +82,11 @@ _VOICES: dict[str, Callable[[Room, Sequence[Item]], str]] = {
 
 def generated_references(house: House) -> list[str]:
     """Five, each in its own voice and with its own draw of the larger things."""
-    rng, counts, found = Random(fingerprint(house)), Counter(each.type for each in house.rooms), []
+    rng, counts, found = Random(fingerprint(house)), Counter(room.type for room in house.rooms), []
     for opening, voice in _VOICES.items():
         text = opening.format(listed([_counted(*each) for each in counts.most_common()]))
         for room in sorted(house.rooms, key=lambda each: -each.area * rng.uniform(0.5, 1.5)):
-            own = [each for each in house.objects if each.room == room.id and not each.enclosed]
+            own = [item for item in house.objects if item.room == room.id and not item.enclosed]
             own.sort(key=lambda each: -(each.volume**0.5) * rng.random())
             items = list({each.category: each for each in own[::-1]}.values())
             items = sorted(items, key=own.index)[:4]
@@ -101,17 +103,19 @@ def read_rows(path: Path, *needed: str) -> list[dict[str, Any]]:
     for where, row in _rows(path):
         own = {_column(key): value for key, value in row.items() if _column(key) != "text"}
         given = (value for key, value in row.items() if _column(key) == "text")
-        texts = [e for value in given for e in (value if isinstance(value, list) else [value])]
-        own["text"] = texts = [each for each in texts if each is not None and str(each).strip()]
+        texts = [
+            text for value in given for text in (value if isinstance(value, list) else [value])
+        ]
+        own["text"] = texts = [text for text in texts if text is not None and str(text).strip()]
         for name in (
             each for each in ("house", "text", *needed) if own.get(each) in (None, "", [])
         ):
             raise FileError(f"{where}: it has no {name.replace('text', 'description')}.")
-        for each in (each for each in texts if not isinstance(each, str)):
+        for each in (text for text in texts if not isinstance(text, str)):
             raise FileError(f"{where}: a description is text, not {shown(each)}.")
         house = str(own["house"]).strip()
         found += [
-            own | {"house": house, "text": " ".join(e.split()), "where": where} for e in texts
+            own | {"house": house, "text": " ".join(text.split()), "where": where} for text in texts
         ]
     if not found:
         raise FileError(f"{path} has no rows under a header such as house,description.")
@@ -124,7 +128,7 @@ def _column(key: object) -> str:
 
 
 def _rows(path: Path) -> Iterator[tuple[str, Mapping[Any, Any]]]:
-    suffixes = [each.lower() for each in path.suffixes]
+    suffixes = [suffix.lower() for suffix in path.suffixes]
     if ".jsonl" in suffixes:
         lines = [(f"{path}:{at}", line) for at, line in read_lines(path) if line.strip()]
         rows = [(where, parse_json(line, where)) for where, line in lines]
@@ -162,8 +166,8 @@ class References:
         rows = read_rows(path) if path else []
         for row in rows:
             self._by_house.setdefault(row["house"].casefold(), []).append(row["text"])
-        marks = (str(each.get("generated")).strip().lower() for each in rows)
-        self.generated = path is None or any(each in ("true", "yes", "1") for each in marks)
+        marks = (str(row.get("generated")).strip().lower() for row in rows)
+        self.generated = path is None or any(mark in ("true", "yes", "1") for mark in marks)
 
     def of(self, house: House) -> list[str]:
         return generated_references(house) if self._path is None else self.named(house.name)

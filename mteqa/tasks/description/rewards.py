@@ -120,7 +120,7 @@ def envdescriber(setting: Setting) -> Reward:
     """Area, the references' objects, slack, and at the end a stand-in for HES, whose ratings are
     not available: the share of the objects named in the references that have been seen."""
     house, area, times = setting.house, coverage(setting), Counter[str]()
-    categories = {each.category for each in house.objects}
+    categories = {item.category for item in house.objects}
     text = " ".join(generated_references(house))
     listed = {each for name in objects_named(text) for each in matches(name, categories)}
 

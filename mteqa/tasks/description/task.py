@@ -131,8 +131,9 @@ class HouseDescription(Task):
         pictures = getattr(values[1], "features", {}).get("steps", ()) if values[1:] else ()
         return self.mark(text, house) | {
             "sentences": [
-                each._asdict() | {"false_claims": check_claims(each.text, house)["false_claims"]}
-                for each in sentences
+                sentence._asdict()
+                | {"false_claims": check_claims(sentence.text, house)["false_claims"]}
+                for sentence in sentences
             ],
             "pictures": list(pictures),
             "picture_count": len(pictures),

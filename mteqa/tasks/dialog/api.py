@@ -107,7 +107,7 @@ def score_ndh(
     for file in [results] if isinstance(results, str | Path) else results:
         measures = scoring.measure_file(user_path(file), instances, task.scans, task.supervision)
         runs[str(file)] = scoring.summarise(measures) | {"supervision": task.supervision}
-        gains[str(file)] = [each["goal_progress"] for each in measures]
+        gains[str(file)] = [measure["goal_progress"] for measure in measures]
     if isinstance(results, str | Path):
         return runs[str(results)]
     return {"runs": runs, "tests": scoring.paired_tests(gains)}

@@ -32,7 +32,9 @@ class Prompt(NamedTuple):
 
 def farthest(graph: Graph, rooms: Sequence[Sequence[str]]) -> str:
     """The viewpoint with the greatest sum of squared hops to the rooms."""
-    hops = np.array([graph.hops[[graph.numbers[e] for e in room]].min(axis=0) for room in rooms])
+    hops = np.array(
+        [graph.hops[[graph.numbers[viewpoint] for viewpoint in room]].min(axis=0) for room in rooms]
+    )
     return graph.ids[
         int(np.where(np.isfinite(hops).all(axis=0), (hops**2).sum(axis=0), -1).argmax())
     ]
@@ -47,7 +49,7 @@ def prompts_in(scan: str, scans: Scans, regions: Path | None = None) -> list[Pro
         rooms = [room for room in own if room]
         if _FEWEST <= len(rooms) <= _MOST:
             start = farthest(graph, rooms)
-            reached = (e for e in rooms if 0 < graph.distance(start, e) < np.inf)
+            reached = (room for room in rooms if 0 < graph.distance(start, room) < np.inf)
             prompts += [Prompt(scan, target, start, tuple(room)) for room in reached]
     return prompts
 
@@ -80,7 +82,8 @@ def _in_scan(graph: Graph, folder: Path | None) -> Mapping[str, list[list[str]]]
             for key, own in rooms.get(graph.name, {}).items()
         }
         return {
-            k: [inside.get(str(e), []) for e in own] for k, own in held.get(graph.name, {}).items()
+            k: [inside.get(str(key), []) for key in own]
+            for k, own in held.get(graph.name, {}).items()
         }
     except (AttributeError, TypeError):
         raise FileError(f"{REGIONS} or {HOLDINGS} in {found[0]} is not as CVDN wrote it.") from None
@@ -106,8 +109,8 @@ def draw_games(
     targets = set[str]()
     for name in order:
         prompts = prompts_in(name, scans, regions) if len(own) < count else []
-        targets |= {each.target for each in prompts}
-        if prompts := [each for each in prompts if target in (None, each.target)]:
+        targets |= {prompt.target for prompt in prompts}
+        if prompts := [prompt for prompt in prompts if target in (None, prompt.target)]:
             own[name] = cycle(rng.sample(prompts, len(prompts)))
     if not own:
         hint = (

@@ -120,7 +120,9 @@ def _camera(viewpoint: str, heading: float) -> dict[str, Any]:
 
 
 def _turns_json(dialog: Dialog, places: Sequence[int]) -> list[dict[str, Any]]:
-    return [{"nav_idx": at, **e._asdict()} for e, at in zip(dialog.turns, places, strict=True)]
+    return [
+        {"nav_idx": at, **turn._asdict()} for turn, at in zip(dialog.turns, places, strict=True)
+    ]
 
 
 def instances_of(games: Iterable[Game], scans: Scans) -> list[Instance]:
@@ -135,7 +137,9 @@ def _cut(game: Game, graph: Graph) -> Iterator[Instance]:
     ends = {game.places[at]: at + 1 for at, each in enumerate(turns) if each.role == ORACLE}
     legs = [(0, 0), *ends.items(), (len(steps) - 1, 0)]
     for (start, said), (end, _) in pairwise(legs):
-        asked = [e for at, e in enumerate(game.headings[:said]) if game.places[at] == start]
+        asked = [
+            heading for at, heading in enumerate(game.headings[:said]) if game.places[at] == start
+        ]
         heading = next((each for each in asked[::-1] if each is not None), None)
         if heading is None:
             places = (graph.viewpoints[each].position for each in steps[start - 1 : start + 1])
@@ -174,7 +178,11 @@ def read_instances(path: Path, scans: Scans) -> list[Instance]:
     if isinstance(entries, list) and entries[:1] and "nav_steps" in _mapping(entries[0]):
         return instances_of(read_games(path, scans), scans)
     instances = _entries(path, "instance", "inst_idx", _instance, scans)
-    if 0 < len(blank := [each.id for each in instances if not each.goals]) < len(instances):
+    if (
+        0
+        < len(blank := [instance.id for instance in instances if not instance.goals])
+        < len(instances)
+    ):
         raise FileError(f"{path}: instance {blank[0]} has no end_panos, and others have.")
     return instances
 
@@ -226,8 +234,8 @@ def _dialog(entry: dict[str, Any]) -> tuple[Dialog, tuple[int, ...]]:
     said = entry["dialog_history"] or []
     if None in (entry["target"], *(each["message"] for each in said)):
         raise ValueError("its target, or a message, is null")
-    turns = tuple(Turn(str(e["role"]).strip().lower(), str(e["message"])) for e in said)
-    for each in (each for each in turns if each.role not in (NAVIGATOR, ORACLE)):
+    turns = tuple(Turn(str(turn["role"]).strip().lower(), str(turn["message"])) for turn in said)
+    for each in (turn for turn in turns if turn.role not in (NAVIGATOR, ORACLE)):
         raise ValueError(f'a role is navigator or oracle, not "{each.role}"')
     if not (target := str(entry["target"]).strip()):
         raise ValueError("its target is empty")
@@ -261,10 +269,12 @@ def _game(entry: dict[str, Any], graph: Graph) -> Game:
     goals, start = _known(entry["end_panos"], graph), _mapping(entry.get("start_pano"))
     if not (steps and goals):
         raise ValueError("its nav_steps or its end_panos are empty")
-    if list(places) != sorted(places) or not all(0 <= each < len(steps) for each in places):
+    if list(places) != sorted(places) or not all(0 <= place < len(steps) for place in places):
         raise ValueError("each nav_idx must be a place in nav_steps, and they must not fall")
     looks = {
-        e["dia_idx"]: _angle(e["message"][-1]) for e in entry.get("nav_camera", ()) if e["message"]
+        camera["dia_idx"]: _angle(camera["message"][-1])
+        for camera in entry.get("nav_camera", ())
+        if camera["message"]
     }
     return Game(
         id=_whole(entry["idx"]),
@@ -282,7 +292,7 @@ def _game(entry: dict[str, Any], graph: Graph) -> Game:
 
 def shuffled(instances: Sequence[Instance], seed: int) -> list[Instance]:
     """Each instance that has a dialog gets another's. It keeps its own target."""
-    spoken = [each for each in instances if each.dialog.turns]
+    spoken = [instance for instance in instances if instance.dialog.turns]
     Random(seed).shuffle(spoken)
     swapped = {
         own.id: evolve(
@@ -290,4 +300,4 @@ def shuffled(instances: Sequence[Instance], seed: int) -> list[Instance]:
         )
         for own, other in zip(spoken, spoken[1:] + spoken[:1], strict=True)
     }
-    return [swapped.get(each.id, each) for each in instances]
+    return [swapped.get(instance.id, instance) for instance in instances]

@@ -75,7 +75,8 @@ def outcome_of(game: Game, graph: Graph) -> dict[str, Any]:
 def summarise(results: Sequence[Result]) -> Summary:
     """Intervals are over dialogs, whose instances are alike. There are too few scans for more."""
     rows = [
-        {key: each[key] for key in ("group", "spoken", "generated", *METRICS)} for each in results
+        {key: result[key] for key in ("group", "spoken", "generated", *METRICS)}
+        for result in results
     ]
     return means(rows, METRICS, SHARES) | {
         "with_dialog": means([row for row in rows if row["spoken"]], METRICS, SHARES),
@@ -131,7 +132,7 @@ def read_results(path: Path, instances: Sequence[Instance], scans: Scans) -> lis
             raise FileError(f"{path}: entry {at} has {shown(entry['inst_idx'])} for its inst_idx.")
         if given.setdefault(id_, entry["trajectory"]) != entry["trajectory"]:
             raise FileError(f"{path} has two trajectories for instance {entry['inst_idx']}.")
-    if absent := [each.id for each in instances if each.id not in given]:
+    if absent := [instance.id for instance in instances if instance.id not in given]:
         listed = ", ".join(map(str, absent[:10])) + ", ..." * (len(absent) > 10)
         count = f"{len(absent):,} of the {len(instances):,} instances"
         raise FileError(f"{path} is missing the trajectory of {count}: {listed}.")
@@ -175,7 +176,7 @@ def paired_tests(progress: Mapping[str, Sequence[float]]) -> list[dict[str, Any]
         alike = np.ptp(gains) < 1e-9
         p = float(abs(gains[0]) < 1e-9) if alike else float(ttest_rel(progress[b], progress[a])[1])
         pairs.append({"a": a, "b": b, "difference": float(gains.mean()), "p": p})
-    corrected = false_discovery_control([each["p"] for each in pairs], method="by").tolist()
+    corrected = false_discovery_control([pair["p"] for pair in pairs], method="by").tolist()
     return [
         each | {"corrected_p": p, "significant": p < ALPHA}
         for each, p in zip(pairs, corrected, strict=True)

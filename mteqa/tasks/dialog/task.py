@@ -107,7 +107,10 @@ class _OnGraphs(Task):
         return quest.house is not None or bool(self.scans.labels(quest.graph))
 
     def _require_features(self, agent: Agent) -> None:
-        if any("features" in getattr(e.source.target, "sensors", ()) for e in agent.bindings):
+        if any(
+            "features" in getattr(binding.source.target, "sensors", ())
+            for binding in agent.bindings
+        ):
             self.scans.require_features()
 
     def caption(self, trace: Trace, scores: Mapping[str, Any]) -> Caption:
@@ -135,7 +138,7 @@ class _OnGraphs(Task):
             for gain in [graph.distance(start, prompt.goals) - graph.distance(end, prompt.goals)]
             if prompt.target == target and abs(gain - (stored["goal_progress"] or 0)) < 1e-6
         ]
-        opening = sum(each.op in ("hint", "said") for each in program.instructions)
+        opening = sum(instruction.op in ("hint", "said") for instruction in program.instructions)
         return {"opening": opening, "expected": {"goals": fitting[0] if fitting else []}}
 
 
@@ -162,9 +165,13 @@ class DialogHistory(_OnGraphs):
         kinds = "without dialog", "with dialog"
         return [
             Sample(
-                str(each.id), each.scan, kinds[bool(each.dialog.turns)], each.dialog.target, each
+                str(instance.id),
+                instance.scan,
+                kinds[bool(instance.dialog.turns)],
+                instance.dialog.target,
+                instance,
             )
-            for each in instances
+            for instance in instances
         ]
 
     def choose(self, samples: Sequence[Sample], limit: int | None, seed: int) -> Sequence[Sample]:
@@ -193,7 +200,9 @@ class DialogHistory(_OnGraphs):
 
     def summarise(self, results: Sequence[Result]) -> Summary:
         own = {"supervision": self.supervision, "shuffled": self.shuffle_dialogs}
-        errors = [f"instance {each['id']}: {each['reason']}" for each in results if each["failed"]]
+        errors = [
+            f"instance {result['id']}: {result['reason']}" for result in results if result["failed"]
+        ]
         return scoring.summarise(results) | own | {"errors": errors[:5]}
 
     def tables(self, summary: Summary) -> list[Table]:
@@ -201,7 +210,10 @@ class DialogHistory(_OnGraphs):
 
     def write_predictions(self, results: Sequence[Result], path: Path) -> None:
         """The official format. A failed episode keeps its steps so far."""
-        entries = ({"inst_idx": int(e["id"]), "trajectory": e["trajectory"]} for e in results)
+        entries = (
+            {"inst_idx": int(result["id"]), "trajectory": result["trajectory"]}
+            for result in results
+        )
         write_records(path, entries)
 
 

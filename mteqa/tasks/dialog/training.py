@@ -110,12 +110,13 @@ class Tables:
     """The instances, with all their graphs as one. A node is a viewpoint's row."""
 
     def __init__(self, instances: Sequence[Instance], scans: Scans, recipe: Seq2SeqRecipe) -> None:
-        self.instances = [each for each in instances if each.path(recipe.supervision)]
+        self.instances = [instance for instance in instances if instance.path(recipe.supervision)]
         if not self.instances:
             raise InputError("No instance has a path to learn from. The test split has none.")
-        self.identity = identity_of(json.dumps(each.to_json()) for each in self.instances)
+        self.identity = identity_of(json.dumps(instance.to_json()) for instance in self.instances)
         self._graphs = {
-            name: scans.graph(name) for name in sorted({e.scan for e in self.instances})
+            name: scans.graph(name)
+            for name in sorted({instance.scan for instance in self.instances})
         }
         self.design = design = self._design(scans, recipe)
         self._supervision, self._first = recipe.supervision, dict[str, int]()
@@ -127,23 +128,34 @@ class Tables:
                 seen.append(design.panorama(here, labels.get(id_, ()), features).astype(np.float16))
                 ahead = (here.ahead(view) for view in range(VIEWS))
                 forward.append(
-                    [self._first[name] + graph.numbers[e[0].id] if e else -1 for e in ahead]
+                    [
+                        self._first[name] + graph.numbers[onward_route[0].id]
+                        if onward_route
+                        else -1
+                        for onward_route in ahead
+                    ]
                 )
-            places += [each.position for each in graph.viewpoints.values()]
+            places += [viewpoint.position for viewpoint in graph.viewpoints.values()]
         self.places, self.forward, self.seen = np.array(places), np.array(forward), np.array(seen)
-        self.dialogs = [design.encoded(each.dialog) for each in self.instances]
+        self.dialogs = [design.encoded(instance.dialog) for instance in self.instances]
 
     def _design(self, scans: Scans, recipe: Seq2SeqRecipe) -> Design:
         texts = {
-            (each.scan, each.game, turn) for each in self.instances for turn in each.dialog.turns
+            (instance.scan, instance.game, turn)
+            for instance in self.instances
+            for turn in instance.dialog.turns
         }
         words = Counter(word for *_, turn in texts for word in words_in(turn.message))
-        words.update(word for each in self.instances for word in words_in(each.dialog.target))
+        words.update(
+            word for instance in self.instances for word in words_in(instance.dialog.target)
+        )
         graphs, width, labels = list(self._graphs.values()), 0, Counter[str]()
         if scans.has_features and not recipe.blind:
             width = scans.features(graphs[0], graphs[0].ids[0]).shape[1]
         elif not recipe.blind:
-            labels.update(e.name for g in graphs for own in scans.labels(g).values() for e in own)
+            labels.update(
+                label.name for g in graphs for own in scans.labels(g).values() for label in own
+            )
         vision = (
             "none" if recipe.blind else "features" if width else "labels" if labels else "edges"
         )
@@ -173,12 +185,14 @@ class Tables:
 
     def routes(self, instances: Sequence[Instance]) -> tuple[Ints, Ints]:
         """Each one's first node; and for each node after that, the next on the way, or -1."""
-        onward = np.full((len(instances), max(len(e.ids) for e in self._graphs.values())), -1)
+        onward = np.full(
+            (len(instances), max(len(graph.ids) for graph in self._graphs.values())), -1
+        )
         for row, each in zip(onward, instances, strict=True):
             graph = self._graphs[each.scan]
             own = graph.onward[graph.numbers[each.path(self._supervision)[-1]]]
             row[: len(own)] = np.where(own < 0, -1, own + self._first[each.scan])
-        return np.array([self._first[each.scan] for each in instances]), onward
+        return np.array([self._first[instance.scan] for instance in instances]), onward
 
     def teacher(self, nodes: Ints, views: Ints, wanted: Ints) -> Ints:
         """It levels the camera to turn, and goes forward within a turn of the next viewpoint."""
@@ -205,12 +219,14 @@ def _losses(model: Seq2Seq, tables: Tables, chosen: list[int]) -> Losses:
 
     def decode(thought: Thought, nodes: Ints, views: Ints, last: Ints) -> tuple[Any, Thought]:
         given = last, tables.seen[nodes, views].astype(np.float32), tables.forward[nodes, views] < 0
-        return model.decode(thought, *(torch.as_tensor(e, device=model.device) for e in given))
+        return model.decode(
+            thought, *(torch.as_tensor(array, device=model.device) for array in given)
+        )
 
     instances = [tables.instances[at] for at in chosen]
     starts, (first, onward) = list(map(tables.start, instances)), tables.routes(instances)
-    nodes, views = (np.array([[each[at]] for each in starts]) for at in (0, 1))
-    start = model.encode([tables.dialogs[at] for at in chosen], [each[2] for each in starts])
+    nodes, views = (np.array([[start[at]] for start in starts]) for at in (0, 1))
+    start = model.encode([tables.dialogs[at] for at in chosen], [start[2] for start in starts])
     thought, last, going = start, np.full_like(nodes, START), np.ones(nodes.shape, np.bool_)
     steps = list[tuple[Any, ...]]()
     while going.any() and len(steps) < model.design.max_actions:
@@ -270,7 +286,7 @@ class Seq2SeqKind(ModelKind):
             drawn = sorted(rng.randrange(len(by_length)) for _ in range(updates * recipe.batch))
             batches = [drawn[at : at + recipe.batch] for at in range(0, len(drawn), recipe.batch)]
             rng.shuffle(batches)
-            return (_losses(model, tables, [by_length[at] for at in each]) for each in batches)
+            return (_losses(model, tables, [by_length[at] for at in batch]) for batch in batches)
 
         rounds = math.ceil(recipe.iterations / updates)
         settings = recipe.to_json() | {"vision": tables.design.vision}

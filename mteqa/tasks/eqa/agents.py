@@ -44,8 +44,8 @@ def load_agent(
 
 def walks(agent: Agent | BlindAgent) -> bool:
     """Whether any of its modules needs a body. Those of `reference` do not."""
-    modules = (each.source.target for each in agent.bindings if each.key != PARSE)
-    return not agent.bindings or any(getattr(each, "walks", True) for each in modules)
+    modules = (binding.source.target for binding in agent.bindings if binding.key != PARSE)
+    return not agent.bindings or any(getattr(module, "walks", True) for module in modules)
 
 
 def embodied(agent: Agent | BlindAgent) -> Agent:

@@ -109,7 +109,7 @@ def twins_by_type(
     for house, key, truth in shuffled(rng, candidates):
         lacking = len(sides[True]) < len(sides[False])
         options = [Proposal(house, text, truth != flip) for text, flip in template.wordings(*key)]
-        chosen = pick(rng, [each for each in options if each.answer == lacking] or options)
+        chosen = pick(rng, [option for option in options if option.answer == lacking] or options)
         sides[chosen.answer].append(chosen)
     twins = list(zip(*sides, strict=False))
     rejected["thins out the commoner answer"] += len(candidates) - 2 * len(twins)

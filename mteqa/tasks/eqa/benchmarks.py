@@ -108,7 +108,7 @@ def build_part(name: str, split: str, folder: Path, workers: int, show: bool) ->
 
 def _folders(name: str, folder: Path) -> list[tuple[Family, Path]]:
     families = BENCHMARKS[name].families
-    return [(each, folder / each.name if len(families) > 1 else folder) for each in families]
+    return [(family, folder / family.name if len(families) > 1 else folder) for family in families]
 
 
 def _read(name: str, folder: Path) -> Dataset:
@@ -117,9 +117,9 @@ def _read(name: str, folder: Path) -> Dataset:
     if len(parts) == 1:
         return whole
     questions = [
-        evolve(each, id=f"{family}-{each.id}")
+        evolve(question, id=f"{family}-{question.id}")
         for family, part in parts.items()
-        for each in part.questions
+        for question in part.questions
     ]
     order = {house: number for number, house in enumerate(whole.houses)}
     return evolve(whole, questions=tuple(sorted(questions, key=lambda each: order[each.house])))

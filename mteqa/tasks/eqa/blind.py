@@ -45,7 +45,9 @@ class BlindAgent:
         task: Any = setup.task
         questions = [sample.data for sample in samples]
         for question, answer in self.answers(questions, task.opened.questions, setup.seed):
-            steps = {each.protocol: each.oracle_steps for each in question.starts}.get(task.spawn)
+            steps = {start.protocol: start.oracle_steps for start in question.starts}.get(
+                task.spawn
+            )
             house = task.opened.houses.get(question.house)
             score = forced(answer, question.answer, task.choices[question.type])
             yield {
@@ -116,7 +118,10 @@ def _folds(
 
 
 def _words(questions: Sequence[Question]) -> list[Words]:
-    return [tuple(re.findall(r"\w+", (each.text or each.program).casefold())) for each in questions]
+    return [
+        tuple(re.findall(r"\w+", (question.text or question.program).casefold()))
+        for question in questions
+    ]
 
 
 def _counts(*groups: list[Any]) -> list[Any]:

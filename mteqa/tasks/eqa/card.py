@@ -67,12 +67,12 @@ def write_card(
         },
         "house_list": [
             {
-                "name": each.name,
-                "hash": each.hash,
-                "split": each.split,
-                "questions": asked[each.name],
+                "name": house.name,
+                "hash": house.hash,
+                "split": house.split,
+                "questions": asked[house.name],
             }
-            for each in houses
+            for house in houses
         ],
     }
     text = json.dumps(versioned(FORMAT, VERSION, content), indent=2)

@@ -110,9 +110,9 @@ class Dataset:
     def in_split(self, split: str) -> Sequence[Question]:
         if split == "all":
             return self.questions
-        if chosen := [each for each in self.questions if each.split == split]:
+        if chosen := [question for question in self.questions if question.split == split]:
             return chosen
-        known = [*sorted({each.split for each in self.questions if each.split}), "all"]
+        known = [*sorted({question.split for question in self.questions if question.split}), "all"]
         hint = did_you_mean(split, known)
         raise InputError(f'{self.name} has no split "{split}", only {", ".join(known)}.{hint}')
 
@@ -149,7 +149,10 @@ def read_dataset(folder: Path) -> Dataset:
         houses = _shelf(card, folder)
         lines = read_lines(folder / QUESTIONS)
         questions = tuple(_question(parse_json(line, folder / QUESTIONS)) for _, line in lines)
-        hashes = [card["questions_sha256"], *(houses[each.house].hash for each in questions)]
+        hashes = [
+            card["questions_sha256"],
+            *(houses[question.house].hash for question in questions),
+        ]
         _warn_of_changes(card["source_sha256"], folder)
         made = identity_of(hashes), card["guessable"]
         extensions = tuple(card["settings"].get("language", ()))

@@ -54,7 +54,7 @@ def _search(
     """For something whose name is its own in the house."""
     planner = simulator.planner(house)
     things: Sequence[Room | Item] = house.rooms if target == "room" else house.objects
-    named = [(each.type if isinstance(each, Room) else each.category, each) for each in things]
+    named = [(thing.type if isinstance(thing, Room) else thing.category, thing) for thing in things]
     counts = Counter(name for name, _ in named)
     for name, thing in rng.sample(named, len(named)):
         if counts[name] == 1 and (

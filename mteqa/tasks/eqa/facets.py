@@ -17,9 +17,11 @@ _NEAR, _FAR = 4, 8
 
 def facets_of(true_values: Sequence[Any], episode: Episode) -> dict[str, list[str]]:
     """What the question is truly about. `true_values` are those of its instructions."""
-    things = [e for value in true_values for e in (value if isinstance(value, tuple) else [value])]
-    items = [each for each in things if isinstance(each, Item)]
-    rooms = [each for each in things if isinstance(each, Room)]
+    things = [
+        thing for value in true_values for thing in (value if isinstance(value, tuple) else [value])
+    ]
+    items = [thing for thing in things if isinstance(thing, Item)]
+    rooms = [thing for thing in things if isinstance(thing, Room)]
     rooms += [episode.house.rooms[item.room] for item in items]
     away = [math.dist(item.center[::2], episode.spawn[:2]) for item in items]
     return {

@@ -41,7 +41,7 @@ def generate(
     if isinstance(splits, str):
         raise InputError(f'splits is three numbers, such as (80, 10, 10), and not "{splits}".')
     files = [template] if isinstance(template, str | Path) else template
-    templates = tuple(str(user_path(each)) for each in files)
+    templates = tuple(str(user_path(file)) for file in files)
     world = open_world(
         simulator or default_for(is_scene(houses)), None, Appearance(furniture, look, textures)
     ).name

@@ -98,8 +98,10 @@ def generate_dataset(
     After a kill, the same call does only the houses that were not finished."""
     lookup = lookup or Lookup()
     names = house_names(settings.houses, lookup.scene_dataset)
-    templates = [t for each in settings.templates for t in read_templates(Path(each), language)]
-    for name, count in Counter(each.name for each in templates).most_common(1):
+    templates = [
+        t for template in settings.templates for t in read_templates(Path(template), language)
+    ]
+    for name, count in Counter(template.name for template in templates).most_common(1):
         if count > 1:
             raise InputError(f'Two templates have the type "{name}". Give each its own.')
     with locked(out, wait=False):
@@ -183,7 +185,7 @@ def _build(
     rows = list(_rows(kept, houses, verdicts))
     write_text(work.folder / QUESTIONS, "".join(f"{json.dumps(row)}\n" for row in rows))
     guessable = [(draw.split, draw.type) for draw in draws if not draw.by_string]
-    types = [each.name for each in templates] or [each.name for each in TEMPLATES]
+    types = [template.name for template in templates] or [template.name for template in TEMPLATES]
     described = asdict(settings) | {"language": [name for name, _ in work.language.sources]}
     return write_card(work.folder, described, houses, types, rows, guessable, rejected)
 
@@ -251,7 +253,7 @@ def _draw(
         return []
     cap = max(1, settings.per_house * len(houses) // len(TEMPLATES) // 2)
     wanted = with_spare(cap)
-    rngs = [Random(f"{settings.seed}/{split}/{each.name}") for each in TEMPLATES]
+    rngs = [Random(f"{settings.seed}/{split}/{template.name}") for template in TEMPLATES]
     strict = [
         twins_by_string(t, houses, wanted, rng) for t, rng in zip(TEMPLATES, rngs, strict=True)
     ]

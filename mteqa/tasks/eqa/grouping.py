@@ -48,7 +48,9 @@ class _Table:
     def columns(
         self, filling: Filling, answers: Sequence[Any]
     ) -> list[list[tuple[int, int | None]]]:
-        return [self.found[filling].get(self.template.worded(e, filling), []) for e in answers]
+        return [
+            self.found[filling].get(self.template.worded(answer, filling), []) for answer in answers
+        ]
 
     def supply(self, answers: Sequence[Any]) -> int:
         return len(answers) * sum(min(map(len, self.columns(each, answers))) for each in self.found)
@@ -80,12 +82,17 @@ def draw_groups(
     short = tables
     for _ in range(_ROUNDS):
         _fill(short, everywhere, answering, rejected)
-        answers = [_answers(each, [t for t in tables if t.template is each]) for each in templates]
+        answers = [
+            _answers(template, [t for t in tables if t.template is template])
+            for template in templates
+        ]
         # Twice the need, so that the questions are spread over many strings.
         short = [
             t for t in tables if not answers[t.number] or t.supply(answers[t.number]) < 2 * t.cap
         ]
-    return [_draw(each, answers[each.number], rejected) for each in tables if answers[each.number]]
+    return [
+        _draw(table, answers[table.number], rejected) for table in tables if answers[table.number]
+    ]
 
 
 def _fill(
@@ -159,11 +166,14 @@ def _draw(table: _Table, answers: Sequence[Any], rejected: Counter[str]) -> Draw
             pool += column
     # A group of each string in turn, and then a second of each.
     groups = [
-        each[at] for at in range(max(map(len, strings), default=0)) for each in strings if each[at:]
+        string[at]
+        for at in range(max(map(len, strings), default=0))
+        for string in strings
+        if string[at:]
     ]
     by_string = True
     if not groups or (len(table.houses) < FEW_HOUSES and 2 * len(groups) < cap):
-        looser = list(zip(*(shuffled(rng, each) for each in pools), strict=False))
+        looser = list(zip(*(shuffled(rng, pool) for pool in pools), strict=False))
         groups, by_string = (looser, False) if len(looser) > len(groups) else (groups, True)
     total = sum(len(places) for row in table.found.values() for places in row.values())
     rejected["thins out the commoner answer"] += total - len(answers) * len(groups)

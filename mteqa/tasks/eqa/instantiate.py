@@ -76,9 +76,9 @@ def take_stock(house: House, planner: Planner) -> Stock:
     clear = [every[i.id] for i in house.objects if i.room in reached and is_clear(i, planner)]
     counts = Counter((room, each.category) for each in every for room in (each.room, None))
     keys = ((room, each.category) for each in clear for room in (each.room, None))
-    starts = {house.room_at(each.x, each.z): each for each in spawns}
+    starts = {house.room_at(spawn.x, spawn.z): spawn for spawn in spawns}
     single = frozenset(key for key in keys if counts[key] == 1)
-    firsts = {house.room_at(each.x, each.z): each for each in reversed(spawns)}
+    firsts = {house.room_at(spawn.x, spawn.z): spawn for spawn in reversed(spawns)}
     return Stock(tuple(rooms), tuple(clear), single, tuple(starts.values()), tuple(firsts.values()))
 
 
@@ -90,7 +90,7 @@ def draw_filling(template: ProgramTemplate, stock: Stock, rng: Random) -> Fillin
         if hole.choices:
             filled[name] = pick(rng, list(hole.choices))
         elif hole.kind == "room":
-            if not (rooms := [each for each in stock.rooms if each not in taken]):
+            if not (rooms := [room for room in stock.rooms if room not in taken]):
                 return None
             filled[name] = pick(rng, rooms)
             taken.add(filled[name])
@@ -154,13 +154,15 @@ def answer_in(
     if (template.constraints and not values[-1]) or values[program.result] is None:
         return "a constraint does not hold"
     own = values[: len(program.instructions)]
-    things = (e for value in own for e in (value if isinstance(value, tuple) else (value,)))
-    items = [each for each in things if isinstance(each, Item) and not isinstance(each, Fixture)]
+    things = (thing for value in own for thing in (value if isinstance(value, tuple) else (value,)))
+    items = [
+        thing for thing in things if isinstance(thing, Item) and not isinstance(thing, Fixture)
+    ]
     if items and not {item.id for item in items} <= {each.id for each in stock.clear}:
         return "an object is too small, or cannot be seen"
     if template.margins and any(item.estimated for item in items):
         return TOO_CLOSE
-    if not all(each.holds(program, own, situation) for each in template.margins):
+    if not all(margin.holds(program, own, situation) for margin in template.margins):
         return TOO_CLOSE
     answer, room = answer_of(program, own), house.room_at(spawn.x, spawn.z)
     if UNNAMED in (answer if isinstance(answer, list) else [answer]):

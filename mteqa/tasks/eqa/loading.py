@@ -30,7 +30,7 @@ def open_dataset(
     """Of a built-in benchmark only `splits` are built. A folder or a file is read whole."""
     path = user_path(data)
     if isinstance(data, str) and data in BENCHMARKS:
-        for split in (each for each in splits if each not in (*SPLITS, "all")):
+        for split in (split for split in splits if split not in (*SPLITS, "all")):
             hint = did_you_mean(split, SPLITS)
             raise InputError(f'A split is train, val, test or all, not "{split}".{hint}')
         return benchmark(data, SPLITS if "all" in splits else splits, threads(), show)

@@ -43,13 +43,16 @@ class Margin:
                 for way in (-1, 1)
             )
             try:
-                answers = [values_in(each, program.instructions, signatures) for each in others]
+                answers = [values_in(other, program.instructions, signatures) for other in others]
             except ReferentError:
                 return False
-            return all(each[program.result] == values[program.result] for each in answers)
+            return all(answer[program.result] == values[program.result] for answer in answers)
         numbers = {each.variable: at for at, each in enumerate(program.instructions)}
         if self.winner is None:
-            a, b = (values[numbers[e]] if isinstance(e, str) else e for e in self.between)
+            a, b = (
+                values[numbers[operand]] if isinstance(operand, str) else operand
+                for operand in self.between
+            )
             return a is None or b is None or self._apart(a, b)
         at = numbers[self.winner]
         if (best := values[at]) is None:
@@ -65,7 +68,7 @@ class Margin:
             return gap(thing.footprint, footprint_of(situation, by))
 
         return all(
-            self._apart(amount(best), amount(each)) for each in items if each not in (best, by)
+            self._apart(amount(best), amount(item)) for item in items if item not in (best, by)
         )
 
     def _apart(self, a: float, b: float) -> bool:
@@ -107,7 +110,8 @@ def read_margin(entry: object, top: Where, program: Program, kinds: Sequence[Typ
         return Margin((), written.winner, ratio, difference)
     known = [each.variable for each, kind in named if each.variable and kind.is_number]
     between = tuple(
-        str(e) if (number := as_number(e)) is None else number for e in written.between or ()
+        str(operand) if (number := as_number(operand)) is None else number
+        for operand in written.between or ()
     )
     for name in (each for each in between if isinstance(each, str) and each not in known):
         raise where.error(

@@ -206,7 +206,9 @@ def _question(
         answer = read_answer(row.answer, kind)
     if answer is None and isinstance(house, Recording):
         raise InputError(f"it needs an answer, since {house.why_unannotated}.")
-    if answer is None and any(language.ops[each.op].unbound for each in program.instructions):
+    if answer is None and any(
+        language.ops[instruction.op].unbound for instruction in program.instructions
+    ):
         raise InputError("it needs an answer, since the annotations do not say how things look.")
     if answer is None:
         raise InputError("it has no answer in this house: its last line is skipped.")

@@ -146,7 +146,7 @@ def _from_table(text: str, path: Path) -> Iterator[Row | BadRow]:
         if re.search(r'(\?"?|\)"?)\s*[,;\t|]+\s*"?\w', line):
             yield BadRow(number, "it looks like a question, but stands above the header.")
     # Files that were joined repeat their header.
-    for cells in (each for each in rows if each.cells != header.cells):
+    for cells in (row for row in rows if row.cells != header.cells):
         row = _from_cells(cells, columns)
         if isinstance(row, BadRow) and cells.lines > 1:
             last = row.line + cells.lines - 1
@@ -223,7 +223,9 @@ def _from_json(line: int, entry: object) -> Row | BadRow:
     if values.get("question") and isinstance(values.get("program"), list):
         # The release's own programs are lists of its functions. Its questions say the same.
         del values["program"]
-    if isinstance(listed := values.get("answer"), list) and all(type(e) is str for e in listed):
+    if isinstance(listed := values.get("answer"), list) and all(
+        type(entry) is str for entry in listed
+    ):
         values["answer"] = ", ".join(listed) or "nothing"
     if isinstance(values.get("start"), list):
         values["start"] = " ".join(map(str, values["start"]))
@@ -270,7 +272,7 @@ def _with_choices(row: Row) -> Row | BadRow:
     if row.answer is None:
         return row
     known = dict(zip(ascii_uppercase.lower(), row.choices, strict=False))
-    known |= {each.lower(): each for each in row.choices}
+    known |= {choice.lower(): choice for choice in row.choices}
     if (answer := known.get(str(row.answer).lower())) is None:
         return BadRow(row.line, f"its answer, {shown(row.answer)}, is none of its choices")
     return evolve(row, answer=answer)

@@ -32,7 +32,8 @@ def fit_and_answer(
 
     def tokens(questions: list[tuple[str, ...]]) -> torch.Tensor:
         rows = [
-            torch.tensor([numbers.get(w, _UNSEEN) for w in each or ("",)]) for each in questions
+            torch.tensor([numbers.get(w, _UNSEEN) for w in question or ("",)])
+            for question in questions
         ]
         return nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=_PADDING)
 

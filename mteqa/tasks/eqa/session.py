@@ -94,7 +94,8 @@ class Session:
         """English, as statements whose variables are its own."""
         program, tag = parse_question(question, self._language), len(self._past)
         renamed = (
-            evolve(e, variable=e.variable and f"{e.variable}_q{tag}") for e in program.instructions
+            evolve(instruction, variable=instruction.variable and f"{instruction.variable}_q{tag}")
+            for instruction in program.instructions
         )
         return self.run(
             f"# {' '.join(question.split())}\n{Program(tuple(renamed), program.result)}"

@@ -64,8 +64,8 @@ def draw_spawn(
     The paper's spawn is ten actions before the end of a shortest route to one of the objects
     that the program names, or to one of its rooms if it names no object.
     """
-    targets: list[Room | Item] = [each for each in values if isinstance(each, Item)]
-    targets = targets or [each for each in values if isinstance(each, Room)]
+    targets: list[Room | Item] = [value for value in values if isinstance(value, Item)]
+    targets = targets or [value for value in values if isinstance(value, Room)]
     if protocol == "random" or not targets:
         return planner.spawn(rng)
     target, longest = targets[int(rng.random() * len(targets))], list[Pose]()

@@ -85,7 +85,7 @@ class QuestionAnswering(Task):
             needed.append("val" if split == "train" else "train")
         reads = isinstance(agent, Agent) and (agent.binds(PARSE) or agent.binds(ANSWER))
         dataset = self.dataset or self._read(needed, blind, reads)
-        has_test_split = any(each.split == "test" for each in dataset.questions)
+        has_test_split = any(question.split == "test" for question in dataset.questions)
         split = split or ("test" if dataset.guessable is not None and has_test_split else "all")
         return evolve(self, dataset=dataset, split=split, reads_english=reads, walks=walks(agent))
 
@@ -110,7 +110,9 @@ class QuestionAnswering(Task):
             return place
         own = (each for each in self.opened.in_split(self.split or "all") if each.house == name)
         programs = (program_of(each, self.language) for each in own if each.program)
-        return evolve(place, asked=tuple(sorted({e for each in programs for e in each.names})))
+        return evolve(
+            place, asked=tuple(sorted({name for program in programs for name in program.names}))
+        )
 
     @cached_property
     def choices(self) -> Mapping[str, int]:
@@ -168,7 +170,7 @@ class QuestionAnswering(Task):
         # From content, so that an episode is the same wherever its row or its files are.
         key = f"{seed}/{world.place_hash(house)}/{question.program or question.text}"
         key += f"/repeat {question.repeat}" if question.repeat else ""
-        start = next((each for each in question.starts if each.protocol == self.spawn), None)
+        start = next((start for start in question.starts if start.protocol == self.spawn), None)
         spawn = self._spawn(question, gold, house, world, key) if start is None else start.spawn
         if start is not None and world.can_judge(house):
             # It was drawn in one simulator, and another's body may not fit there.
@@ -256,7 +258,7 @@ class QuestionAnswering(Task):
         return reference_values(episode.program, episode.house, episode.spawn, self.language)
 
     def require_diagnosable(self, samples: Sequence[Sample]) -> None:
-        for name in (each.house for each in samples if folder_of(each.house) is not None):
+        for name in (sample.house for sample in samples if folder_of(sample.house) is not None):
             raise InputError(f"A diagnosis needs oracles, but {no_annotations(name)}.")
         if bare := [sample.id for sample in samples if not sample.data.program]:
             lack = f"{len(bare):,} of its questions, such as {bare[0]}, have no gold program"

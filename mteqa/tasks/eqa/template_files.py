@@ -73,7 +73,9 @@ class ProgramTemplate:
         if not self.constraints:
             return program
         lines = str(program).split("\n")[: len(program.instructions)]
-        every = " and ".join(f"({self._code(each, filling)})" for each in self.constraints)
+        every = " and ".join(
+            f"({self._code(constraint, filling)})" for constraint in self.constraints
+        )
         return parse_program("\n".join([*lines, f"not(not({every}))"]), self.language)
 
     def worded(self, text: Any, filling: Filling) -> Any:
@@ -132,7 +134,7 @@ def _template(written: _Written, language: Language) -> ProgramTemplate:
         for each in texts:
             _require_holes(where, key, each, holes)
     for name in (name for name, _ in _HOLE.findall(text)):
-        for each in (each for each in wordings if name not in dict(_HOLE.findall(each))):
+        for each in (wording for wording in wordings if name not in dict(_HOLE.findall(wording))):
             lack = f'"{each}" does not say {{{name}}}, on which the answer depends.'
             raise where.error(lack, "wordings")
     template = ProgramTemplate(written.type, holes, text, wordings, constraints, language)
@@ -163,7 +165,7 @@ def _holes(where: Where, written: Mapping[str, Any]) -> dict[str, Hole]:
                 {str(as_answer(value)): str(as_answer(word)) for value, word in pairs},
             )
         elif found := _KIND.fullmatch(str(kind).strip().replace("colour", "color").lower()):
-            room = found[3] and next((each for each in holes if each.lower() == found[3]), found[3])
+            room = found[3] and next((hole for hole in holes if hole.lower() == found[3]), found[3])
             if room and holes.get(room) != Hole("room"):
                 raise where.error(f'"{name}" is in "{room}", which is no earlier room.', "holes")
             holes[name] = Hole(found[1] or found[2], room)
@@ -183,7 +185,7 @@ def _require_holes(where: Where, key: str, text: str, holes: Mapping[str, Hole])
 
 def _tried(template: ProgramTemplate, where: Where) -> tuple[Program, list[Type]]:
     """Checked with every choice once. Returns a sample, and each of its instructions' types."""
-    for turn in range(max((len(each.choices) for each in template.holes.values()), default=0) + 1):
+    for turn in range(max((len(hole.choices) for hole in template.holes.values()), default=0) + 1):
         options = {n: [*h.choices] or _SAMPLES[h.kind] for n, h in template.holes.items()}
         filling = tuple((n, o[(turn + at) % len(o)]) for at, (n, o) in enumerate(options.items()))
         key = "program"

@@ -100,7 +100,7 @@ class Floor:
         """Give floor to all of these or to none: to none if a door or a piece would be cut off."""
         if not all(map(self.fits, stances)):
             return False
-        free, goals, rects = self._free, self._goals.copy(), [each.rect for each in stances]
+        free, goals, rects = self._free, self._goals.copy(), [stance.rect for stance in stances]
         for stance, rect in zip(stances, rects, strict=True):
             free &= ~self._points(rect.grown(WAY // 2 - 1))
             goals.append(self._points(_approach(stance)))

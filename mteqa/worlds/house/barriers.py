@@ -12,7 +12,7 @@ _IN_LINE = 0.05
 
 def solid_walls(house: House) -> list[tuple[Point, Point]]:
     """Centre lines. A wall between two rooms comes twice."""
-    ways = [(each.start, each.end) for each in house.openings if each.passable]
+    ways = [(opening.start, opening.end) for opening in house.openings if opening.passable]
     sides = [side for room in house.rooms for side in edges(room.outline) if side[0] != side[1]]
     return [piece for start, end in sides for piece in _without(start, end, ways)]
 
@@ -21,7 +21,9 @@ def built_in(house: House, low: float, high: float) -> list[Outline]:
     """What stands in a designed home's rooms between two heights, and is no object."""
     if house.design is None:
         return []
-    walls = [each.outline for each in house.design.blocks if each.top > low and each.bottom < high]
+    walls = [
+        block.outline for block in house.design.blocks if block.top > low and block.bottom < high
+    ]
     return walls + [prop.outline for prop in house.design.props if prop.outline]
 
 

@@ -31,7 +31,7 @@ def signs_of(room: str) -> list[str]:
 
 def type_scores(categories: Iterable[str]) -> Counter[str]:
     # A bare "table" is drawn like a dining table, but may be any.
-    held = {likeness(each) for each in categories if each != "table"}
+    held = {likeness(category) for category in categories if category != "table"}
     return Counter({room: sum(each in held for each in signs_of(room)) for room in _SIGNS})
 
 

@@ -32,8 +32,8 @@ class ActionField:
         turn = self.body.turn
         after = self.floor.stepped(pose, self.body.step), pose.turned(turn), pose.turned(-turn)
         counts = [each and self.actions_left(each) for each in after]
-        least = min((each for each in counts if each is not None), default=-1)
-        return [each == least for each in counts]
+        least = min((count for count in counts if count is not None), default=-1)
+        return [count == least for count in counts]
 
 
 def action_field_to(

@@ -91,7 +91,11 @@ class Viewer:
             eye = (pose.x, self._height, pose.z, pose.yaw)
             frame = render(self._scene, eye, self._camera, ["instances"]).instances
             drawn = set(np.flatnonzero(np.bincount(frame.ravel())).tolist())
-            items = [e for e in items if FIRST_OBJECT + e.id in drawn or isinstance(e, Fixture)]
+            items = [
+                item
+                for item in items
+                if FIRST_OBJECT + item.id in drawn or isinstance(item, Fixture)
+            ]
         return [item for item in items if self.view(pose, item).visible]
 
     def most_pixels(self, item: Item, places: Floats) -> int:

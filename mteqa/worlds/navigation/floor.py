@@ -112,7 +112,7 @@ def _is_clear(space: Grid, x: float, z: float, dx: float, dz: float) -> bool:
 
 def _packed(outlines: list[Outline], corner: Floats) -> tuple[Floats, NDArray[np.int64]]:
     """Every edge as (x0, z0, x1, z1), and the first edge of each outline."""
-    sides = np.array([(*a, *b) for each in outlines for a, b in edges(each)], np.float64)
+    sides = np.array([(*a, *b) for outline in outlines for a, b in edges(outline)], np.float64)
     starts = np.cumsum([0, *map(len, outlines)], dtype=np.int64)
     return sides.reshape(-1, 4) - np.tile(corner, 2), starts
 

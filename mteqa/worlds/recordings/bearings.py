@@ -74,7 +74,7 @@ def world_up(normals: Floats, poses: Floats) -> Floats:
         square = upright + (abs(facing) > 0.98).mean()
         return float(steadiness - climbing + 0.7 * tops @ up + square + min(level, 0.15) * 2)
 
-    return _refined(max((sign * each for each in ways for sign in (1, -1)), key=merit), normals)
+    return _refined(max((sign * way for way in ways for sign in (1, -1)), key=merit), normals)
 
 
 def _main_ways(normals: Floats) -> list[Floats]:

@@ -28,8 +28,8 @@ def _points(frame: Frame) -> Floats:
 def plan_of(recording: Recording) -> tuple[Image.Image, Pixel]:
     """With the way from an x and a z to a pixel of it."""
     frames = recording.frames
-    points = np.concatenate([_points(each) for each in frames[:: 1 + len(frames) // 150]])
-    route = np.array([each.pose[:2] for each in frames])
+    points = np.concatenate([_points(frame) for frame in frames[:: 1 + len(frames) // 150]])
+    route = np.array([frame.pose[:2] for frame in frames])
     ends = np.quantile(points[:, [0, 2]], (0.001, 0.999), axis=0) if len(points) else route
     low = np.vstack([ends, route]).min(axis=0) - _MARGIN
     span = np.vstack([ends, route]).max(axis=0) + _MARGIN - low

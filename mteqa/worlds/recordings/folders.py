@@ -59,7 +59,7 @@ def list_walk(folder: Path) -> Listing:
     }
     found = max((_numbered(paths, each) for each in (_SCANNET, _OPENEQA)), key=_count)
     if not _count(found):
-        below = (each.parent for each in paths.values() if each.name.startswith("intrinsic"))
+        below = (path.parent for path in paths.values() if path.name.startswith("intrinsic"))
         inner = next((each for each in below if each != folder), None)
         hint = f" Did you mean walk:{inner}?" if inner and inner.name != "intrinsic" else ""
         raise FileError(f"{folder} holds no frames. {_LAYOUTS}{hint}")

@@ -44,7 +44,9 @@ def _qualities(frames: Sequence[Frame]) -> Floats:
     sharpness = np.sqrt(sharpness / np.median(sharpness)).clip(0.5, 1)
     numbers, cubes, values = [], [], []
     for frame, sharp in zip(frames, sharpness, strict=True):
-        points, depth = (e[::_STRIDE, ::_STRIDE] for e in (frame.points(), frame.pictures().depth))
+        points, depth = (
+            pixels[::_STRIDE, ::_STRIDE] for pixels in (frame.points(), frame.pictures().depth)
+        )
         rows, columns = np.meshgrid(*(np.linspace(-1, 1, n) for n in depth.shape), indexing="ij")
         central = 1 - 0.6 * np.maximum(abs(rows), abs(columns)) ** 3
         kept = (points[..., 1] > _HEIGHTS[0]) & (points[..., 1] < _HEIGHTS[1])

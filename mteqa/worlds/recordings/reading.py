@@ -84,7 +84,7 @@ def _read(name: str, *_: object) -> Recording:
     shots = _require_some(_read_pictures(_thinned(tracked), camera, skipped), name, skipped)
     camera, shots = _in_true_units(camera, shots, name)
     camera, shots = _upright(camera, shots, name)
-    on_floor = [each for each in shots if _EYES[0] < each.matrix[1, 3] < _EYES[1]]
+    on_floor = [shot for shot in shots if _EYES[0] < shot.matrix[1, 3] < _EYES[1]]
     skipped.counts["on another floor"] = len(shots) - len(on_floor)
     frames = _frames(_require_some(on_floor, name, skipped), camera)
     total = len(listing.frames) + listing.partial
@@ -94,7 +94,7 @@ def _read(name: str, *_: object) -> Recording:
         warnings.warn(f"{name}: of {total:,} frames, skipped {skipped}", HouseWarning, stacklevel=3)
     digest = hashlib.blake2b(digest_size=8)
     for shot in on_floor:
-        digest.update(b"".join(each.read_bytes() for each in shot.files))
+        digest.update(b"".join(file.read_bytes() for file in shot.files))
     return Recording(name, frames, digest.hexdigest(), summary)
 
 
@@ -126,7 +126,7 @@ def _camera(listing: Listing, shots: Sequence[_Shot]) -> Camera:
     """For the size that most of the pictures have."""
     pinholes = []
     for kind, path in zip(("color", "depth"), listing.intrinsics, strict=True):
-        paths, sizes = [getattr(e.files, kind) for e in shots], Counter[tuple[int, int]]()
+        paths, sizes = [getattr(shot.files, kind) for shot in shots], Counter[tuple[int, int]]()
         for each in paths[:: 1 + len(paths) // 20]:
             with suppress(FileError):
                 sizes[size_of(each)] += 1
@@ -160,14 +160,20 @@ def _read_pictures(shots: Sequence[_Shot], camera: Camera, skipped: _Skipped) ->
 def _in_true_units(camera: Camera, shots: list[_Shot], name: str) -> tuple[Camera, list[_Shot]]:
     """With depths in metres, and matrices as `bearings` has poses."""
     some, focal = shots[:80], camera.shape_for(USUAL_PIXELS)[2]
-    matrices, levels = np.array([e.matrix for e in some]), [e.depth / camera.unit for e in some]
-    if not (known := np.concatenate([each[each > 0] for each in levels])).size:
+    matrices, levels = (
+        np.array([shot.matrix for shot in some]),
+        [shot.depth / camera.unit for shot in some],
+    )
+    if not (known := np.concatenate([level[level > 0] for level in levels])).size:
         raise HouseError(f"{name} has no depth: every pixel of it is 0.")
     # If the camera hardly moves, the likelier way must decide.
     units = (MILLIMETRES, TEN_METRES)[:: 1 if np.median(known) * MILLIMETRES < 6 else -1]
     ways = [(unit, axes) for unit in units for axes in (bearings.OPENCV, bearings.OPENGL)]
     scores = np.array(
-        [bearings.agreement([e * u for e in levels], matrices @ axes, focal) for u, axes in ways]
+        [
+            bearings.agreement([level * u for level in levels], matrices @ axes, focal)
+            for u, axes in ways
+        ]
     )
     best = int((np.nan_to_num(scores) - 0.005 * np.arange(len(ways))).argmax())
     if scores[best] < 0.3:
@@ -178,16 +184,18 @@ def _in_true_units(camera: Camera, shots: list[_Shot], name: str) -> tuple[Camer
             stacklevel=4,
         )
     (unit, axes), was = ways[best], camera.unit
-    changed = [e._replace(matrix=e.matrix @ axes, depth=e.depth * (unit / was)) for e in shots]
+    changed = [
+        shot._replace(matrix=shot.matrix @ axes, depth=shot.depth * (unit / was)) for shot in shots
+    ]
     return evolve(camera, unit=unit), changed
 
 
 def _upright(camera: Camera, shots: list[_Shot], name: str) -> tuple[Camera, list[_Shot]]:
     """In a world with y up from the floor, and with pictures that are the right way up."""
-    poses, every = np.array([each.matrix for each in shots]), 1 + len(shots) // 60
+    poses, every = np.array([shot.matrix for shot in shots]), 1 + len(shots) // 60
     if np.ptp(poses[:, :3, 3], axis=0).max() > _WIDEST:
         raise HouseError(f"{name} spans more than {_WIDEST} m, the limit. Are its poses in metres?")
-    depths, focal = [e.depth for e in shots[::every]], camera.shape_for(USUAL_PIXELS)[2]
+    depths, focal = [shot.depth for shot in shots[::every]], camera.shape_for(USUAL_PIXELS)[2]
     places, normals = bearings.surfaces_in(depths, poses[::every], focal)
     if not len(normals):
         raise HouseError(f"{name} has too little depth to tell which way is up.")
@@ -205,8 +213,12 @@ def _upright(camera: Camera, shots: list[_Shot], name: str) -> tuple[Camera, lis
     world[:3, 3] = -world[:3, :3] @ poses[0, :3, 3]
     world[1, 3] = -floor
     return evolve(camera, turns=turns), [
-        _Shot(e.files, pose, *(np.rot90(picture, turns).copy() for picture in (e.depth, e.rgb)))
-        for e, pose in zip(shots, world @ poses, strict=True)
+        _Shot(
+            shot.files,
+            pose,
+            *(np.rot90(picture, turns).copy() for picture in (shot.depth, shot.rgb)),
+        )
+        for shot, pose in zip(shots, world @ poses, strict=True)
     ]
 
 

@@ -108,7 +108,7 @@ def store_where(site: Site) -> None:
 @operation(lambda *values: MASK)
 def none_negative(site: Site) -> Any:
     """By the sign bit, which is cheaper than a comparison for each."""
-    signs = reduce(site.builder.or_, (site.builder.bitcast(each, INTS.llvm) for each in site.args))
+    signs = reduce(site.builder.or_, (site.builder.bitcast(arg, INTS.llvm) for arg in site.args))
     return site.builder.icmp_signed(">=", signs, INTS.llvm(None))
 
 

@@ -101,7 +101,7 @@ def multiply(site: Site) -> Any:
     builder, products = site.builder, []
     kind = ir.FunctionType(_SHORTS, [_SHORTS, _SHORTS])
     smaller = cgutils.get_or_insert_function(builder.module, kind, f"llvm.umin.v{2 * LANES}i16")
-    for first, second in zip(*(_halves(builder, each) for each in site.args), strict=True):
+    for first, second in zip(*(_halves(builder, arg) for arg in site.args), strict=True):
         product = builder.lshr(builder.mul(first, second), _all(7))
         products.append(builder.call(smaller, [product, _all(255)]))
     return builder.bitcast(builder.or_(products[0], builder.shl(products[1], _all(8))), INTS.llvm)

@@ -74,7 +74,7 @@ def _textures(mesh: Mesh, surfaces: Surfaces) -> Textures:
     maps[:, OPACITY] = surfaces.each([material.opacity for material in materials])
     return Textures(
         maps=maps,
-        starts=surfaces.each([starts[each.texture] for each in materials]).astype(np.int32),
+        starts=surfaces.each([starts[material.texture] for material in materials]).astype(np.int32),
         texels=np.concatenate([texture.mipmaps for texture in textures]),
     )
 

@@ -33,7 +33,7 @@ class BuiltinSimulator(HouseSimulator):
     def draw(
         self, houses: Sequence[House], eyes: ArrayLike, camera: Camera, pictures: Collection[str]
     ) -> Frames:
-        return render([self._site(each).sights for each in houses], eyes, camera, pictures)
+        return render([self._site(house).sights for house in houses], eyes, camera, pictures)
 
     def _build(self, house: House) -> Site:
         if house.scan is not None:

@@ -61,7 +61,10 @@ class RecordedSimulator(BuiltinSimulator):
 
     def observe(self, states: Sequence[Any], sensors: Sensors) -> list[Observation]:
         drawn = iter(super().observe(houses, sensors) if (houses := _in_houses(states)) else ())
-        return [_observed(e, sensors) if isinstance(e, Moment) else next(drawn) for e in states]
+        return [
+            _observed(state, sensors) if isinstance(state, Moment) else next(drawn)
+            for state in states
+        ]
 
     def tour(self, first: Any) -> list[Moment]:
         if not isinstance(first, Moment):
@@ -84,7 +87,7 @@ class RecordedSimulator(BuiltinSimulator):
 
 
 def _in_houses(states: Sequence[Any]) -> list[Any]:
-    return [each for each in states if not isinstance(each, Moment)]
+    return [state for state in states if not isinstance(state, Moment)]
 
 
 def _start(recording: Recording, spawn: Pose) -> Moment:

@@ -105,7 +105,7 @@ def read_scene(entry: Any, name: str) -> Scene:
     if alignment is not None and len(alignment) != 16:
         raise written.where.wrong("axis_alignment", "the 16 numbers of a 4 x 4 matrix")
     check_count(name, "objects", len(written.objects), MAX_OBJECTS)
-    entries = [_without_extras(each) for each in written.objects]
+    entries = [_without_extras(item) for item in written.objects]
     return Scene(
         up=up,
         boxes=tuple(_box(each, up) for each in where.each(entries, _WrittenBox, "object")),
@@ -168,7 +168,7 @@ def _axes(written: Any, where: Where, key: str) -> Matrix:
 def _vsi_scene(entry: dict[str, Any], where: Where) -> Scene:
     """It lists a few kinds of object, with no colours and no walls."""
     by_label, area = entry["object_bbox"], entry.get("room_size")
-    if not (isinstance(by_label, dict) and all(type(e) is list for e in by_label.values())):
+    if not (isinstance(by_label, dict) and all(type(boxes) is list for boxes in by_label.values())):
         raise where.error('"object_bbox" should have a list of boxes for each label.')
     if not (area is None or type(area) in (int, float)):
         raise where.error('"room_size" should be a number of square metres.')
@@ -176,7 +176,10 @@ def _vsi_scene(entry: dict[str, Any], where: Where) -> Scene:
     boxes = []
     for label, listed in by_label.items():
         keys = "centroid", "axesLengths", "normalizedAxes"
-        needed = [{key: e.get(key) for key in keys} if type(e) is dict else e for e in listed]
+        needed = [
+            {key: entry.get(key) for key in keys} if type(entry) is dict else entry
+            for entry in listed
+        ]
         for box in where.each(needed, _MeasuredBox, label):
             axes = _axes(box.normalizedAxes, box.where, "normalizedAxes")
             boxes.append(Box(label, box.centroid, box.axesLengths, axes))

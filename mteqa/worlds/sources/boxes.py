@@ -34,7 +34,9 @@ def house_of(scene: Scene, name: str) -> House:
     every = [_item(box, scene.up) for box in dict.fromkeys(scene.boxes)]
     floors = [item.center[1] for item in every if singular(item.category) == "floor"]
     level = min(floors) if floors else min(item.bottom for item in every)
-    every = [evolve(e, center=(e.center[0], e.center[1] - level, e.center[2])) for e in every]
+    every = [
+        evolve(box, center=(box.center[0], box.center[1] - level, box.center[2])) for box in every
+    ]
     kept = (item for item in every if singular(item.category) not in _SHELL)
     items = _with_parents([evolve(item, id=at) for at, item in enumerate(kept)])
     has_walls = any(singular(item.category) == "wall" for item in every)
@@ -60,7 +62,9 @@ def _item(box: Box, up: str) -> Item:
         for axis, side in zip(box.axes, box.size, strict=True)
     ]
     upright = max(halves, key=lambda half: abs(half[1]) / math.hypot(*half))
-    along = max((e for e in halves if e is not upright), key=lambda half: math.hypot(*half))
+    along = max(
+        (side for side in halves if side is not upright), key=lambda half: math.hypot(*half)
+    )
     yaw = math.atan2(-along[2], along[0]) % math.pi
     sin, cos = math.sin(yaw), math.cos(yaw)
     # The upright box that holds the box. Its width is the longer side of its footprint.
@@ -101,7 +105,10 @@ def _with_parents(items: Sequence[Item]) -> tuple[Item, ...]:
     by_size = sorted(items, key=lambda each: each.volume)
     return fit_to_children(
         [
-            evolve(item, parent=next((e.id for e in by_size if _could_hold(e, item)), None))
+            evolve(
+                item,
+                parent=next((holder.id for holder in by_size if _could_hold(holder, item)), None),
+            )
             for item in items
         ]
     )

@@ -92,7 +92,7 @@ def read_handwritten(document: object, name: str) -> House:
     plan = _plan(root, name)
     doors = _default_doors(plan)
     if root.doors is not None:
-        listed = [{"between": each} if isinstance(each, list) else each for each in root.doors]
+        listed = [{"between": door} if isinstance(door, list) else door for door in root.doors]
         entries = root.where.each(listed, _Door, "door", "doors")
         doors = [opening for entry in entries for opening in _door(entry, plan)]
     windows = [_window(entry, plan) for entry in root.where.each(root.windows, _Window, "window")]

@@ -207,7 +207,7 @@ def _room(entry: _Object, plan: Plan, bounds: NDArray[np.float64]) -> Room:
     in_bounds = ((bounds[:, :2] - TOUCHING < (x, z)) & (bounds[:, 2:] + TOUCHING > (x, z))).all(1)
     around = [plan.house.rooms[index] for index in np.flatnonzero(in_bounds)]
     rooms = [named] if named else around
-    on_wall = (each for each in rooms if min(w.distance((x, z)) for w in walls_of(each)) < 1e-6)
+    on_wall = (room for room in rooms if min(w.distance((x, z)) for w in walls_of(room)) < 1e-6)
     touching = list(on_wall)
     if len(touching) > 1:
         raise entry.where.error(f'[{x:g}, {z:g}] is on a wall between rooms. Add a "room".', "at")

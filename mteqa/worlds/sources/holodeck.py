@@ -45,7 +45,7 @@ def is_holodeck(document: dict[str, Any]) -> bool:
         any(key in document for key in _OWN_KEYS)
         or any(_WALL_ID.match(str(wall.get("id"))) for wall in walls)
         or any(_OUTDOORS in (door.get("room0"), door.get("room1")) for door in doors)
-        or any("object_name" in each or _OBJECT_ID.search(str(each.get("id"))) for each in objects)
+        or any("object_name" in item or _OBJECT_ID.search(str(item.get("id"))) for item in objects)
     )
 
 

@@ -98,7 +98,7 @@ def color_key(shell: House) -> str:
 def _room(index: int, room: Entry, walls: list[Entry], room_type: Callable[[str], str]) -> Room:
     outline = simplified([on_floor(point) for point in room.polygon("floorPolygon", 3)])
     own = room.text("id", "")
-    wall = next((each.values for each in walls if each.values.get("roomId") == own), {})
+    wall = next((wall.values for wall in walls if wall.values.get("roomId") == own), {})
     floor = room.values.get("floorMaterial")
     return Room(
         index,

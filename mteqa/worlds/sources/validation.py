@@ -188,7 +188,7 @@ def _design_fault(house: House) -> str | None:
         if fault := outline_fault(block.outline, MIN_SIZE**2):
             return f"a part of a wall: {fault}"
     pieces = [item.piece for item in house.objects if item.piece] + [
-        each.piece for each in design.props
+        prop.piece for prop in design.props
     ]
     if not _is_sane([astuple(design), *map(astuple, pieces)]):
         return "its design has a number that is not finite, or is far too large."

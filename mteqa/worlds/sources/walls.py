@@ -99,7 +99,7 @@ def uncovered(wall: Wall, others: Sequence[Wall]) -> list[Wall]:
 
 def cut_off_rooms(house: House) -> list[Room]:
     """The rooms that no doors and open boundaries join to the first."""
-    ways = [Wall(each.start, each.end) for each in house.openings if each.passable]
+    ways = [Wall(opening.start, opening.end) for opening in house.openings if opening.passable]
     on_walls = [
         {index for wall in walls_of(room) for index, way in enumerate(ways) if wall.overlap(way)}
         for room in house.rooms

@@ -58,7 +58,7 @@ def aggregate(op: str, values: list[Any]) -> Any:
 
 def _op(name: str, of_numbers: bool, meaning: str) -> Op:
     def reference(situation: Situation, things: tuple[Any, ...], attribute: str) -> Any:
-        return aggregate(name, [situation.read(each, attribute) for each in things])
+        return aggregate(name, [situation.read(thing, attribute) for thing in things])
 
     return Op(name, (), reference, overloads=partial(_overloads, of_numbers), meaning=meaning)
 

@@ -15,7 +15,7 @@ from mteqa.executor.semantics.ops.computed import computed
 
 
 def _amounts(language: Language) -> list[Type]:
-    return [each for each in language.value_types if each.is_number]
+    return [value_type for value_type in language.value_types if value_type.is_number]
 
 
 def _like_with_like(language: Language) -> Iterator[Signature]:
@@ -35,7 +35,9 @@ def _products(language: Language) -> Iterator[Signature]:
 
 def _quotients(language: Language) -> Iterator[Signature]:
     yield from _scalings(language)
-    yield from (Signature((e, e), NUMBER) for e in _amounts(language) if e != NUMBER)
+    yield from (
+        Signature((amount, amount), NUMBER) for amount in _amounts(language) if amount != NUMBER
+    )
 
 
 def _divisor(value: float) -> float:

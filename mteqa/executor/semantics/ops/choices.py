@@ -44,7 +44,7 @@ def chosen(value: Any, choices: Sequence[str]) -> str:
     """
     if isinstance(value, bool):
         word = "yes" if value else "no"
-        fitting = [each for each in choices if _plain(each).split()[:1] == [word]]
+        fitting = [choice for choice in choices if _plain(choice).split()[:1] == [word]]
     elif isinstance(value, int | float):
         fitting = _nearest(value, choices)
     else:
@@ -65,7 +65,9 @@ def _naming(names: Sequence[str], choices: Sequence[str]) -> list[str]:
     own = [_DRESSING.sub("", _plain(name)) for name in names]
     bare = {choice: _DRESSING.sub("", _plain(choice)) for choice in choices}
     exact = [each for each in choices if canonical(bare[each]) in map(canonical, own)]
-    return exact or [e for e in choices if matches(bare[e], own) or members(bare[e], own)]
+    return exact or [
+        choice for choice in choices if matches(bare[choice], own) or members(bare[choice], own)
+    ]
 
 
 def _nearest(amount: float, choices: Sequence[str]) -> list[str]:
@@ -87,8 +89,8 @@ def _choice(_: Any, value: Any, listed: str) -> str:
 
 
 def _overloads(language: Language) -> Iterator[Signature]:
-    kinds = (each for each in language.value_types if each not in NOT_ANSWERS)
-    return (Signature((each, NAME), CATEGORY) for each in kinds)
+    kinds = (value_type for value_type in language.value_types if value_type not in NOT_ANSWERS)
+    return (Signature((kind, NAME), CATEGORY) for kind in kinds)
 
 
 CHOICE = computed(

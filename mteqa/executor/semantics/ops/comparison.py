@@ -36,8 +36,8 @@ def _ordered(language: Language) -> Iterator[Signature]:
 
 
 def _equatable(language: Language) -> Iterator[Signature]:
-    kinds = (each for each in language.value_types if each not in NOT_ANSWERS)
-    return (Signature((each, each), BOOL) for each in kinds)
+    kinds = (value_type for value_type in language.value_types if value_type not in NOT_ANSWERS)
+    return (Signature((kind, kind), BOOL) for kind in kinds)
 
 
 COMPARE = Op(

@@ -18,12 +18,12 @@ def computed(op: Op) -> Op:
 
     def procedure(context: Context) -> Coroutine[Value]:
         yield from ()
-        readings = [each for each in context.args if isinstance(each, Reading)]
-        values = (each.value if isinstance(each, Reading) else each for each in context.args)
+        readings = [arg for arg in context.args if isinstance(arg, Reading)]
+        values = (arg.value if isinstance(arg, Reading) else arg for arg in context.args)
         try:
             value = op.reference(None, *values)
         except ReferentError as error:
             return Unknown(str(error))
-        return Reading(value, math.prod((each.confidence for each in readings), start=1.0))
+        return Reading(value, math.prod((reading.confidence for reading in readings), start=1.0))
 
     return evolve(op, slots=(), procedure=procedure)

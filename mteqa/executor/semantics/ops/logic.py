@@ -20,10 +20,10 @@ from mteqa.executor.values import Reading, Unknown, Value
 
 def _joined(decisive: bool, *operands: Reading | Unknown) -> Value:
     """One operand that is `decisive` settles it: no for `and`, and yes for `or`."""
-    known = [each for each in operands if isinstance(each, Reading)]
+    known = [operand for operand in operands if isinstance(operand, Reading)]
     settled, against = any(each.value is decisive for each in known), 1.0
     if not settled and len(known) < len(operands):
-        return next(each for each in operands if isinstance(each, Unknown))
+        return next(operand for operand in operands if isinstance(operand, Unknown))
     for each in known:
         against *= 1 - each.confidence if each.value is decisive else each.confidence
     return Reading(decisive, 1 - against) if settled else Reading(not decisive, against)
@@ -60,7 +60,9 @@ def _op(
 
 
 def _branches(language: Language) -> Iterator[Signature]:
-    return (Signature((BOOL, each, each), each) for each in language.value_types)
+    return (
+        Signature((BOOL, value_type, value_type), value_type) for value_type in language.value_types
+    )
 
 
 LOGIC_OPS = (

@@ -44,16 +44,20 @@ def _best(situation: Situation, name: str, scores: dict[Thing, float]) -> Thing:
 def _ranked(language: Language) -> Iterator[Signature]:
     for members, member in (OBJECTS, OBJECT), (ROOMS, ROOM):
         yield Signature((members,), member)
-        amounts = [e for e in language.attributes.values() if e.of == member and e.type.is_number]
+        amounts = [
+            attribute
+            for attribute in language.attributes.values()
+            if attribute.of == member and attribute.type.is_number
+        ]
         # A module may list a signature by its text, so a later built-in gets one of its own.
         for is_later in False, True:
-            if names := tuple(each.name for each in amounts if each.replaceable == is_later):
+            if names := tuple(amount.name for amount in amounts if amount.replaceable == is_later):
                 yield Signature((members, Choice(names)), member)
 
 
 def _extreme(name: str, sign: int) -> Op:
     def reference(situation: Situation, things: tuple[Thing, ...], by: str = "size") -> Thing:
-        return _best(situation, name, {each: sign * situation.read(each, by) for each in things})
+        return _best(situation, name, {thing: sign * situation.read(thing, by) for thing in things})
 
     meaning = f"The {name} member, by size or by another attribute."
     return Op(name, (), reference, overloads=_ranked, meaning=meaning)
@@ -62,8 +66,10 @@ def _extreme(name: str, sign: int) -> Op:
 def _by_distance(name: str, sign: int, meaning: str) -> Op:
     def reference(situation: Situation, items: tuple[Item, ...], anchor: Any) -> Thing:
         start = footprint_of(situation, anchor)
-        others = (each for each in items if each != anchor)
-        return _best(situation, name, {each: sign * gap(each.footprint, start) for each in others})
+        others = (item for item in items if item != anchor)
+        return _best(
+            situation, name, {other: sign * gap(other.footprint, start) for other in others}
+        )
 
     signatures = (
         signature("(Objects, Object) -> Object"),

@@ -70,7 +70,7 @@ def _overloads(narrows: bool, language: Language) -> Iterator[Signature]:
 
 def _testing(name: str, gather: Callable[..., Any], meaning: str) -> Op:
     def reference(situation: Situation, things: Things, *test: Any) -> Any:
-        return gather({each: passes(situation, each, *test) for each in things})
+        return gather({thing: passes(situation, thing, *test) for thing in things})
 
     return Op(name, (), reference, overloads=partial(_overloads, name == "filter"), meaning=meaning)
 
@@ -97,7 +97,7 @@ def exists(_: Situation, things: Things) -> bool:
 @op("(Objects) -> Categories", "(Rooms) -> Categories")
 def categories(situation: Situation, things: Things) -> tuple[str, ...]:
     """What the members are: a sorted list, with each category once."""
-    return tuple(sorted({situation.read(each, "category") for each in things}))
+    return tuple(sorted({situation.read(thing, "category") for thing in things}))
 
 
 SET_OPS = (find_all, FILTER, count, exists, ALL, ANY, categories)

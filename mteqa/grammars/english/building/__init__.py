@@ -65,7 +65,9 @@ def _build(rule: str, parts: Parts, grammar: Grammar) -> Any:
     if rule not in grammar.forms:
         return _RULES[rule](parts)
     parts = Parts(_flattened(parts))
-    words = (str(e.meaning) if e.kind == NUMBER else spelled(e.text) for e in parts.words)
+    words = (
+        str(word.meaning) if word.kind == NUMBER else spelled(word.text) for word in parts.words
+    )
     return Added(grammar.forms[rule], parts.mentions, parts.links, tuple(words))
 
 

@@ -27,7 +27,9 @@ def noun(parts: Parts) -> Noun:
     if parts.has("me", "position"):
         return Noun(SPEAKER, parts.words[-1].span, article="the")
     name = [
-        e for e in parts.words if e.kind not in (*_ARTICLES, *_ADJECTIVES, LOOK_WORD, "of", "away")
+        word
+        for word in parts.words
+        if word.kind not in (*_ARTICLES, *_ADJECTIVES, LOOK_WORD, "of", "away")
     ]
     adjectives = [word.kind for word in parts.words if word.kind in _ADJECTIVES]
     if "first" in (word.text for word in parts.words) and canonical(name[0].text) not in ANYTHING:

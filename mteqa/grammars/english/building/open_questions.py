@@ -64,7 +64,7 @@ def how_many(parts: Parts) -> Form:
 
 
 def how_many_more(parts: Parts) -> Form:
-    first, second = (_counted(each, parts) for each in parts.mentions)
+    first, second = (_counted(mention, parts) for mention in parts.mentions)
     is_more = parts.meaning("MORE") == "bigger"
     return Arithmetic("subtract", *((first, second) if is_more else (second, first)))
 
@@ -94,7 +94,7 @@ def how_big(parts: Parts) -> Form:
 
 def how_much(parts: Parts) -> Form:
     [(attribute, order)] = parts.all(Comparative)
-    first, second = (Attribute(each, attribute or "size") for each in parts.mentions)
+    first, second = (Attribute(mention, attribute or "size") for mention in parts.mentions)
     return Arithmetic("subtract", *((first, second) if order == "bigger" else (second, first)))
 
 

@@ -55,7 +55,9 @@ class Parts(tuple[Any, ...]):
 
     def refusal(self, message: str, kind: str = "") -> ParseError:
         """An error to raise, with its caret under the word of a class, or else the first word."""
-        word = next((each for each in self.words if each.kind == kind), None)
+        word = next((word for word in self.words if word.kind == kind), None)
         word = word or next(iter(self.words), None)
-        nouns = iter([each.noun for each in self.mentions] + [each.noun for each in self.links])
+        nouns = iter(
+            [mention.noun for mention in self.mentions] + [link.noun for link in self.links]
+        )
         return ParseError(message, span=getattr(word or next(nouns, None), "span", None))

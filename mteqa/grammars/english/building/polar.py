@@ -196,7 +196,7 @@ def holds_more(parts: Parts) -> Form:
 
 
 def existence(parts: Parts) -> Form:
-    for noun in (each.noun for each in parts.mentions):
+    for noun in (mention.noun for mention in parts.mentions):
         if noun.text in _ALSO_UNCOUNTED and noun.article is None:
             raise ParseError(
                 f'That is not annotated. For the object, say "a {noun.text}".', span=noun.span
@@ -210,7 +210,9 @@ def purpose(_: Parts) -> None:
 
 def seen(things: Mention, parts: Parts) -> Mention:
     """Those that the speaker sees or reaches. In a room that is named, all can be seen."""
-    if parts.has("see") and any(is_a_place(e) and e.noun.text != "room" for e in things.links):
+    if parts.has("see") and any(
+        is_a_place(link) and link.noun.text != "room" for link in things.links
+    ):
         return things
     return things.then((Link("in_sight" if parts.has("see") else "near", parts.speaker),))
 

@@ -88,7 +88,7 @@ def asked(parts: Parts) -> Form:
     if len(parts.forms) == 1:
         return parts.forms[0]
     first, *others = (word for word in parts.words if word.kind in ("and", "or"))
-    for other in (each for each in others if each.kind != first.kind):
+    for other in (other for other in others if other.kind != first.kind):
         message = 'With both "and" and "or" it is not clear which comes first. Write a program.'
         raise ParseError(message, span=other.span)
     return Joined(first.kind, parts.forms, first.span)
@@ -130,9 +130,9 @@ def _completed(form: Form, parts: Parts) -> Form:
 
 
 def _one_stance(stances: list[Stance]) -> Stance:
-    places = [each.at for each in stances if each.at]
-    sights = [each.facing for each in stances if each.facing]
+    places = [stance.at for stance in stances if stance.at]
+    sights = [stance.facing for stance in stances if stance.facing]
     for second in (*places[1:], *sights[1:]):
         raise ParseError("The speaker stands at one thing, and faces one.", span=second.noun.span)
     at, faced = next(iter(places), None), next(iter(sights), None)
-    return Stance(at, faced, sum(each.turn for each in stances) % 360)
+    return Stance(at, faced, sum(stance.turn for stance in stances) % 360)

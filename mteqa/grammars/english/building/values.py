@@ -61,7 +61,7 @@ class Headings:
         sides = frozenset(each.side for each in self.offered)
         scheme = _SCHEMES.get(sides, "quadrants" if "_" in "".join(sides) else "ways")
         nouns = (each.anchor for each in self.offered if each.anchor)
-        anchor = next((Mention(each) for each in nouns if each.text != SPEAKER), None)
+        anchor = next((Mention(noun) for noun in nouns if noun.text != SPEAKER), None)
         direction = Direction(thing, scheme, anchor, is_any)
         said = tuple(each.said for each in self.offered)
         is_whole = sides in _SCHEMES or (scheme == "quadrants" and len(sides) == 4)
@@ -100,7 +100,7 @@ def difference(parts: Parts) -> Arithmetic:
 
 
 def difference_in(parts: Parts) -> Arithmetic:
-    first, second = (Attribute(each, parts.meaning("ATTRIBUTE")) for each in parts.mentions)
+    first, second = (Attribute(mention, parts.meaning("ATTRIBUTE")) for mention in parts.mentions)
     return Arithmetic("difference", first, second)
 
 
@@ -132,7 +132,7 @@ def things(parts: Parts) -> Candidates:
 
 
 def heading(parts: Parts) -> Heading:
-    word = next(each for each in parts.words if each.kind in ("SIDE", "behind"))
+    word = next(word for word in parts.words if word.kind in ("SIDE", "behind"))
     side = "back" if word.kind == "behind" else word.meaning
     return Heading(side, word.text.replace("_", "-"), parts.first(Noun))
 

@@ -99,11 +99,13 @@ def is_a_part(word: str) -> bool:
 def _with_doors_named(words: Words) -> Words:
     """ "The door to the patio" is the patio door."""
     for at, word in enumerate(words):
-        if word.text == "door" and [e.text for e in words[at + 1 : at + 3]] in (
+        if word.text == "door" and [later.text for later in words[at + 1 : at + 3]] in (
             ["to", "the"],
             ["of", "the"],
         ):
-            for room in (e for e in _rooms_in(words[at + 2 :]) if e[0] == words[at + 2]):
+            for room in (
+                named for named in _rooms_in(words[at + 2 :]) if named[0] == words[at + 2]
+            ):
                 whole = Word("", word.start, room[-1].end)
                 name = " ".join(each.text for each in (*room[1:], word))
                 return [*words[:at], *added(name, whole), *words[at + 2 + len(room) :]]

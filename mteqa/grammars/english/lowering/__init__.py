@@ -30,10 +30,16 @@ def _require_looks_kept(question: lf.Question, program: Program) -> None:
     """Only an object's looks can be asked of a model, and no word may be dropped."""
     mentions = list(lf.mentions_in((question.stance, question.form)))
     links = [*question.places, *getattr(question.form, "links", ())]
-    links += [link for each in mentions for link in each.links]
-    nouns = [each.noun for each in (*mentions, *links)] + [e.second for e in links if e.second]
-    asked = " ".join(str(each.args[1]) for each in program.instructions if each.op == "keep_if")
-    for noun in (each for each in nouns if any(word not in asked for word in each.looks)):
+    links += [link for mention in mentions for link in mention.links]
+    nouns = [each.noun for each in (*mentions, *links)] + [
+        link.second for link in links if link.second
+    ]
+    asked = " ".join(
+        str(instruction.args[1])
+        for instruction in program.instructions
+        if instruction.op == "keep_if"
+    )
+    for noun in (noun for noun in nouns if any(word not in asked for word in noun.looks)):
         raise ParseError(f'Cannot read "{noun.looks[0]}" here.', span=noun.span)
 
 

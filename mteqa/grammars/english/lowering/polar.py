@@ -48,7 +48,9 @@ def _comparison(form: lf.Comparison, scope: Scope) -> Ref:
     if isinstance(first, lf.Attribute) and isinstance(second, lf.Attribute):
         if first.name == "color" and form.order == "equal":
             return draft.add("equal_color", lowered(first, scope), lowered(second, scope))
-        things = require_same_kind(draft, [scope.thing(e.of) for e in (first, second)], first.name)
+        things = require_same_kind(
+            draft, [scope.thing(side.of) for side in (first, second)], first.name
+        )
         scope.things |= {id(first.of): things[0], id(second.of): things[1]}
     a, b = lowered(first, scope), lowered(second, scope)
     if isinstance(second, lf.Amount):
@@ -113,15 +115,17 @@ def _claim_of_place(scope: Scope, form: lf.Claim, subject: Thing) -> Ref:
     if said.relation in RANKINGS or (form.every and not (said.anchor or said.restrictions)):
         raise draft.refusal(subject, f"Say what is asked of the {subject.name.text}.")
     anchors = [said.anchor] if said.anchor else []
-    anchors += [anchor for each in said.restrictions for anchor in each.anchors]
-    is_loose = any(each.indefinite or each.plural for each in anchors)
+    anchors += [anchor for restriction in said.restrictions for anchor in restriction.anchors]
+    is_loose = any(anchor.indefinite or anchor.plural for anchor in anchors)
     if not form.every and (subject.indefinite or is_loose or not anchors):
         return draft.add("exists", draft.visit_all(scope.alone(form.subject.then(form.links))))
     if form.every or subject.plural or (is_several(subject) and said.restrictions):
         op, target = "all", draft.visit_all(subject)
     else:
         op, target = "relate", draft.visit_object(subject)
-    tests = [partial(_passes, scope, op, target, said, each) for each in said.restrictions]
+    tests = [
+        partial(_passes, scope, op, target, said, restriction) for restriction in said.restrictions
+    ]
     if said.anchor:
         tests.insert(0, partial(_is_related, scope, op, target, said))
     if op == "all" and not form.every:  # "The chairs are by it" is untrue where there are none.

@@ -74,7 +74,7 @@ class Scope:
         return amount if PER_UNIT[unit] == 1 else self.draft.add("in_units", amount, unit)
 
     def one_of(self, value: Ref, choices: tuple[str, ...]) -> Ref:
-        listed = " | ".join(each.replace("|", "/") for each in choices)
+        listed = " | ".join(choice.replace("|", "/") for choice in choices)
         return self.draft.add("choice", value, Name(listed))
 
 
@@ -94,9 +94,11 @@ def is_several(thing: Thing) -> bool:
 
 def is_a_set(thing: Thing) -> bool:
     """Whether nothing in its description picks out one member."""
-    relations = thing.relation, *(each.relation for each in thing.restrictions)
+    relations = thing.relation, *(restriction.relation for restriction in thing.restrictions)
     return not thing.superlative and set(RANKINGS).isdisjoint(relations)
 
 
 def is_bare(thing: Thing) -> bool:
-    return is_a_set(thing) and not any(each.needs_viewpoint for each in thing.restrictions)
+    return is_a_set(thing) and not any(
+        restriction.needs_viewpoint for restriction in thing.restrictions
+    )

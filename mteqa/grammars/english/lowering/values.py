@@ -57,7 +57,7 @@ def _attribute(form: lf.Attribute, scope: Scope) -> Ref:
 @lowered.register
 def _distance(form: lf.Distance, scope: Scope) -> Ref:
     draft, things = scope.draft, (scope.thing(form.start), scope.thing(form.end))
-    if scope.parts.closest_points or any(each.kind == "speaker" for each in things):
+    if scope.parts.closest_points or any(thing.kind == "speaker" for thing in things):
         start, end = sorted(things, key=lambda each: each.kind != "speaker")
         return distance_to(scope, end, origin_of(scope, start), start)
     return draft.add("distance", *(draft.read(thing, "position") for thing in things))
@@ -141,7 +141,7 @@ def _identity(form: lf.Identity, scope: Scope) -> Ref:
         return _one_category(scope, thing)
     if not scope.parts.brief or scope.parts.choices or thing.kind == "room":
         return draft.add("categories", draft.visit_all(thing))
-    has_bearing = any(each.needs_viewpoint for each in thing.restrictions)
+    has_bearing = any(restriction.needs_viewpoint for restriction in thing.restrictions)
     return draft.read(thing if has_bearing else evolve(thing, superlative="biggest"), "category")
 
 
@@ -165,8 +165,10 @@ def _location(form: lf.Location, scope: Scope) -> Ref:
     if is_situated and not (form.room_only or thing.placed or thing.room):
         return draft.add("direction", draft.viewpoint(), draft.visit_object(thing), "ways")
     target = draft.visit_object(thing)
-    anchors = [thing.anchor, *(each.anchors[0] for each in thing.restrictions)]
-    knows_room = thing.room or any(e and (e.room or e.kind == "speaker") for e in anchors)
+    anchors = [thing.anchor, *(restriction.anchors[0] for restriction in thing.restrictions)]
+    knows_room = thing.room or any(
+        anchor and (anchor.room or anchor.kind == "speaker") for anchor in anchors
+    )
     if not form.room_only and (knows_room or draft.from_the_body):
         return draft.add("place_of", target)
     return draft.add("query", draft.add("room_of", target), "category")
@@ -181,7 +183,7 @@ def _fullest(form: lf.Fullest, scope: Scope) -> Ref:
 
 @lowered.register
 def _winner(form: lf.Winner, scope: Scope) -> Ref:
-    things = [scope.thing(each) for each in form.candidates]
+    things = [scope.thing(candidate) for candidate in form.candidates]
     by = scope.thing(form.by) if isinstance(form.by, lf.Mention) else form.by
     return _best(scope, things or _candidates(scope, Name("", form.span)), by, form.order)
 
@@ -204,7 +206,7 @@ def _best(scope: Scope, things: list[Thing], by: str | Thing, order: str) -> Ref
     draft, names = scope.draft, _names_of(scope, things)
     if isinstance(by, Thing):
         origin = origin_of(scope, by)
-        amounts = [distance_to(scope, each, origin, by) for each in things]
+        amounts = [distance_to(scope, thing, origin, by) for thing in things]
     else:
         by = "size" if by == "area" else by
         amounts = [draft.read(each, by) for each in require_same_kind(draft, things, by)]
@@ -220,10 +222,11 @@ def _best(scope: Scope, things: list[Thing], by: str | Thing, order: str) -> Ref
 
 def _names_of(scope: Scope, things: list[Thing]) -> list[Name]:
     names = [
-        " ".join(filter(None, (e.superlative, *e.looks, e.color, e.name.text))) for e in things
+        " ".join(filter(None, (thing.superlative, *thing.looks, thing.color, thing.name.text)))
+        for thing in things
     ]
     if len(set(map(canonical, names))) < len(names):
-        rooms = [each.room.text for each in things if each.room]
+        rooms = [thing.room.text for thing in things if thing.room]
         if len(set(rooms)) < len(things):
             raise scope.draft.refusal(things[-1], "The answer would not say which is meant.")
         names = [f"{name} in the {room}" for name, room in zip(names, rooms, strict=True)]

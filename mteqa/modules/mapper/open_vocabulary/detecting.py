@@ -67,7 +67,7 @@ def detected(
         objects=objects,
         names=names.objects,
         categories=np.array(categories, np.float32).reshape(-1, len(names.objects)),
-        colors=np.array([lit_color_shares(lit[e]) for e in parts], np.float32).reshape(
+        colors=np.array([lit_color_shares(lit[part]) for part in parts], np.float32).reshape(
             -1, len(COLORS)
         ),
         confidences=np.array(confidences, np.float32),

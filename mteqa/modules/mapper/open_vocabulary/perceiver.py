@@ -127,4 +127,4 @@ def _small(seen: Observation) -> tuple[Any, ...]:
         return pictures_in(seen)
     size = RESOLUTION, RESOLUTION
     pictures = Image.fromarray(seen["rgb"]), Image.fromarray(seen["depth"])
-    return tuple(np.array(each.resize(size, Image.Resampling.NEAREST)) for each in pictures)
+    return tuple(np.array(picture.resize(size, Image.Resampling.NEAREST)) for picture in pictures)

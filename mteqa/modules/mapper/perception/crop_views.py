@@ -55,7 +55,7 @@ class CropPerceiver(Perceiver):
         views = stacked(sets, self.eyes)
         with torch.inference_mode():
             logits = mean_of_views(self._network, views, len(self.eyes.categories))
-        categories, colors = (each.softmax(dim=1).cpu().numpy() for each in logits)
+        categories, colors = (logit.softmax(dim=1).cpu().numpy() for logit in logits)
         return self.eyes.categories, categories, colors
 
 

@@ -45,7 +45,10 @@ def with_openings(percept: Percept, depth: Singles, focal: float, eye: float) ->
     objects, count = percept.objects.copy(), len(percept.confidences)
     for number, opening in enumerate(found, count):
         objects[opening.mask & (objects < 0)] = number
-    chances = {"window": [e.is_window for e in found], "door": [1 - e.is_window for e in found]}
+    chances = {
+        "window": [opening.is_window for opening in found],
+        "door": [1 - opening.is_window for opening in found],
+    }
     chances = {name: column for name, column in chances.items() if max(column) > 0.5}
     categories = np.pad(percept.categories, ((0, len(found)), (0, len(chances))))
     categories[count:, len(percept.names) :] = np.transpose(list(chances.values()))
@@ -63,7 +66,10 @@ def with_openings(percept: Percept, depth: Singles, focal: float, eye: float) ->
 
 
 def _boxes(found: list[_Opening]) -> Boxes:
-    sides, spreads = np.array([e.sides for e in found]), np.array([e.spreads for e in found])
+    sides, spreads = (
+        np.array([opening.sides for opening in found]),
+        np.array([opening.spreads for opening in found]),
+    )
     sizes = np.ptp(sides, axis=2)
     return Boxes(
         yaws=np.array([each.yaw for each in found]),

@@ -92,18 +92,21 @@ class Perceiver:
         grouped, networks = self.group(graphs), self.networks
         groups = [each for each, _ in grouped]
         naming = networks.name(
-            np.concatenate([each.crops for each in groups]),
-            np.concatenate([each.measures for each in groups]),
+            np.concatenate([group.crops for group in groups]),
+            np.concatenate([group.measures for group in groups]),
         )
-        extents = np.concatenate([each.extents for each in groups], dtype=np.float32)
+        extents = np.concatenate([group.extents for group in groups], dtype=np.float32)
         box = *box_of(naming, extents, np), sigmoid(naming.crosswise[:, 0])
         boxes = [each.astype(np.float64) for each in box]
         kinds, colors = softmax(naming.category), softmax(naming.color)
         whole = sigmoid(naming.whole[:, 0])
         solid, real = kinds[:, :-1] / (1 - kinds[:, -1:]).clip(1e-6), whole * (1 - kinds[:, -1])
         views = as_views(naming, np)
-        rows = _slices([len(each.yaws) for each in groups])
-        regions = [regions_of(g.surfaces, e.rooms) for g, e in zip(graphs, groups, strict=True)]
+        rows = _slices([len(group.yaws) for group in groups])
+        regions = [
+            regions_of(g.surfaces, grouped_frame.rooms)
+            for g, grouped_frame in zip(graphs, groups, strict=True)
+        ]
         summaries = [
             summarise_regions(*region, graph.surfaces, features, own.objects, kinds[at])
             for region, graph, (own, features), at in zip(
@@ -121,7 +124,7 @@ class Perceiver:
                 rooms=graph.painted(rooms),
                 room_names=networks.rooms,
                 room_types=types[room_rows],
-                boxes=Boxes(own.yaws.copy(), *(each[at] for each in boxes)),
+                boxes=Boxes(own.yaws.copy(), *(box[at] for box in boxes)),
                 views=self.views_of(views[at], own, graph),
                 depth=np.reciprocal(graph.near) if graph.is_mended else None,
             )
@@ -137,11 +140,11 @@ class Perceiver:
 
 def as_one_graph(graphs: Sequence[Graph]) -> tuple[Singles, Ints, Singles]:
     """The patches, pairs and borders of several frames."""
-    starts = accumulate((len(each.patches) for each in graphs), initial=0)
+    starts = accumulate((len(graph.patches) for graph in graphs), initial=0)
     return (
-        np.concatenate([each.patches for each in graphs]),
+        np.concatenate([graph.patches for graph in graphs]),
         np.concatenate([each.pairs + at for each, at in zip(graphs, starts, strict=False)]),
-        np.concatenate([each.borders for each in graphs]),
+        np.concatenate([graph.borders for graph in graphs]),
     )
 
 

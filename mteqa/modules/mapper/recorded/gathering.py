@@ -67,7 +67,7 @@ class Gathering:
 
     def _within(self, whole: int, parts: list[int]) -> list[int]:
         table = self._instances.table
-        left = (each for each in parts if table[each, JOINED] < 0)
+        left = (part for part in parts if table[part, JOINED] < 0)
         return [each for each in left if overlap(table[whole], table[each], _SLACK)[1] > _WITHIN]
 
     def weigh_sizes(self, names: tuple[str, ...]) -> None:
@@ -86,7 +86,7 @@ class Gathering:
             middle, bottom = np.array([*row[:3], 0, 0, 0, 0]), row[1] - row[4]
             under = (table[each] for each in named if separation(middle, table[each]) < 0)
             gaps = [bottom - other[1] - other[4] for other in under]
-            if gap := min((each for each in gaps if 0 < each < _FOOT), default=0):
+            if gap := min((gap for gap in gaps if 0 < gap < _FOOT), default=0):
                 row[1], row[4] = row[1] - gap / 2, row[4] + gap / 2
 
     def doubt_pictured(self, names: tuple[str, ...]) -> None:
@@ -95,5 +95,5 @@ class Gathering:
         pictures = [each for each in named if shows_things(self._name(each, names))]
         for instance in (each for each in named if each not in pictures):
             is_flat = min(table[instance, 3], table[instance, 5]) < _SLACK
-            if is_flat and any(self._within(each, [instance]) for each in pictures):
+            if is_flat and any(self._within(picture, [instance]) for picture in pictures):
                 table[instance, REAL] *= _PICTURED

@@ -91,7 +91,10 @@ class RecordedMap(Map):
         """Each shows most of what it holds that those before it did not; from within, if the camera
         ever was."""
         if (key := ("frames of", room)) not in self.survey.thoughts:
-            held = [{e for e in self.shown_in(f) if self.homes[e] == room} for f in self.sightings]
+            held = [
+                {instance for instance in self.shown_in(f) if self.homes[instance] == room}
+                for f in self.sightings
+            ]
             is_within = [self.room_at(Pose(*pose)) == room for pose in self.trail.tolist()]
             chosen = list[int]()
             for _ in range(_VIEWS_OF_A_ROOM):

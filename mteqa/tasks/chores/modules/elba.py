@@ -32,7 +32,7 @@ class _Part:
         self.networks, self.memory, self._mask = networks, memory, mask
 
     def features(self, call: Call) -> tuple[tuple[str, ...], dict[str, Any]]:
-        heard = [each for each in call.questions if each.kept]
+        heard = [question for question in call.questions if question.kept]
         if self._mask is not None:
             heard = [each._replace(question=MASKS[self._mask]) for each in heard]
         memory: Recollection = call.memory
@@ -60,7 +60,7 @@ class Acting(_Part):
         objects = {name: chance for name, chance in zip(slate, things, strict=True) if name}
         name = max(objects, key=objects.__getitem__)
         worth = {f"{k} {name}" if k in VERBS else k: chance for k, chance in actions.items()}
-        since = max((each.step for each in call.questions if each.kept), default=0)
+        since = max((question.step for question in call.questions if question.kept), default=0)
         for action, failed in (each for each in call.memory.tried(since) if each[0] in worth):
             worth[action] *= _FAILED if failed else _AGAIN
         action = max(worth, key=worth.__getitem__)
@@ -81,10 +81,12 @@ class Planning(_Part):
             for plan, call in zip(plans, calls, strict=True)
             for own in [call.memory.history]
         ]
-        while going := [e for e in going if STOP not in e[0] and len(e[0]) < self._LONGEST]:
+        while going := [
+            beam for beam in going if STOP not in beam[0] and len(beam[0]) < self._LONGEST
+        ]:
             rows = [history.features(task, slate) for _, task, history, slate in going]
             logits = self.networks.planner(batch_of(rows, self.networks.device))
-            chosen = (each.argmax(1).tolist() for each in logits)
+            chosen = (logit.argmax(1).tolist() for logit in logits)
             for (plan, _, history, slate), verb, thing in zip(going, *chosen, strict=True):
                 if CHOICES[verb] != STOP:
                     history.note(CHOICES[verb], slate[thing], True)
@@ -97,8 +99,14 @@ class Evaluating(_Part):
     def __call__(self, call: Call) -> list[float]:
         (slate, row), device = self.features(call), self.networks.device
         texts = [f"{each.question} {each.answer or ''}" for each in call.args[1]]
-        things = [next((slate.index(e) for e in mentions(t) if e in slate), SLATE) for t in texts]
-        given = (torch.tensor([e], device=device) for e in (list(map(word_numbers, texts)), things))
+        things = [
+            next((slate.index(mention) for mention in mentions(t) if mention in slate), SLATE)
+            for t in texts
+        ]
+        given = (
+            torch.tensor([numbers], device=device)
+            for numbers in (list(map(word_numbers, texts)), things)
+        )
         scores: list[float] = self.networks.evaluator(batch_of([row], device), *given)[0].tolist()
         return scores
 

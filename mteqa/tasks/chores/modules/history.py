@@ -100,7 +100,7 @@ class History:
         return {
             "history": table,
             "present": np.array(list(map(bool, slate))),
-            "verb": np.array([self.verb == each for each in kinds.VERBS], np.float32),
+            "verb": np.array([self.verb == verb for verb in kinds.VERBS], np.float32),
             "task": np.array(word_numbers(task), np.int16),
         }
 

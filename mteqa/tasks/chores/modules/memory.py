@@ -116,7 +116,9 @@ class Recollection:
     ) -> tuple[tuple[str, ...], dict[str, Any]]:
         """The slate, and the arrays that the networks read."""
         heard = heard[-HEARD:]
-        slate = slate_for([task, self.history.held or "", *(e.answer for e in heard[::-1])])
+        slate = slate_for(
+            [task, self.history.held or "", *(question.answer for question in heard[::-1])]
+        )
         arrays = self.history.features(task, slate) | self._heard(heard, slate)
         return slate, arrays | {"sights": self._sights(slate), "senses": self._senses(seen)}
 
@@ -172,7 +174,7 @@ class Recollection:
         start = max(since, self.last_success)
         pairs = zip(self.poses[start:], self.steps[start:], strict=False)
         here = self.poses[-1]
-        return [step for e, step in pairs if math.dist(e, here) < 0.15]
+        return [step for place, step in pairs if math.dist(place, here) < 0.15]
 
     def _heard(self, heard: Sequence[Question], slate: tuple[str, ...]) -> dict[str, Any]:
         """Each pair's words; the things that its question and its answer name; and the pose at
@@ -186,7 +188,9 @@ class Recollection:
                 links[at, part] = slate.index(names[0]) if names else SLATE
             then = self.poses[each.step]
             turn, (sin, cos, away) = math.radians(pose.yaw - then.yaw), _polar(pose, then[:2])[0]
-            stale = any(self._moved.get(e, 0) > each.step for e in mentions(each.question))
+            stale = any(
+                self._moved.get(mention, 0) > each.step for mention in mentions(each.question)
+            )
             since[at] = sin * away, cos * away, math.sin(turn), math.cos(turn), stale
         return {"words": words, "links": links, "since": since}
 

@@ -26,11 +26,11 @@ _OBJECT, _WORDS, _TOLD, _POOLED = 48, 32, 12, 5
 
 
 def batch_of(rows: Sequence[Mapping[str, Any]], device: torch.device) -> Batch:
-    return {k: torch.from_numpy(np.stack([e[k] for e in rows])).to(device) for k in rows[0]}
+    return {k: torch.from_numpy(np.stack([row[k] for row in rows])).to(device) for k in rows[0]}
 
 
 def _layers(*widths: int) -> nn.Sequential:
-    layers = [e for a, b in pairwise(widths) for e in (nn.Linear(a, b), nn.ReLU())]
+    layers = [layer for a, b in pairwise(widths) for layer in (nn.Linear(a, b), nn.ReLU())]
     return nn.Sequential(*layers[:-1])
 
 

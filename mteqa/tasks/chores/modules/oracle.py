@@ -146,7 +146,7 @@ def worth_of_questions(state: HomeState, current: Sequence[Subgoal]) -> dict[str
         worth[DIRECTION.format(name)] = 2
         worth[LOCATION.format(name)] = 4 if state.layout.shutting(step.thing) else 0.5
         worth[APPEARANCE.format(name)] = any(
-            e.covers(name) and DIRTY in e.conditions for e in needs
+            need.covers(name) and DIRTY in need.conditions for need in needs
         )
     return worth
 
@@ -178,7 +178,7 @@ def _perceive(call: Call, noise: float) -> Percept:
     names = [(call.rng.choice(things) if errs(call, noise) else each).name for each in shown]
     pairs = zip(shown, names, strict=True)
     return Percept.of(
-        Detection(ids == FIRST_OBJECT + e.id, name, e.item.color) for e, name in pairs
+        Detection(ids == FIRST_OBJECT + thing.id, name, thing.item.color) for thing, name in pairs
     )
 
 

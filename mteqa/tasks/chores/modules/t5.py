@@ -23,7 +23,7 @@ def in_words(subgoals: Sequence[str]) -> list[str]:
     ['find mug', 'pick up mug', 'find faucet', 'toggle on faucet']
     """
     steps, last = [], None
-    for verb, _, name in (each.partition(" ") for each in subgoals):
+    for verb, _, name in (subgoal.partition(" ") for subgoal in subgoals):
         steps += [*[f"find {name}"] * (name != last), f"{verb.replace('_', ' ')} {name}"]
         last = name
     return steps
@@ -46,8 +46,13 @@ class T5Planner:
 
     def __call__(self, call: Call) -> list[str]:
         steps = self._one(prompt_for(call.phrase, in_words(call.memory))).split(", ")
-        verbs = {each.replace("_", " ") + " ": each for each in VERBS}
-        return [f"{v} {e[len(k) :]}" for e in steps for k, v in verbs.items() if e.startswith(k)]
+        verbs = {verb.replace("_", " ") + " ": verb for verb in VERBS}
+        return [
+            f"{v} {step[len(k) :]}"
+            for step in steps
+            for k, v in verbs.items()
+            if step.startswith(k)
+        ]
 
     def write(self, prompts: Sequence[str]) -> list[str]:
         given = self._tokenizer(list(prompts), return_tensors="pt", padding=True)

@@ -20,7 +20,9 @@ def _read(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     words, names, others, at = _WORD.findall(text.lower()), [], [], 0
     while at < len(words):
         spans = (canonical(" ".join(words[at : at + size])) for size in (3, 2, 1))
-        size, name = next(((3 - n, e) for n, e in enumerate(spans) if e in NAMES), (1, None))
+        size, name = next(
+            ((3 - n, span) for n, span in enumerate(spans) if span in NAMES), (1, None)
+        )
         names += [name] if name else []
         others += [] if name else [words[at]]
         at += size

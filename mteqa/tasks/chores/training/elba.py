@@ -137,7 +137,7 @@ class _Trainer:
     def round(self, number: int, rng: Random) -> Iterator[Losses]:
         for each in range(len(self._walks), number + 1):
             self._walks.append(self._lessons(each))
-        lessons = {k: torch.cat([each[k] for each in self._walks]) for k in self._walks[0]}
+        lessons = {k: torch.cat([walk[k] for walk in self._walks]) for k in self._walks[0]}
         self._networks.train()
         torch.manual_seed(rng.getrandbits(63))
         for _ in range(self._recipe.updates):

@@ -95,7 +95,7 @@ def _rooms(own: Map, steps: Sequence[int], frames: Mapping[int, int]) -> dict[st
 def _sentences(
     rooms: Mapping[str, int], groups: Mapping[str | None, Sequence[_Seen]]
 ) -> list[Sentence]:
-    names = listed([_a(each) for each in rooms]) if rooms else ""
+    names = listed([_a(room) for room in rooms]) if rooms else ""
     sentences = [Sentence(f"This home has {names}.", tuple(sorted(set(rooms.values()))))] * bool(
         rooms
     )
@@ -131,16 +131,20 @@ class Grounded:
         rooms, waiting = _rooms(own, steps, frames), dict[str | None, list[_Seen]]()
         for each in sorted(_objects(own, frames), key=lambda each: -each.bulk):
             waiting.setdefault(each.room if each.room in rooms else None, []).append(each)
-        groups: dict[str | None, list[_Seen]] = {e: [] for e in (*rooms, None) if e in waiting}
+        groups: dict[str | None, list[_Seen]] = {
+            room_type: [] for room_type in (*rooms, None) if room_type in waiting
+        }
         sentences, said = _sentences(rooms, groups), set[str]()
         # Rooms take turns to add their largest thing of a kind that has not been named.
         for turn in count():
             before = len(said)
             for room, named in groups.items():
-                for each in [e for e in waiting[room] if e.name not in said and (room or turn)][:1]:
+                for each in [
+                    thing for thing in waiting[room] if thing.name not in said and (room or turn)
+                ][:1]:
                     named.append(each)
                     longer = _sentences(rooms, groups)
-                    if sum(len(e.text.split()) for e in longer) > self._words:
+                    if sum(len(sentence.text.split()) for sentence in longer) > self._words:
                         named.pop()
                     else:
                         sentences, said = longer, said | {each.name}

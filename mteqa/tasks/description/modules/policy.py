@@ -32,7 +32,7 @@ def features_of(seen: Mapping[str, Any], trail: NDArray[np.float64], last: str |
     counts = np.concatenate(
         [cells[_SECTORS:-_SECTORS], np.bincount(turns, minlength=BODY.headings)]
     )
-    flags = [*(last == each for each in ACTIONS), seen["collision"]]
+    flags = [*(last == action for action in ACTIONS), seen["collision"]]
     return np.concatenate(
         [np.sqrt(rays.clip(0, 5) / 5), counts / (counts + 3), flags], dtype=np.float32
     )

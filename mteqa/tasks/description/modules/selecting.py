@@ -82,7 +82,9 @@ def categories_at(own: Map, pose: Pose) -> list[int]:
     """Of each object that the map takes to be in view."""
     seen = [each for each, (pixels, _) in own.sighted(pose).items() if pixels >= _NOTICED]
     return [
-        int(own.instances.chances[e, PAINTS:].argmax()) for e in seen if own.table[e, REAL] > 0.5
+        int(own.instances.chances[instance, PAINTS:].argmax())
+        for instance in seen
+        if own.table[instance, REAL] > 0.5
     ]
 
 
@@ -144,10 +146,10 @@ class SpeakerPolicy:
 
     def __call__(self, call: Call) -> list[int]:
         levels = [
-            each["depth"].mean()
+            observation["depth"].mean()
             if self._by_depth
-            else len(categories_at(call.memory, each["odometry"]))
-            for each in call.args[0].observations
+            else len(categories_at(call.memory, observation["odometry"]))
+            for observation in call.args[0].observations
         ]
         steps = [at for at, each in enumerate(levels) if each >= self._least] or [
             int(np.argmax(levels))

@@ -35,9 +35,11 @@ class Vlm:
             own.do_image_splitting = False  # Tiles of so small a picture add only time.
 
     def __call__(self, call: Call) -> str:
-        pictures = [Image.fromarray(each["rgb"]) for each in call.args[0].observations]
-        captions = (self._say(each, _EACH, self._tokens // 3) for each in pictures)
-        listing = "\n".join(f"- {each}" for each in captions)
+        pictures = [
+            Image.fromarray(observation["rgb"]) for observation in call.args[0].observations
+        ]
+        captions = (self._say(picture, _EACH, self._tokens // 3) for picture in pictures)
+        listing = "\n".join(f"- {caption}" for caption in captions)
         return self._say(sheet_of(pictures, columns=2), _WHOLE.format(listing), self._tokens)
 
     def _say(self, picture: Image.Image, prompt: str, tokens: int) -> str:

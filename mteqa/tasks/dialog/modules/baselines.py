@@ -69,7 +69,7 @@ class Wander:
         def choose(kept: Any) -> tuple[Neighbour | None, Any]:
             (hops, metres), seen = kept or (0, 0.0), {each.id for each in visited}
             ways = ways_from(visited[-1], visited)
-            new = [each for each in visited[-1].neighbours if each.id not in seen]
+            new = [neighbour for neighbour in visited[-1].neighbours if neighbour.id not in seen]
             back = [way[0] for id_, (_, way) in ways.items() if id_ not in seen]
             if hops >= self._hops or metres >= self._metres or not back:
                 return None, None

@@ -54,7 +54,9 @@ def steps_in(text: str) -> list[str]:
 def _clause(clause: str) -> list[str]:
     if denied := _DENIED.search(clause):
         clause = clause[: denied.start()]
-    cues = [(e.start(), step) for step, cue in _CUES.items() for e in re.finditer(cue, clause)]
+    cues = [
+        (found.start(), step) for step, cue in _CUES.items() for found in re.finditer(cue, clause)
+    ]
     found = sorted([*cues, *_landmarks(clause)])
     # In "the stairs on your left", the turn comes first.
     if (side := _ON_THE_SIDE.search(clause)) and found and found[-1][1] == f"turn({side[1]})":
@@ -85,8 +87,10 @@ def plan_for(dialog: Dialog, onward: float) -> str:
         ] + steps
     if "stair" in answer or "steps" in answer:
         asked = [each for each in steps_in(question) if each.startswith("climb")]
-        steps += asked[:1] * (len(asked) == 1 and not any(e.startswith("climb") for e in steps))
-    lines = ["go_ahead(2)" if e == "go_ahead" else e for e in steps[:_MOST_STEPS]]
+        steps += asked[:1] * (
+            len(asked) == 1 and not any(step.startswith("climb") for step in steps)
+        )
+    lines = ["go_ahead(2)" if step == "go_ahead" else step for step in steps[:_MOST_STEPS]]
     if _ARRIVED.search(answer):
         onward = min(onward, 2) * bool(steps)
     return "\n".join([*lines, f"find({quoted(dialog.target)}, {onward:g})"])

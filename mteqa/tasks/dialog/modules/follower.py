@@ -78,7 +78,11 @@ def _best(visited: Sequence[Viewpoint], wish: Wish, roaming: float) -> Neighbour
 
     ways = [own for id_, own in ways_from(here, visited).items() if id_ not in seen]
     if wish.firmness >= _FIRM or wish.rise:
-        ways += [(each.distance, [each]) for each in here.neighbours if each.id in seen]
+        ways += [
+            (neighbour.distance, [neighbour])
+            for neighbour in here.neighbours
+            if neighbour.id in seen
+        ]
     return max(ways, key=lambda own: worth(*own))[1][0] if ways else None
 
 
@@ -110,7 +114,11 @@ def _stepping(choose: Callable[[Call, Leg], Wish | bool], roaming: float, *more:
 def _sighted(call: Call, name: str) -> list[Label]:
     """What here is a thing of that name, or marks a room of it."""
     labels = call.observation["objects"][call.observation["visited"][-1].id]
-    return [e for e in labels if any(matches(word, [e.name]) for word in (name, *signs_of(name)))]
+    return [
+        label
+        for label in labels
+        if any(matches(word, [label.name]) for word in (name, *signs_of(name)))
+    ]
 
 
 def _turn(call: Call, leg: Leg) -> Wish | bool:
@@ -135,7 +143,9 @@ def _go_past(call: Call, leg: Leg) -> Wish | bool:
 
 def _climb(call: Call, leg: Leg) -> Wish | bool:
     way, here = 1 if call.args[0] == "up" else -1, call.observation["visited"][-1]
-    more = any(way * (each.position[2] - here.position[2]) > RISE / 2 for each in here.neighbours)
+    more = any(
+        way * (neighbour.position[2] - here.position[2]) > RISE / 2 for neighbour in here.neighbours
+    )
     begun = way * leg.climbed > RISE
     patience = _FAR * (1.5 if more else 1 - 0.2 * begun)
     if (way * leg.climbed > 2 and not more) or leg.walked >= patience:

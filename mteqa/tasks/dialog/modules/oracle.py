@@ -48,7 +48,9 @@ def _navigate(call: Call, noise: float) -> Move:
             if quest.end is None:
                 span = (SHOWN_HOPS - 1, SHOWN_HOPS + 3) if getattr(dialog, "turns", 1) else (1, 5)
                 left = left[: call.rng.randint(*span)]
-        return next((e for e in here.neighbours if left and e.id == left[0]), None), left[1:]
+        return next(
+            (neighbour for neighbour in here.neighbours if left and neighbour.id == left[0]), None
+        ), left[1:]
 
     return hopping(call, choose)
 
@@ -64,12 +66,16 @@ def _stride(call: Call, noise: float) -> Steps | bool:
         hops = [(math.dist(a, b), abs(b[2] - a[2]) > RISE) for a, b in pairwise(places)]
         count = 1
         if call.op == "go_ahead":
-            count += sum(e < call.args[0].value for e in accumulate(metres for metres, _ in hops))
+            count += sum(
+                walked < call.args[0].value for walked in accumulate(metres for metres, _ in hops)
+            )
         elif call.op == "climb":
             count = max((at for at, (_, steep) in enumerate(hops, 1) if steep), default=1)
         ahead = path[1 : count + 1]
     here = state.trail[-1]
-    there = next((each for each in here.neighbours if ahead and each.id == ahead[0]), None)
+    there = next(
+        (neighbour for neighbour in here.neighbours if ahead and neighbour.id == ahead[0]), None
+    )
     return there is None or Steps(hop(here, state.pose.view, there), ahead[1:])
 
 

@@ -68,7 +68,7 @@ class Design:
 
     def encoded(self, dialog: Dialog) -> Tensor:
         tokens = tokens_of(dialog, self.history)
-        return torch.tensor([self._numbers.get(each, 1) for each in tokens])
+        return torch.tensor([self._numbers.get(token, 1) for token in tokens])
 
     def panorama(self, here: Viewpoint, labels: Sequence[Label], features: Any) -> NDArray[Any]:
         """(views, width)"""
@@ -79,7 +79,7 @@ class Design:
         seen = np.zeros((VIEWS, self.width), np.float32)
         if self.vision != "none":
             seen[:, :_EDGES] = _edges(here)
-        for each in (each for each in labels if each.name in self.labels):
+        for each in (label for label in labels if label.name in self.labels):
             seen[list(each.views), _EDGES + self.labels.index(each.name)] = 1
         return seen
 
@@ -92,7 +92,7 @@ def tokens_of(dialog: Dialog, history: str) -> list[str]:
     """The turns in order, each with its words reversed; then the target. The oldest are cut."""
     count, most = HISTORIES[history]
     turns = dialog.turns[-count:] if count else ()
-    parts = [*((f"<{e.role}>", e.message) for e in turns), ("<target>", dialog.target)]
+    parts = [*((f"<{turn.role}>", turn.message) for turn in turns), ("<target>", dialog.target)]
     tokens = [word for mark, text in parts for word in (mark, *words_in(text)[::-1])]
     return [*tokens, "<end>"][-most:]
 
@@ -195,7 +195,9 @@ class Seq2SeqNavigator:
         with torch.inference_mode():
             early = [self._before(call) for call in calls]
             moves = iter(
-                self._moves([call for call, e in zip(calls, early, strict=True) if e is None])
+                self._moves(
+                    [call for call, ending in zip(calls, early, strict=True) if ending is None]
+                )
             )
         return [each or next(moves) for each in early]
 
@@ -212,13 +214,13 @@ class Seq2SeqNavigator:
         stands = [
             (c.observation, c.observation["visited"][-1], c.observation["view"]) for c in calls
         ]
-        words = pad_sequence([each.words for each in walks], batch_first=True)
-        lengths = torch.tensor([len(each.words) for each in walks])
+        words = pad_sequence([walk.words for walk in walks], batch_first=True)
+        lengths = torch.tensor([len(walk.words) for walk in walks])
         padding = (torch.arange(words.shape[1]) >= lengths[:, None]).to(model.device)
-        states = (torch.stack([each[at] for each in walks]) for at in (1, 2))  # type: ignore[misc]
+        states = (torch.stack([walk[at] for walk in walks]) for at in (1, 2))  # type: ignore[misc]
         logits, thought = model.decode(
             Thought(words, padding, *states),
-            torch.tensor([[each.last] for each in walks], device=model.device),
+            torch.tensor([[walk.last] for walk in walks], device=model.device),
             torch.stack([self._view(*each)[None] for each in stands]).to(model.device),
             torch.tensor([[not here.ahead(view)] for _, here, view in stands], device=model.device),
         )
@@ -232,8 +234,8 @@ class Seq2SeqNavigator:
     def _begin(self, call: Call) -> _Walk:
         visited = call.observation["visited"] if self._design.nav_history else ()
         views = [
-            self._view(call.observation, *e)
-            for e in zip(visited, past_views(visited), strict=False)
+            self._view(call.observation, *visit)
+            for visit in zip(visited, past_views(visited), strict=False)
         ]
         past = torch.stack(views) if views else torch.zeros(0, self._design.width)
         thought = self._model.encode([self._design.encoded(call.args[0].value)], [past])

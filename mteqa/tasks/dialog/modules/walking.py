@@ -17,7 +17,11 @@ SENSORS = ("view", "visited")
 def facing(visited: Sequence[Viewpoint], view: int) -> float:
     """The way of the last hop, which is what a guide's left and right are told from. The heading
     that an instance of CVDN records is no guide to that."""
-    return bearing(*(e.position for e in visited[-2:])) if len(visited) > 1 else angles(view)[0]
+    return (
+        bearing(*(viewpoint.position for viewpoint in visited[-2:]))
+        if len(visited) > 1
+        else angles(view)[0]
+    )
 
 
 def hopping(call: Call, choose: Callable[[Any], tuple[Neighbour | None, Any]]) -> Move:

@@ -26,7 +26,9 @@ def read_seq2seq(path: Path, device: str) -> Seq2SeqNavigator:
     place = device_named(device)
     tensors, header = read_tensors(path, FORMAT, VERSION)
     with damaged(path):
-        fields = header["design"] | {e: tuple(header["design"][e]) for e in ("words", "labels")}
+        fields = header["design"] | {
+            key: tuple(header["design"][key]) for key in ("words", "labels")
+        }
         with torch.random.fork_rng(devices=[]):
             model = Seq2Seq(Design(**fields))
         model.load_state_dict(tensors)

@@ -27,7 +27,9 @@ def blind_guesses(entries: Sequence[Entry]) -> dict[str, str | None]:
                 [each.truth for each in by_cue[cue] if each.choices or each.scene != entry.scene]
                 for cue in _cues(entry)
             ]
-            guesses[key] = _usual(next((e for e in known if len(e) >= _FEWEST), known[-1]))
+            guesses[key] = _usual(
+                next((answers for answers in known if len(answers) >= _FEWEST), known[-1])
+            )
     return {entry.id: guesses[entry.scene, *entry.cues] for entry in entries}
 
 
@@ -39,7 +41,7 @@ def _usual(answers: list[str]) -> str | None:
     """The median of numbers, since those are marked by how near they come."""
     if not answers:
         return None
-    numbers = {number: each for each in answers if (number := as_number(each)) is not None}
-    if all(as_number(each) is not None for each in answers):
-        return numbers[median_low(as_number(each) or 0.0 for each in answers)]
+    numbers = {number: answer for answer in answers if (number := as_number(answer)) is not None}
+    if all(as_number(answer) is not None for answer in answers):
+        return numbers[median_low(as_number(answer) or 0.0 for answer in answers)]
     return Counter(answers).most_common(1)[0][0]

@@ -25,7 +25,7 @@ class HmEqa(Format):
 
     def recognises(self, path: Path) -> bool:
         header = opening_of(path).partition("answer")[0].lower()
-        return "{" not in header and all(each in header for each in _COLUMNS[:-1])
+        return "{" not in header and all(column in header for column in _COLUMNS[:-1])
 
     def read(self, path: Path) -> list[Entry]:
         def score(cells: Sequence[str]) -> int:
@@ -36,7 +36,7 @@ class HmEqa(Format):
         for number, row in enumerate(rows):
             cells = dict(zip(header.cells, row.cells, strict=False))
             choices = listed_choices(cells.get("choices", ""))
-            if row.fault or not (choices and all(cells.get(each) for each in _COLUMNS)):
+            if row.fault or not (choices and all(cells.get(column) for column in _COLUMNS)):
                 fault = row.fault or f"it needs {', '.join(_COLUMNS)}, with the choices as a list"
                 raise FileError(f"{path}:{row.line}: {fault}.")
             entry = Entry(
@@ -61,5 +61,9 @@ class HmEqa(Format):
 
     def write(self, results: Sequence[Result], entries: Mapping[str, Entry], path: Path) -> None:
         write_rows(
-            path, [entries[e["id"]].source | {"prediction": e["prediction"]} for e in results]
+            path,
+            [
+                entries[result["id"]].source | {"prediction": result["prediction"]}
+                for result in results
+            ],
         )

@@ -68,18 +68,18 @@ class Sqa3d(Format):
     def write(self, results: Sequence[Result], entries: Mapping[str, Entry], path: Path) -> None:
         rows = [
             {
-                "scene_id": entries[each["id"]].scene,
-                "question_id": int(each["id"]) if each["id"].isdigit() else each["id"],
-                "answer": each["prediction"] or "",
+                "scene_id": entries[result["id"]].scene,
+                "question_id": int(result["id"]) if result["id"].isdigit() else result["id"],
+                "answer": result["prediction"] or "",
             }
-            for each in results
+            for result in results
         ]
         write_text(path, json.dumps(rows, indent=1) + "\n")
 
 
 def _question_files(path: Path) -> list[Path]:
     files = sorted(path.glob("*.json")) if path.is_dir() else [path]
-    return [each for each in files if _QUESTIONS in each.name and "scannet" in each.name]
+    return [file for file in files if _QUESTIONS in file.name and "scannet" in file.name]
 
 
 def _entry(asked: dict[str, Any], answered: dict[str, Any]) -> Entry:
@@ -106,7 +106,9 @@ def _frame(house_name: str) -> tuple[float, tuple[float, float]]:
         raise HouseError(f"SQA3D's poses need {need}, and {house_name} is not one.")
 
     def middle(axis: int) -> float:
-        ends = [e.center[axis] + way * e.size[axis] / 2 for e in scene.boxes for way in (-1, 1)]
+        ends = [
+            box.center[axis] + way * box.size[axis] / 2 for box in scene.boxes for way in (-1, 1)
+        ]
         return (min(ends) + max(ends)) / 2
 
     return math.atan2(scene.alignment[4], scene.alignment[0]), (middle(0), middle(1))

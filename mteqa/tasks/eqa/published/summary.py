@@ -75,7 +75,7 @@ def tables(summary: Summary) -> list[Table]:
     for name, group in ("overall", summary), *summary["by_type"].items():
         figures = (group[key] for key in ("blind", "coverage", "accuracy_covered", "blind_covered"))
         cells = points(group["score"]), span(group["intervals"]["score"])
-        shares = ("-" if each is None else points(each) for each in figures)
+        shares = ("-" if figure is None else points(figure) for figure in figures)
         rows.append((name, str(group["n"]), *cells, *shares))  # type: ignore[arg-type]
     notes = [
         f"Scored as {summary['benchmark']} is, out of 100: {summary['scored_by']}.",

@@ -77,7 +77,9 @@ class Published(Task):
         if where and not (self.houses or where.exists()):
             raise FileError(f"{self.benchmark.name} needs its scenes. Name them with --houses.")
         known = houses_by_id(where) if where else {}
-        names = {e.scene: self.benchmark.house_name(e, known) for e in self._entries.values()}
+        names = {
+            entry.scene: self.benchmark.house_name(entry, known) for entry in self._entries.values()
+        }
         if not any(names.values()):
             raise HouseError(
                 f"{where} has none of the scenes of {self.data}, such as {min(names)}."
@@ -86,7 +88,10 @@ class Published(Task):
 
     @property
     def settings(self) -> dict[str, Any]:
-        questions = (repr((e.id, e.scene, e.text, e.truth)) for e in self._entries.values())
+        questions = (
+            repr((entry.id, entry.scene, entry.text, entry.truth))
+            for entry in self._entries.values()
+        )
         files = {
             Path(name.rpartition("#")[0] or name) for name in self._house_names.values() if name
         }

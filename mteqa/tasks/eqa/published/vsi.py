@@ -62,7 +62,9 @@ class Vsi(Format):
         given, right = as_number(prediction), as_number(truth)
         if given is None or not right:
             return float(prediction == truth)
-        return fmean(abs(given - right) / right <= 1 - each + 1e-9 for each in _THRESHOLDS)
+        return fmean(
+            abs(given - right) / right <= 1 - threshold + 1e-9 for threshold in _THRESHOLDS
+        )
 
     def overall(self, by_type: Mapping[str, float], mean: float) -> float:
         """The mean over types, of which the three about directions count as one."""
@@ -72,7 +74,10 @@ class Vsi(Format):
 
     def write(self, results: Sequence[Result], entries: Mapping[str, Entry], path: Path) -> None:
         """Each row as it was, with the "prediction" that the authors' scorer reads."""
-        rows = (entries[e["id"]].source | {"prediction": e["prediction"] or ""} for e in results)
+        rows = (
+            entries[result["id"]].source | {"prediction": result["prediction"] or ""}
+            for result in results
+        )
         write_text(path, "".join(f"{json.dumps(row)}\n" for row in rows))
 
 

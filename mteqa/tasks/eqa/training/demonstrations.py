@@ -69,7 +69,11 @@ class Demonstrations(TorchDataset[dict[str, Any]]):
         protocol: str,
         show: bool,
     ) -> None:
-        keys = {key: each for each in SEARCH_SLOTS for key in (each, *each.split("."))}
+        keys = {
+            key: search_slot
+            for search_slot in SEARCH_SLOTS
+            for key in (search_slot, *search_slot.split("."))
+        }
         if slot not in keys:
             known = f"There are demonstrations for {', '.join(sorted(keys))}."
             raise BindingError(
@@ -134,7 +138,7 @@ class Demonstrations(TorchDataset[dict[str, Any]]):
 
     def _job(self, question: Question, protocol: str) -> Any:
         house, program = self._house(question.house), program_of(question, LANGUAGE)
-        spawn = next((each.spawn for each in question.starts if each.protocol == protocol), None)
+        spawn = next((start.spawn for start in question.starts if start.protocol == protocol), None)
         if spawn is None:
             planner = self._simulator.planner(house)
             spawn = spawn_for(program, house, protocol, planner, LANGUAGE, Random(question.id))

@@ -34,7 +34,7 @@ class TrainingData:
 
     def questions(self, count: int, rng: Random) -> Sequence[Question]:
         drawn: list[Question] = []
-        sizes = [len(each) for each in self._questions.values()]
+        sizes = [len(question) for question in self._questions.values()]
         while len(drawn) < count:
             [own] = rng.choices(list(self._questions.values()), sizes)
             drawn += rng.sample(own, min(len(own), _QUESTIONS_A_VISIT))

@@ -63,7 +63,9 @@ class Furniture:
         if not found or item.outline:
             return
         sizes = np.array([each.size for each in found])
-        straight, turned = (np.ptp(np.log(e / item.size), axis=1) for e in (sizes, sizes[:, ::-1]))
+        straight, turned = (
+            np.ptp(np.log(sides / item.size), axis=1) for sides in (sizes, sizes[:, ::-1])
+        )
         misfits = np.minimum(straight, turned + _TURNING)
         fitting = np.flatnonzero(misfits <= misfits.min() + _NEARLY)
         for index in np.roll(fitting, -(item.style % len(fitting)))[:_MOST_TRIED]:

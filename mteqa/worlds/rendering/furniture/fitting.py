@@ -151,7 +151,7 @@ def _crossings(cube: Floats, axis: int, point: tuple[float, float]) -> Floats:
     """Where the line along one axis, through a point on the other two, meets the triangles."""
     first, second = (
         cube[..., other] - at
-        for other, at in zip((e for e in range(3) if e != axis), point, strict=True)
+        for other, at in zip((number for number in range(3) if number != axis), point, strict=True)
     )
     weights = (
         first[:, [1, 2, 0]] * second[:, [2, 0, 1]] - first[:, [2, 0, 1]] * second[:, [1, 2, 0]]

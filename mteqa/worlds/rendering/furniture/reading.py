@@ -90,7 +90,11 @@ def plan_of(path: Path) -> Plan:
     """`path` is a folder, which may hold a furniture.yaml; or such a file, by any name."""
     if not path.exists():
         raise FileError(f"{missing(path)} It is wanted for its furniture, as --furniture names.")
-    lists = [path] if path.is_file() else [e for e in path.iterdir() if e.name.lower() in _LISTS]
+    lists = (
+        [path]
+        if path.is_file()
+        else [file for file in path.iterdir() if file.name.lower() in _LISTS]
+    )
     if path.is_file() and path.suffix.lower() not in (".yaml", ".yml"):
         kinds = "a folder of models, a YAML file that lists them, or a .sh3f library"
         raise FileError(f"{path}: furniture is {kinds}.")
@@ -124,9 +128,9 @@ def plan_of(path: Path) -> Plan:
     ]
     taken = {*ignored, *(each for _, each in files)}
     named = [
-        (category_of(e.stem) or category_of(e.relative_to(folder).parent.name), e)
-        for e in found
-        if e not in taken
+        (category_of(entry.stem) or category_of(entry.relative_to(folder).parent.name), entry)
+        for entry in found
+        if entry not in taken
     ]
     files += [(category, each) for category, each in named if category]
     if not files:
@@ -175,7 +179,7 @@ def _matching(
 def read_furniture(path: Path) -> Furniture:
     """`path` is a folder of models or of Sweet Home 3D libraries, a YAML file, or one library."""
     libraries = [path] if path.is_file() else sorted(path.glob("[!.]*"))
-    libraries = [each for each in libraries if each.suffix.lower() == ".sh3f"]
+    libraries = [library for library in libraries if library.suffix.lower() == ".sh3f"]
     has_models = any(each.suffix.lower() in _SUFFIXES for each in path.rglob("[!.]*"))
     if libraries and not has_models:
         return read_libraries(libraries)

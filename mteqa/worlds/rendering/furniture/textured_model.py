@@ -106,7 +106,7 @@ def _prepared(
     low, scale = low + size / 2, 1 / size.max()
     size = (size * scale).clip(1e-3)
     parts = simplified(
-        [evolve(each, triangles=(each.triangles @ axes - low) * scale) for each in parts], detail
+        [evolve(part, triangles=(part.triangles @ axes - low) * scale) for part in parts], detail
     )
     meshes = [part_mesh(name, part, 128 if detail == SMALL else 256) for part in parts]
     meshes = _with_backs(meshes, [part.two_sided for part in parts])

@@ -30,7 +30,9 @@ def lightmaps_of(mesh: Mesh, house: House, light: Light | None = None) -> Lightm
     light = light or light_in(house, mesh)
     assert mesh.surfaces is not None
     grids, tints = grids_of(mesh), _tints(mesh)
-    glows = mesh.surfaces.each([each.glows for each in mesh.surfaces.materials]).astype(bool)
+    glows = mesh.surfaces.each([material.glows for material in mesh.surfaces.materials]).astype(
+        bool
+    )
     sizes = (grids.cells[:, 0] + 1) * grids.cells[:, 1]
     starts = (sizes.cumsum() - sizes).astype(np.int32)
     texels = np.zeros((sizes.sum(), 2), np.int32)
@@ -64,7 +66,9 @@ def even_lightmaps(mesh: Mesh) -> Lightmaps:
 def _tints(mesh: Mesh) -> Floats:
     """(T, 3) what each triangle's texture is multiplied by, to have the triangle's colour."""
     assert mesh.surfaces is not None
-    means = mesh.surfaces.each([each.texture.mean.clip(1) for each in mesh.surfaces.materials])
+    means = mesh.surfaces.each(
+        [material.texture.mean.clip(1) for material in mesh.surfaces.materials]
+    )
     return np.asarray(mesh.colors / means.astype(np.float32) * NEUTRAL, np.float32)
 
 
@@ -73,7 +77,7 @@ def gains_at_corners(mesh: Mesh, house: House, light: Light) -> Floats:
     assert mesh.surfaces is not None
     points, normals = mesh.triangles.reshape(-1, 3), mesh.surfaces.normals.reshape(-1, 3)
     gains = gains_at(points, normals, owners_of(mesh, house).repeat(3), light).reshape(-1, 3, 3)
-    gains[mesh.surfaces.each([each.glows for each in mesh.surfaces.materials])] = 1
+    gains[mesh.surfaces.each([material.glows for material in mesh.surfaces.materials])] = 1
     return gains
 
 

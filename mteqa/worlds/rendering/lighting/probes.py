@@ -92,7 +92,9 @@ def _obstacles(mesh: Mesh, house: House) -> Floats:
     assert mesh.surfaces is not None
     materials = mesh.surfaces.materials
     casts = mesh.surfaces.each([material.opacity == 1 for material in materials]).astype(bool)
-    leafy = np.flatnonzero(mesh.surfaces.each([each.texture.is_cut_out for each in materials]))
+    leafy = np.flatnonzero(
+        mesh.surfaces.each([material.texture.is_cut_out for material in materials])
+    )
     casts[leafy[::2]] = False
     sides = mesh.triangles[:, 1:] - mesh.triangles[:, :1]
     casts &= np.einsum("tci,tci->t", sides, sides) > _SPECK**2

@@ -183,11 +183,11 @@ class Sketch:
             np.ascontiguousarray(np.concatenate(solids)),
             np.cumsum([0, *map(len, solids)], dtype=np.int64),
             np.array(self._parts, np.float64).reshape(-1, _PART),
-            np.array([*(each[3] for each in self._objects), len(self._parts) // _PART], np.int64),
+            np.array([*(item[3] for item in self._objects), len(self._parts) // _PART], np.int64),
             np.array(rows, np.float64).reshape(-1, _OBJECT),
             np.array(sun, np.float64),
         )
-        ids = np.array([FIRST_OBJECT + each[0].id for each in self._objects], np.int32)
+        ids = np.array([FIRST_OBJECT + item[0].id for item in self._objects], np.int32)
         return Mesh(triangles, colors, ids[groups], groups), paints
 
 

@@ -67,7 +67,7 @@ def read_photographs(path: Path) -> Swatches:
         raise FileError(f"{path}: textures are a .sh3t library, or a folder of pictures.")
     files = [path] if path.is_file() else sorted(path.rglob("[!.]*"))
     files = [
-        each for each in files if each.suffix.lower() in (".sh3t", *_SUFFIXES) and each.is_file()
+        file for file in files if file.suffix.lower() in (".sh3t", *_SUFFIXES) and file.is_file()
     ]
     if len(files) > _MOST_PICTURES:
         raise FileError(f"{path} has {len(files):,} pictures. The limit is {_MOST_PICTURES:,}.")

@@ -41,7 +41,7 @@ def graph_overview(
 
 
 def _plan(graph: Graph, goals: Any, history: Sequence[Any]) -> tuple[Image.Image, Pixel]:
-    places = np.array([each.position for each in graph.viewpoints.values()])
+    places = np.array([viewpoint.position for viewpoint in graph.viewpoints.values()])
     low, span = places.min(axis=0), np.ptp(places, axis=0).clip(1)
     scale = (_SIDE - 2 * _MARGIN) / span[:2].max()
     house = graph.house and floor_plan(graph.house, _SIDE)
@@ -88,6 +88,6 @@ def _frame(scans: Scans, graph: Graph, pose: tuple[str, int], side: int) -> Imag
 
 
 def _write_labels(image: Image.Image, labels: Labels, viewpoint: str, view: int) -> None:
-    names = dict.fromkeys(e.name for e in labels.get(viewpoint, ()) if view in e.views)
+    names = dict.fromkeys(label.name for label in labels.get(viewpoint, ()) if view in label.views)
     for row, name in enumerate(list(names)[:7]):
         ImageDraw.Draw(image).text((10, 8 + 18 * row), name, INK, font(14))

@@ -39,7 +39,7 @@ def read_connectivity(path: Path) -> Graph:
     if isinstance(nodes, list) and len(nodes) > MAX_VIEWPOINTS:
         raise FileError(f"{path} has {len(nodes):,} viewpoints. The limit is {MAX_VIEWPOINTS:,}.")
     try:
-        kept = [each for each in nodes if each["included"]]
+        kept = [node for node in nodes if node["included"]]
         positions = {
             str(each["image_id"]): (float(pose[3]), float(pose[7]), float(pose[11]))
             for each in kept
@@ -73,7 +73,7 @@ def read_labels(path: Path) -> dict[str, Labels]:
 
 def _label(entry: Any) -> Label:
     views = tuple(map(int, entry.get("views", ())))
-    if not all(0 <= each < VIEWS for each in views):
+    if not all(0 <= view < VIEWS for view in views):
         raise ValueError
     return Label(" ".join(entry["name"].replace("#", " ").lower().split()), views)
 

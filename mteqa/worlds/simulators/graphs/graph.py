@@ -40,9 +40,9 @@ class Viewpoint:
         if view not in self._ahead:
             heading, elevation = angles(view)
             offsets = {
-                each: math.hypot(across, each.elevation - elevation)
-                for each in self.neighbours
-                if abs(across := swing(each.heading - heading)) <= HALF_FIELD
+                neighbour: math.hypot(across, neighbour.elevation - elevation)
+                for neighbour in self.neighbours
+                if abs(across := swing(neighbour.heading - heading)) <= HALF_FIELD
             }
             self._ahead[view] = tuple(sorted(offsets, key=offsets.__getitem__))
         return self._ahead[view]
@@ -63,12 +63,15 @@ class Graph:
         edges: Iterable[tuple[str, str]],
         house: House | None = None,
     ) -> Graph:
-        near: dict[str, dict[str, Neighbour]] = {each: {} for each in positions}
+        near: dict[str, dict[str, Neighbour]] = {position: {} for position in positions}
         for a, b in (pair for edge in edges if len(set(edge)) > 1 for pair in (edge, edge[::-1])):
             here, there = positions[a], positions[b]
             rise = math.atan2(there[2] - here[2], math.dist(here[:2], there[:2]))
             near[a][b] = Neighbour(b, there, bearing(here, there), rise, math.dist(here, there))
-        found = {e: Viewpoint(e, positions[e], tuple(near[e].values())) for e in positions}
+        found = {
+            viewpoint: Viewpoint(viewpoint, positions[viewpoint], tuple(near[viewpoint].values()))
+            for viewpoint in positions
+        }
         return cls(name, found, house)
 
     @cached_property
@@ -104,7 +107,7 @@ class Graph:
 
     def distance(self, start: str, goals: Collection[str]) -> float:
         """Metres along edges to the nearest of the goals."""
-        return float(min(self._ways[0][self.numbers[start], self.numbers[e]] for e in goals))
+        return float(min(self._ways[0][self.numbers[start], self.numbers[goal]] for goal in goals))
 
     def path(self, start: str, goal: str) -> list[str]:
         """The shortest in metres, with both its ends; empty if there is none."""
@@ -117,8 +120,8 @@ class Graph:
 
     def planned(self, start: str, goals: Iterable[str]) -> list[str]:
         """CVDN's: of the shortest paths to each of the goals, the first with the fewest hops."""
-        paths = (self.path(start, each) for each in goals)
+        paths = (self.path(start, goal) for goal in goals)
         return min(filter(None, paths), key=len, default=[start])
 
     def joins(self, a: str, b: str) -> bool:
-        return any(each.id == b for each in self.viewpoints[a].neighbours)
+        return any(neighbour.id == b for neighbour in self.viewpoints[a].neighbours)

@@ -44,7 +44,7 @@ def graph_over(house: House, simulator: HouseSimulator) -> Graph:
         parts.merge(a, b)
     for spot in _bridges(house, spots):
         if parts.n_subsets > 1 and spot not in parts:
-            seen = [each for each in parts if _joined(floor, spot, each)]
+            seen = [part for part in parts if _joined(floor, spot, part)]
             # A doorway may lead to where no viewpoint sees yet, and a second one on from there.
             if len({parts[each] for each in seen}) != 1 or _is_door(house, spot):
                 parts.add(spot)
@@ -52,14 +52,16 @@ def graph_over(house: House, simulator: HouseSimulator) -> Graph:
                 for each in seen:
                     parts.merge(spot, each)
     kept = max(parts.subsets(), key=len, default=set[Point]())
-    names = {each: f"v{at}" for at, each in enumerate(each for each in parts if each in kept)}
+    names = {each: f"v{at}" for at, each in enumerate(part for part in parts if part in kept)}
     joined = [(names[a], names[b]) for a, b in edges if a in kept]
-    return Graph.of(house.name, {name: to_graph(*e) for e, name in names.items()}, joined, house)
+    return Graph.of(
+        house.name, {name: to_graph(*place) for place, name in names.items()}, joined, house
+    )
 
 
 def _doors(house: House) -> list[Point]:
-    ways = (each for each in house.openings if each.passable)
-    return [((e.start[0] + e.end[0]) / 2, (e.start[1] + e.end[1]) / 2) for e in ways]
+    ways = (opening for opening in house.openings if opening.passable)
+    return [((way.start[0] + way.end[0]) / 2, (way.start[1] + way.end[1]) / 2) for way in ways]
 
 
 def _is_door(house: House, spot: Point) -> bool:

@@ -86,7 +86,9 @@ class Scans:
         if self.folder is None:
             raise FileError(f"The scan {scan} needs --graphs, a folder with {scan}{ENDING}.")
         if not os.path.isfile(path := self.folder / f"{scan}{ENDING}"):
-            inner = next((e for e in self.folder.glob(f"*/*{ENDING}") if e.name == path.name), None)
+            inner = next(
+                (file for file in self.folder.glob(f"*/*{ENDING}") if file.name == path.name), None
+            )
             hint = f" Did you mean {inner.parent}?" if inner else did_you_mean(scan, self.names)
             raise FileError(f"{self.folder} has no {path.name}.{hint}")
         return read_connectivity(path)

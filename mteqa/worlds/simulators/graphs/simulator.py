@@ -131,7 +131,10 @@ class GraphSimulator:
         return [self._step(*pair) for pair in zip(states, actions, strict=True)]
 
     def observe(self, states: Sequence[GraphState], sensors: Sensors) -> list[Observation]:
-        return [Observation({name: self._read(e, name) for name in sensors.names}) for e in states]
+        return [
+            Observation({name: self._read(state, name) for name in sensors.names})
+            for state in states
+        ]
 
     def _step(self, state: GraphState, action: str) -> GraphState:
         quest, (viewpoint, view), trail = state.quest, state.pose, state.trail

@@ -109,5 +109,8 @@ class Annotations(NamedTuple):
 
 
 def digest_of(things: Iterable[Thing]) -> str:
-    listed = [(e.id, e.category, e.box and [round(v * 20) for v in e.box.center]) for e in things]
+    listed = [
+        (thing.id, thing.category, thing.box and [round(v * 20) for v in thing.box.center])
+        for thing in things
+    ]
     return hashlib.sha256(repr(listed).encode()).hexdigest()[:12]

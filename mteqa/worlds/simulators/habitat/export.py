@@ -87,8 +87,8 @@ def export_house(
         stage = {"render_asset": f"{name}.glb", **FLAT}
         _write(folder / "stages" / f"{name}.stage_config.json", stage)
         placed = [
-            _object(folder, name, each, mesh, classes[each.category], encode)
-            for each in house.objects
+            _object(folder, name, item, mesh, classes[item.category], encode)
+            for item in house.objects
         ]
         regions = [_region(room, house.height) for room in house.rooms]
         semantics = {"semantic_descriptor_filename": "lexicon.json", "region_annotations": regions}
@@ -137,7 +137,8 @@ def _lexicon(path: Path, categories: set[str]) -> dict[str, int]:
     if path.exists():
         try:
             classes = {
-                e["name"]: int(e["id"]) for e in parse_json(read_text(path), path)["classes"]
+                entry["name"]: int(entry["id"])
+                for entry in parse_json(read_text(path), path)["classes"]
             }
         except (KeyError, OverflowError, TypeError, ValueError):
             raise FileError(f"{path} is not a list of classes. Choose another folder.") from None

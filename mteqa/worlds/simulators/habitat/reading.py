@@ -87,8 +87,8 @@ def read_house(
     applied, so a stored house still finds its scene on a machine that lacks the table.
     """
     things = [
-        each._replace(category=_category(corrected(each.category, corrections or {})))
-        for each in found.things
+        thing._replace(category=_category(corrected(thing.category, corrections or {})))
+        for thing in found.things
     ]
     if not any(map(_is_object, things)):
         raise Unannotated(
@@ -103,7 +103,7 @@ def read_house(
         for id_, own in tour(stops, floor, draw).items()
         if (kept := (own.points[:, 1] > floor - 0.3) & (own.points[:, 1] < high - 0.15)).any()
     }
-    if not any(each.id and each.id in seen for each in things):
+    if not any(thing.id and thing.id in seen for thing in things):
         raise Unannotated(
             f"{name} lists objects, and none of them shows in its semantic frames. Is its semantic "
             "mesh, such as NAME.semantic.glb or NAME_semantic.ply, where its dataset's config says?"
@@ -112,15 +112,15 @@ def read_house(
     regions = _regions(name, found.regions, things, seen, floor, walkable)
     rooms = [Room(at, "room", own.outline or ()) for at, own in enumerate(regions.values())]
     numbers = {key: at for at, key in enumerate(regions)}
-    here = [each for each in things if _is_object(each)]
+    here = [thing for thing in things if _is_object(thing)]
     items, ids = _objects(name, here, seen, (floor, high), rooms, numbers, draw)
     for at, region in enumerate(regions.values()):
-        held = (each.category for each in items if each.room == at)
+        held = (item.category for item in items if item.room == at)
         rooms[at] = evolve(
             rooms[at],
             type=type_of(region.label) if region.label else type_from(held, -1 in regions),
         )
-    if not all(each.label for each in regions.values()):
+    if not all(region.label for region in regions.values()):
         _warn(name, "its rooms have no labels, so each one's type is a guess from what it holds.")
     height = float(np.clip(2.6 if ceiling is None else round(ceiling - floor, 2), *HEIGHTS))
     parts = (
@@ -132,7 +132,7 @@ def read_house(
         House(name, *parts, height, scan=Scan(dataset, scene, floor, ids, digest_of(found.things)))
     )
     grid = navigable(house, found.navmesh)
-    if cut_off := [e.type for e in rooms if not grid.space[grid.rooms == e.id].any()]:
+    if cut_off := [room.type for room in rooms if not grid.space[grid.rooms == room.id].any()]:
         rest = "The body keeps to the navmesh's main island"
         _warn(name, f"{rest}, from which there is no way to: {', '.join(cut_off)}.")
     return house
@@ -160,13 +160,13 @@ def _storey(
     if not heights:
         raise HouseError(f"{name} has no navigable floor. Is it in metres, and is its up right?")
     spans = list(zip(heights, [*heights[1:], np.inf], strict=True))
-    bottoms = np.array([each.box.bottom for each in things if each.box and _is_object(each)])
+    bottoms = np.array([thing.box.bottom for thing in things if thing.box and _is_object(thing)])
     held = {(a, b): int(((bottoms > a - 0.3) & (bottoms < b - 0.3)).sum()) for a, b in spans}
     # A roof can be walked on too.
     spans = [each for each in spans if held[each]] or spans
     listed = ", ".join(f"#{at} at {low:.1f} m" for at, (low, _) in enumerate(spans))
     if level is None:
-        area = {each: areas(on_level(found.navmesh, each[0])).sum() for each in spans}
+        area = {span: areas(on_level(found.navmesh, span[0])).sum() for span in spans}
         level = spans.index(max(spans, key=lambda each: (held[each], area[each])))
         if len(spans) > 1:
             other = f"{name}#{int(not level)}"
@@ -204,7 +204,11 @@ def _regions(
     if found := {at: regions[at]._replace(outline=own) for at, own in outlines if own}:
         return found
     _warn(name, "it has no regions on this floor, so the whole floor is one room.")
-    whole = shapes_from({0: np.concatenate([e.points for e in seen.values()])})[0] if seen else None
+    whole = (
+        shapes_from({0: np.concatenate([sighting.points for sighting in seen.values()])})[0]
+        if seen
+        else None
+    )
     [outline] = outlines_of([shapely.union_all([whole, walkable.buffer(0.3, join_style="mitre")])])
     return {-1: Region(None, outline)}
 
@@ -228,7 +232,7 @@ def _objects(
     draw: Draw,
 ) -> tuple[list[Item], tuple[int, ...]]:
     (floor, above), items, ids, unseen, outside = heights, list[Item](), [], 0, 0
-    floors = np.array([shapely.Polygon(each.outline) for each in rooms])
+    floors = np.array([shapely.Polygon(room.outline) for room in rooms])
     for thing in things:
         box, sight = thing.box, seen.get(thing.id)
         clear = sight is not None and len(sight.points) >= _FEWEST_PIXELS
@@ -253,7 +257,7 @@ def _objects(
         )
         ids.append(thing.id)
     for count, what in (
-        (sum(each.estimated for each in items), "have no true box, so their sizes are estimated"),
+        (sum(item.estimated for item in items), "have no true box, so their sizes are estimated"),
         (unseen, "show in no view, and are called gray"),
         (outside, "are in no room, and are left out"),
     ):

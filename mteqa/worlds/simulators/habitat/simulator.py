@@ -47,7 +47,7 @@ class _Site(Site):
             capacity,
             (fingerprint(house), renderer.appearance, renderer.digest),
         )
-        ids = house.scan.ids if house.scan else [FIRST_RIGID + each.id for each in house.objects]
+        ids = house.scan.ids if house.scan else [FIRST_RIGID + item.id for item in house.objects]
         # The last entry is for any higher id.
         self._ids = np.full(max(ids, default=0) + 2, WALL, np.int32)
         self._ids[list(ids)] = FIRST_OBJECT + np.arange(len(ids))
@@ -94,7 +94,7 @@ class _Site(Site):
             frames = self.draw([key[2] for key in new], camera, ["instances"])
             for key, ids in zip(new, frames.instances, strict=True):
                 parts = ids, ids[top : bottom + 1, left : right + 1]
-                counts = [np.bincount(each.ravel(), minlength=count) for each in parts]
+                counts = [np.bincount(part.ravel(), minlength=count) for part in parts]
                 self._counts[key] = np.array(counts, np.uint16)
         return np.array([self._counts[key][:, instance] for key in keys], np.int64).reshape(-1, 2)
 
@@ -126,7 +126,7 @@ class HabitatSimulator(HouseSimulator):
         self, houses: Sequence[House], eyes: ArrayLike, camera: Camera, pictures: Collection[str]
     ) -> Frames:
         poses, frames = checked_poses(eyes), blank_frames(len(houses), camera, pictures)
-        sites = [self._site(each) for each in houses]
+        sites = [self._site(house) for house in houses]
         for site in dict.fromkeys(sites):
             own = [at for at, each in enumerate(sites) if each is site]
             drawn = site.draw(poses[own], camera, pictures)

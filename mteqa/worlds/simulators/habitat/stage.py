@@ -205,14 +205,20 @@ class Stage:
         scene, things, regions, names = self._sim.semantic_scene, [], [], {}
         if scene is not None:
             # Replica's lists are indexed by id, and have gaps.
-            names = {each.index(): each.name() for each in scene.categories if each is not None}
-            regions = [_region(each) for each in scene.regions]
-            homes = {o.semantic_id: at for at, e in enumerate(scene.regions) for o in e.objects}
-            named = (each for each in scene.objects if each is not None and each.category)
+            names = {
+                category.index(): category.name()
+                for category in scene.categories
+                if category is not None
+            }
+            regions = [_region(region) for region in scene.regions]
+            homes = {
+                o.semantic_id: at for at, region in enumerate(scene.regions) for o in region.objects
+            }
+            named = (item for item in scene.objects if item is not None and item.category)
             things = [_thing(each, homes.get(each.semantic_id)) for each in named]
-            if any(each.label is None for each in regions):
+            if any(region.label is None for region in regions):
                 # HM3D gives no boxes. habitat-sim puts one round an object's largest piece.
-                things = [each._replace(rough=True) for each in things]
+                things = [thing._replace(rough=True) for thing in things]
         for each in self._rigid:
             if name := names.get(each.creation_attributes.semantic_id):
                 things.append(_rigid_thing(each, name))

@@ -33,7 +33,7 @@ _FLAME = (255, 240, 120)
 def things_mesh(things: Sequence[Thing], house: House, shapes: Shapes) -> list[Mesh]:
     norm = float(np.linalg.norm(house.sun)) or 1.0
     sun = house.sun[0] / norm, house.sun[1] / norm, house.sun[2] / norm
-    return [_thing_mesh(each, shapes, sun, house.rooms[each.item.room].light) for each in things]
+    return [_thing_mesh(thing, shapes, sun, house.rooms[thing.item.room].light) for thing in things]
 
 
 def _thing_mesh(thing: Thing, shapes: Shapes, sun: Vector, light: Vector) -> Mesh:

@@ -57,4 +57,4 @@ def piece_of(food: str) -> str:
     return "cracked egg" if food == "egg" else f"{food} slice"
 
 
-WHOLES = {piece_of(each): each for each in PIECES}
+WHOLES = {piece_of(piece): piece for piece in PIECES}

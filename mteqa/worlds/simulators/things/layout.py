@@ -47,11 +47,11 @@ class Layout:
 
     @classmethod
     def of(cls, house: House) -> Layout:
-        return cls(tuple(Thing(each, each.room) for each in house.objects))
+        return cls(tuple(Thing(item, item.room) for item in house.objects))
 
     @cached_property
     def held(self) -> Thing | None:
-        return next((each for each in self.things if HELD in each.states), None)
+        return next((thing for thing in self.things if HELD in thing.states), None)
 
     def having(self, *changed: Thing) -> Layout:
         """One whose id is the next is added."""

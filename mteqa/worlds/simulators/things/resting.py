@@ -47,18 +47,27 @@ def rested(layout: Layout, thing: Thing, base: Thing, near: Point, inside: bool 
         for each in layout.on(base)
         if each.id != thing.id and each.item.enclosed == inside and each.item.top > level
     ]
-    crowding = sum(((radius - gaps_to(e, spots)).clip(0) for e in others), np.zeros(len(spots)))
+    crowding = sum(
+        ((radius - gaps_to(other, spots)).clip(0) for other in others), np.zeros(len(spots))
+    )
     spot = spots[(100 * crowding + np.hypot(*(spots - near).T)).argmin()]
-    beneath = [e.top for e in others if lifts(e.category) and gaps_to(e, spot[None])[0] == 0]
+    beneath = [
+        other.top
+        for other in others
+        if lifts(other.category) and gaps_to(other, spot[None])[0] == 0
+    ]
     bottom = level if base.kind == "toaster" else max([level, *beneath])
     center = round(float(spot[0]), 3), bottom + item.size[1] / 2, round(float(spot[1]), 3)
     moved = evolve(item, center=center, room=base.item.room, parent=base.id, enclosed=inside)
-    riders = (evolve(e, item=_shifted(e.item, item, moved)) for e in layout.within(thing))
+    riders = (
+        evolve(rider, item=_shifted(rider.item, item, moved)) for rider in layout.within(thing)
+    )
     return layout.having(evolve(thing.but(lost=[HELD]), item=moved), *riders)
 
 
 def _shifted(item: Item, before: Item, after: Item) -> Item:
     x, y, z = map(
-        math.fsum, zip(item.center, after.center, (-e for e in before.center), strict=True)
+        math.fsum,
+        zip(item.center, after.center, (-coordinate for coordinate in before.center), strict=True),
     )
     return evolve(item, center=(x, y, z), room=after.room)

@@ -135,7 +135,9 @@ def _worked_on(layout: Layout, machine: Thing) -> Iterator[Thing]:
             fills = each.kind in kinds.VESSELS
             yield each.but([WATER] * fills, (DIRTY, COFFEE))
     elif machine.kind == "coffee machine":
-        yield from (e.but([COFFEE]) for e in layout.on(machine) if WATER not in e.states)
+        yield from (
+            thing.but([COFFEE]) for thing in layout.on(machine) if WATER not in thing.states
+        )
     elif machine.kind in ("toaster", "stove", "microwave", "oven"):
         for food in (each for each in layout.within(machine) if each.kind in kinds.PIECES):
             chain = [food, *layout.under(food)]
@@ -160,8 +162,10 @@ def interact(layout: Layout, verb: str, thing: Thing, near: Point) -> Layout:
 def named(layout: Layout, name: str) -> list[Thing]:
     """`name` is a kind, or one thing, as in "mug #12"."""
     name, _, number = name.partition(" #")
-    meant = matches(name, {each.name for each in layout.things})
-    return [e for e in layout.things if e.name in meant and number in ("", str(e.id))]
+    meant = matches(name, {thing.name for thing in layout.things})
+    return [
+        thing for thing in layout.things if thing.name in meant and number in ("", str(thing.id))
+    ]
 
 
 def act(house: House, layout: Layout, pose: Pose, verb: str, name: str) -> Layout:
@@ -174,7 +178,9 @@ def act(house: House, layout: Layout, pose: Pose, verb: str, name: str) -> Layou
         away = math.dist((pose.x + dx, pose.z + dz), thing.item.center[::2])
         return served, away
 
-    near = [e for e in known if not layout.carried(e) and reaches(house, pose, e.item)]
+    near = [
+        thing for thing in known if not layout.carried(thing) and reaches(house, pose, thing.item)
+    ]
     refusals = []
     for thing in sorted(near, key=order):
         try:

@@ -90,17 +90,21 @@ class _Pictures:
         return light_in(self._house, self._whole)
 
     def _meshes(self, things: Sequence[Thing]) -> list[Mesh]:
-        new = [each for each in things if each not in self._things]
+        new = [thing for thing in things if thing not in self._things]
         self._things.update(zip(new, things_mesh(new, self._house, self._shapes), strict=True))
         return [self._things[each] for each in things]
 
     def scene(self, layout: Layout) -> Scene:
         first = dict(enumerate(self._house.objects))
         changed = [
-            each for each in layout.things if each.states or each.item is not first.get(each.id)
+            thing
+            for thing in layout.things
+            if thing.states or thing.item is not first.get(thing.id)
         ]
         same = ~np.isin(self._whole.instances, [FIRST_OBJECT + each.id for each in changed])
-        shown = [e for e in changed if not (layout.carried(e) or layout.shutting(e))]
+        shown = [
+            thing for thing in changed if not (layout.carried(thing) or layout.shutting(thing))
+        ]
         return scene_of(
             join([self._whole.only(same), *self._meshes(shown)]), self._house, self._light
         )
@@ -118,7 +122,7 @@ class HomeSimulator:
     """Its sensors are a house's. `collision` is also true after an interaction that failed, and
     what is held shows in the lower right corner of each picture. Floors do not change."""
 
-    actions = _Actions((*ACTIONS, *(f"{each} NAME" for each in VERBS)))
+    actions = _Actions((*ACTIONS, *(f"{verb} NAME" for verb in VERBS)))
     sensors, privileged_sensors = HouseSimulator.sensors, HouseSimulator.privileged_sensors
 
     def __init__(self, houses: HouseSimulator) -> None:
@@ -136,15 +140,17 @@ class HomeSimulator:
         return self.houses.renderer
 
     def reset(self, places: Sequence[Home], spawns: Sequence[Pose]) -> list[HomeState]:
-        bodies = self.houses.reset([each.house for each in places], spawns)
-        return [HomeState(e, body, e.layout) for e, body in zip(places, bodies, strict=True)]
+        bodies = self.houses.reset([place.house for place in places], spawns)
+        return [
+            HomeState(place, body, place.layout) for place, body in zip(places, bodies, strict=True)
+        ]
 
     def step(self, states: Sequence[HomeState], actions: Sequence[str]) -> list[HomeState]:
         return [self._step(*pair) for pair in zip(states, actions, strict=True)]
 
     def observe(self, states: Sequence[HomeState], sensors: Sensors) -> list[Observation]:
         others = evolve(sensors, names=sensors.names.difference(PICTURES))
-        observations = self.houses.observe([each.body for each in states], others)
+        observations = self.houses.observe([state.body for state in states], others)
         if pictures := [kind for kind in PICTURES if kind in sensors.names]:
             for state, observation in zip(states, observations, strict=True):
                 observation.update(self._see(state, sensors, pictures))

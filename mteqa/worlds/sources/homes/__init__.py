@@ -97,7 +97,10 @@ def _finishes(
 
 def _with_types(house: House, spaces: Sequence[Space]) -> House:
     ways = Counter(
-        room for each in house.openings if each.passable for room in rooms_beside(each, house)
+        room
+        for opening in house.openings
+        if opening.passable
+        for room in rooms_beside(opening, house)
     )
     rooms, guesses = [], []
     for room, space in zip(house.rooms, spaces, strict=True):

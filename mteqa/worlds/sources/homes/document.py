@@ -237,7 +237,8 @@ def _straight_parts(node: Node, level: Level, usual_height: float) -> Iterator[P
         count = math.ceil(abs(turn) / _BEND)
         angles = (turn * step / count for step in range(count + 1))
         points = [
-            center + (start - center) * complex(math.cos(each), math.sin(each)) for each in angles
+            center + (start - center) * complex(math.cos(angle), math.sin(angle))
+            for angle in angles
         ]
     count = len(points) - 1
     for step, (a, b) in enumerate(pairwise(points)):

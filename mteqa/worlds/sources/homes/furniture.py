@@ -43,7 +43,7 @@ class Contents(NamedTuple):
 def contents_of(storey: Storey, rooms: Sequence[Room]) -> Contents:
     shapes = [shapely.Polygon(room.outline) for room in rooms]
     items, props, unknown = list[Item](), [], []
-    for drawn in (each for each in storey.pieces if not each.is_opening):
+    for drawn in (piece for piece in storey.pieces if not piece.is_opening):
         name, catalog_id, box = drawn.name, drawn.node.text("catalogId"), _box(storey, drawn)
         room = _room_of(box, shapes)
         if reason := _objection(storey, drawn, box, room):

@@ -38,7 +38,9 @@ def _folded(name: str) -> str:
     letters = unicodedata.normalize("NFKD", name[:200].casefold())
     return " ".join(
         re.sub(
-            r"[\W\d_]+", " ", "".join(e for e in letters if not unicodedata.combining(e))
+            r"[\W\d_]+",
+            " ",
+            "".join(letter for letter in letters if not unicodedata.combining(letter)),
         ).split()
     )
 

@@ -73,7 +73,7 @@ class _Border(NamedTuple):
 
 def holes_of(storey: Storey) -> list[Hole]:
     holes = []
-    for piece in (each for each in storey.pieces if each.is_opening):
+    for piece in (piece for piece in storey.pieces if piece.is_opening):
         node, (x, z) = piece.node, piece.place
         half, angle = (
             node.metres("width") * node.number("wallWidth", 1) / 2,
@@ -138,12 +138,12 @@ def joined(
             lambda wall: shapely.LineString([wall.start, wall.end]),
         ):
             openings.append(Opening(kind, *_ends(*outer), *heights))
-        elif recess := _recess(hole, [each[0] for each in floors]):
+        elif recess := _recess(hole, [floor[0] for floor in floors]):
             floors[recess[0]].append(recess[1])
             openings.append(Opening(kind, *_ends(hole.line, (0, hole.line.length)), *heights))
         else:
             storey.leave_out(hole.piece.name, "it is not in the wall of a room")
-    return [_outline(each) for each in floors], openings
+    return [_outline(floor) for floor in floors], openings
 
 
 def _ends(wall: Wall, stretch: tuple[float, float]) -> tuple[Point, Point]:
@@ -229,7 +229,7 @@ def _unwalled(border: _Border, walls: Any, holes: Sequence[Hole]) -> Iterator[tu
         for part in parts
         if part.area
     ]
-    taken = [(min(each), max(each)) for each in places]
+    taken = [(min(place), max(place)) for place in places]
     taken += filter(None, (hole.along(far, 0.2) for hole in holes))
     for low, high in [*sorted(taken), (far.length, far.length)]:
         if min(low, far.length) - reached >= _NARROWEST:

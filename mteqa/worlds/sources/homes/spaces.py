@@ -110,7 +110,7 @@ def _between_walls(storey: Storey, drawn: Any, has_rooms: bool) -> list[Any]:
     solid = shapely.get_parts(shapely.union_all([walls, drawn.buffer(0.01, join_style="mitre")]))
     holes = [shapely.Polygon(ring) for part in solid if part.area for ring in part.interiors]
     on_the_floor = [
-        each for each in storey.pieces if each.is_visible and storey.base_of(each) < 0.3
+        piece for piece in storey.pieces if piece.is_visible and storey.base_of(piece) < 0.3
     ]
     doors = [shapely.Point(each.place) for each in on_the_floor if each.is_opening]
     furniture = [

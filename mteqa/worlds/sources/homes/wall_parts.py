@@ -36,7 +36,10 @@ def faces_of(storey: Storey) -> Iterator[WallFace]:
                 for each in node.children("baseboard", f"{side}SideBaseboard")
             ]
             yield WallFace(
-                start, end, finish or UNPAINTED, next((each.color for each in boards if each), None)
+                start,
+                end,
+                finish or UNPAINTED,
+                next((board.color for board in boards if board), None),
             )
 
 

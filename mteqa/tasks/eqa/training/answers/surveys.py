@@ -84,7 +84,9 @@ def _house_of(own: Map, instances: list[int]) -> House:
 
 
 def _views_of(own: Map, instances: list[int], eyes: Eyes) -> StackedViews:
-    views = stacked([[view for _, view in own.views.kept[each]] for each in instances], eyes)
+    views = stacked(
+        [[view for _, view in own.views.kept[instance]] for instance in instances], eyes
+    )
     return StackedViews(*(part.cpu() for part in views._replace(pictures=views.pictures.half())))
 
 

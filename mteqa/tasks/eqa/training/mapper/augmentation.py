@@ -30,13 +30,13 @@ def varied(house: House, variety: float, rng: Random) -> House:
     strange = rng.random() < variety
     items = [
         evolve(
-            each,
+            item,
             style=rng.getrandbits(31),
             color=rng.choice(list(COLORS))
             if rng.random() < 0.25
-            else draw_color(each.category, rng),
+            else draw_color(item.category, rng),
         )
-        for each in house.objects
+        for item in house.objects
     ]
     house = evolve(house, sun=draw_sun(rng))
     if not strange:
@@ -44,10 +44,10 @@ def varied(house: House, variety: float, rng: Random) -> House:
     rooms = house.rooms
     if rng.random() < 0.7:
         lit = rng.random() < 0.4
-        rooms = tuple(_repainted(each, lit, rng) for each in rooms)
+        rooms = tuple(_repainted(room, lit, rng) for room in rooms)
         if rng.random() < 0.3:
             floor, flooring = rooms[0].floor_color, rooms[0].flooring
-            rooms = tuple(evolve(each, floor_color=floor, flooring=flooring) for each in rooms)
+            rooms = tuple(evolve(room, floor_color=floor, flooring=flooring) for room in rooms)
     return evolve(
         house,
         rooms=rooms,
@@ -76,7 +76,7 @@ def _repainted(room: Room, lit: bool, rng: Random) -> Room:
 
 def _reshaped(items: Sequence[Item], rng: Random) -> tuple[Item, ...]:
     """Parents come before their children, which keep their place on them."""
-    parents, changed = {each.parent for each in items}, list[Item]()
+    parents, changed = {item.parent for item in items}, list[Item]()
     for item in items:
         bottom, (x, _, z), yaw = item.bottom, item.center, item.yaw
         hung = item.parent is None and bottom > 0.05

@@ -30,8 +30,8 @@ def with_extras(house: House, rng: Random) -> House:
         evolve(item, id=number, style=rng.getrandbits(31))
         for number, item in enumerate(added, len(house.objects))
     )
-    parents = {each.parent for each in house.objects}
-    own = (each if each.id in parents else _refitted(each, rng) for each in house.objects)
+    parents = {item.parent for item in house.objects}
+    own = (item if item.id in parents else _refitted(item, rng) for item in house.objects)
     return evolve(house, objects=(*own, *numbered))
 
 
@@ -82,7 +82,7 @@ def _at_windows(house: House, rng: Random) -> Iterator[Item]:
 
 
 def _by_furniture(house: House, rng: Random) -> Iterator[Item]:
-    for item in (each for each in house.objects if each.parent is None and each.bottom < 0.05):
+    for item in (item for item in house.objects if item.parent is None and item.bottom < 0.05):
         (x, _, z), top, dice = item.center, item.size[1], rng.random()
         color = rng.choice(_PALE)
         if item.category == "stove" and dice < 0.6:

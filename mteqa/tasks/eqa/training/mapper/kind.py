@@ -141,7 +141,7 @@ class MapperKind(ModelKind):
         seen = (item.category for house in houses for item in house.objects)
         categories = sorted({*CATALOG, *more, *seen})
         torch.manual_seed(recipe.seed % 2**63)
-        eyes = Eyes(categories, sorted({r.type for each in houses for r in each.rooms}), design)
+        eyes = Eyes(categories, sorted({r.type for house in houses for r in house.rooms}), design)
         perceiver = Perceiver(eyes.to(run.device), Body())
         draw = partial(draw_sights, run.data, perceiver, recipe.variety)
         if design is not COLOR:

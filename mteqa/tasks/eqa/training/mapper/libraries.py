@@ -71,8 +71,8 @@ class Libraries:
                 files.append(found)
             else:
                 warnings.warn(f"Training without {name}. {HOW_TO_GET_LIBRARIES}", stacklevel=2)
-        models = [each for each in files if each.suffix.lower() == ".sh3f"]
-        pictures = [each for each in files if each not in models]
+        models = [file for file in files if file.suffix.lower() == ".sh3f"]
+        pictures = [file for file in files if file not in models]
         if pictures[1:]:
             raise FileError("A recipe names one library or folder of textures, and no more.")
         return cls(
@@ -107,16 +107,22 @@ class Libraries:
         assert self.furniture is not None
         models, name = self.furniture.models, canonical(item.category)
         own = models.get(name) or models.get(likeness(name)) or ()
-        kin = [e for names in _KIN if name in names for n in names for e in models.get(n, ())]
+        kin = [
+            model for names in _KIN if name in names for n in names for model in models.get(n, ())
+        ]
         pool = kin if kin and rng.random() < _BORROWED else own
         return Furniture({name: rng.sample(pool, min(len(pool), _CHOICES))})
 
     def _stray_for(self, item: Item, rng: Random) -> Item:
         is_held, is_hung = item.parent is not None, item.parent is None and item.bottom > 0.05
         fitting = [
-            each
-            for each in self.strays
-            if (each.elevation > 0.2 if is_hung else is_held == (max(each.candidate.size) < _SMALL))
+            stray
+            for stray in self.strays
+            if (
+                stray.elevation > 0.2
+                if is_hung
+                else is_held == (max(stray.candidate.size) < _SMALL)
+            )
         ]
         if not fitting:
             return item

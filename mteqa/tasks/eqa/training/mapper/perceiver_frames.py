@@ -65,7 +65,7 @@ def draw_sights(
         house = varied(data.house(rng.choice(data.house_names[:HOUSES])), variety, rng)
         floor, sights = Floor.of(house, body), []
         poses = draw_poses(house, floor, _FRAMES_A_HOUSE, dice)
-        eyes = [(each.x, body.eye_height, each.z, each.yaw) for each in poses]
+        eyes = [(pose.x, body.eye_height, pose.z, pose.yaw) for pose in poses]
         shapes = designs if designs and rng.random() < _REDESIGNED * variety else objects_mesh
         frames = render(Scene.of(house_mesh(house, shapes)), eyes, camera)
         for pose, rgb, depth, ids in zip(poses, *frames, strict=True):
@@ -109,7 +109,7 @@ def draw_poses(house: House, floor: Floor, count: int, dice: np.random.Generator
     rooms = floor.rooms[rows[drawn], columns[drawn]]
     x = floor.corner[0] + (columns[drawn] + 0.5) / CELLS_A_METRE
     z = floor.corner[1] + (rows[drawn] + 0.5) / CELLS_A_METRE
-    shown = [each for each in house.objects if not each.enclosed and each.volume > 1e-4]
+    shown = [item for item in house.objects if not item.enclosed and item.volume > 1e-4]
     poses = []
     for at in range(count):
         yaw = 30.0 * dice.integers(12) if dice.random() < 0.7 else dice.uniform(0, 360)
@@ -135,11 +135,13 @@ def label_groups(
     real = np.array([each in things for each in ids.tolist()], bool)
     items = [things.get(each, things[FIRST_OBJECT]) for each in ids.tolist()]
     boxes, paints = true_boxes(items, sight.pose, groups.yaws), list(COLORS)
-    kinds = np.array([categories.index(each.category) for each in items], np.int64)
-    colors = np.array([paints.index(each.color) for each in items], np.int64)
+    kinds = np.array([categories.index(item.category) for item in items], np.int64)
+    colors = np.array([paints.index(item.color) for item in items], np.int64)
     return {
         "category": np.where(real, kinds, len(categories)),
-        "color": np.where(real & np.array([e.has_color for e in items], bool), colors, NO_LABEL),
+        "color": np.where(
+            real & np.array([item.has_color for item in items], bool), colors, NO_LABEL
+        ),
         "instance": np.where(real, ids, NO_LABEL),
         "whole": (overlaps * real).astype(np.float32),
         "sides": boxes.sides.astype(np.float32),
@@ -159,5 +161,8 @@ def label_borders(sight: Sight) -> Singles:
 def label_patches(sight: Sight, categories: Sequence[str]) -> NDArray[np.int64]:
     """The category of the object that each patch is mostly a part of, as in `label_groups`."""
     things, (ids, places) = things_in(sight.house), np.unique(sight.instances, return_inverse=True)
-    kinds = [categories.index(things[e].category) if e in things else len(categories) for e in ids]
+    kinds = [
+        categories.index(things[instance].category) if instance in things else len(categories)
+        for instance in ids
+    ]
     return np.array(kinds, np.int64)[places]

@@ -70,23 +70,23 @@ class Lessons:
                     yield self._grouping_losses(pool[start : start + _FRAMES])
 
     def _grouping_losses(self, sights: Sequence[Sight]) -> Losses:
-        eyes, graphs = self.perceiver.eyes, [each.graph for each in sights]
+        eyes, graphs = self.perceiver.eyes, [sight.graph for sight in sights]
 
         def tensor(arrays: Sequence[Any]) -> Tensor:
             return eyes.tensor(np.concatenate(arrays))
 
         patches, pairs, borders = map(eyes.tensor, as_one_graph(graphs))
         guess = eyes.grouper(patches, pairs.long(), borders)
-        links = tensor([label_borders(each) for each in sights])
-        solid = tensor([each.instances >= FIRST_OBJECT for each in sights]).float()
-        lengths = tensor([each.lengths for each in graphs]).sqrt().clamp(max=4)
+        links = tensor([label_borders(sight) for sight in sights])
+        solid = tensor([sight.instances >= FIRST_OBJECT for sight in sights]).float()
+        lengths = tensor([graph.lengths for graph in graphs]).sqrt().clamp(max=4)
         losses = {
             "solid": binary_cross_entropy_with_logits(guess.solid, solid),
             "objects": _binary(guess.links[:, 0], links[:, 0], lengths),
             "rooms": _binary(guess.links[:, 1], links[:, 1], lengths),
         }
         if self._is_by_shape:
-            kinds = tensor([label_patches(each, eyes.categories) for each in sights])
+            kinds = tensor([label_patches(sight, eyes.categories) for sight in sights])
             losses["category"] = 0.1 * cross_entropy(eyes.grouper.category(guess.features), kinds)
         return losses
 
@@ -118,7 +118,7 @@ class Lessons:
         crops = np.empty((count, design.side, design.side, design.channels), np.float32)
         rows, regions, filled = list[dict[str, NDArray[Any]]](), list[dict[str, NDArray[Any]]](), 0
         for house, sights in enumerate(self.draw_sights(rng)):
-            grouped = self.perceiver.group([each.graph for each in sights])
+            grouped = self.perceiver.group([sight.graph for sight in sights])
             for at, (sight, (groups, features)) in enumerate(zip(sights, grouped, strict=True)):
                 labels = label_groups(sight, groups, eyes.categories)
                 labels["instance"] += (labels["instance"] >= 0) * house * _MOST_INSTANCES
@@ -141,12 +141,12 @@ class Lessons:
         regions, count = regions_of(graph.surfaces, groups.rooms)
         parts = graph.surfaces, features, groups.objects, kinds
         rooms, _ = commonest(graph.painted(regions), count, graph.painted(sight.rooms))
-        types = [eyes.rooms.index(each.type) for each in sight.house.rooms] + [NO_LABEL]
+        types = [eyes.rooms.index(room.type) for room in sight.house.rooms] + [NO_LABEL]
         return {"summary": summarise_regions(regions, count, *parts), "type": np.take(types, rooms)}
 
 
 def _stacked(rows: Sequence[dict[str, NDArray[Any]]]) -> Tensors:
-    return {name: torch.from_numpy(np.concatenate([e[name] for e in rows])) for name in rows[0]}
+    return {name: torch.from_numpy(np.concatenate([row[name] for row in rows])) for name in rows[0]}
 
 
 def _binary(logits: Tensor, truth: Tensor, weights: Tensor) -> Tensor:

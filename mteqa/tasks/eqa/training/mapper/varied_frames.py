@@ -110,7 +110,7 @@ def _thinned(house: House, rng: Random) -> House:
 
 def _besides_pieces(furniture: Furniture, house: House) -> Furniture:
     """Without the categories of which some object has a model of its own, which it would hide."""
-    taken = {each.category for each in house.objects if each.piece}
+    taken = {item.category for item in house.objects if item.piece}
     return Furniture({name: own for name, own in furniture.models.items() if name not in taken})
 
 
@@ -151,7 +151,7 @@ def _sight(
     rig = draw_rig(rng) if rng.random() < (0.8 if is_real else _HELD / 2) else Rig()
     rig = rig._replace(eye=min(rig.eye, house.height - 0.3))
     frames = render(scene, [(pose.x, rig.eye, pose.z, pose.yaw)], rig.camera)
-    rgb, depth, ids = (each[0] for each in frames)
+    rgb, depth, ids = (frame[0] for frame in frames)
     plain = np.where(ids >= FIRST_OBJECT + len(house.objects), WALL, ids)
     rooms = rooms_shown(house, floor, pose, depth, plain, rig._replace(roll=0).optics)
     if is_real or rng.random() < {FLAT: 0.25, TEXTURED: 0.8, _BAKED: 0}[look]:

@@ -177,7 +177,7 @@ def lesson_from(trace: Trace, simulator: BuiltinSimulator) -> Lesson:
             kind, order = oriented(given)
             if all(each in operands for each in order):
                 comparisons.append(Comparison(op, kind, tuple(operands[i] for i in order), value))
-    queried = tuple(dict.fromkeys(each.leg for each in operands.values()))
+    queried = tuple(dict.fromkeys(operand.leg for operand in operands.values()))
     return Lesson(tuple(legs.values()), queried, tuple(comparisons))
 
 
@@ -199,13 +199,13 @@ def _leg(
         arrived = select[-1] == 1
     rewards = None
     if by_expert and selection.fired:
-        best = [[each == taken for each in ACTIONS] for taken in (*record.actions, None)]
+        best = [[action == taken for action in ACTIONS] for taken in (*record.actions, None)]
     else:
         guide = planner.guide(target)
         best = [guide.best(pose) for pose in poses]
         if not by_expert:
             counts = [guide.actions_left(pose) for pose in poses]
-            left = torch.tensor([math.nan if each is None else float(each) for each in counts])
+            left = torch.tensor([math.nan if count is None else float(count) for count in counts])
             rewards = (-left.diff().nan_to_num() * simulator.body.step).clamp(-1, 1)
             prize = _ROOM_REWARD if isinstance(target, Room) else _OBJECT_REWARD
             rewards[-1:] += prize if arrived else -prize

@@ -53,9 +53,9 @@ class SlotLosses:
                     losses[f"{op}.{slot}"] = self.weights[slot] * loss(f"{op}.{slot}", legs)
         readings: Readings = {}
         if "query" in self.networks and (self.weights["query"] or self.weights["compare"]):
-            readings, errors = self._reading([leg for each in lessons for leg in each.queried])
+            readings, errors = self._reading([leg for lesson in lessons for leg in lesson.queried])
             losses |= {name: self.weights["query"] * each for name, each in errors.items()}
-        asked = [c for each in lessons for c in each.comparisons if c.slot in self.networks]
+        asked = [c for lesson in lessons for c in lesson.comparisons if c.slot in self.networks]
         if asked and self.weights["compare"]:
             kinds = sorted({each.kind for each in asked})
             sums = [
@@ -69,7 +69,7 @@ class SlotLosses:
         losses = {}
         for op in (op for op in _OPS if f"{op}.navigate" in self.networks):
             network = self.networks[f"{op}.navigate"]
-            legs = [leg for each in lessons for leg in each.legs if leg.op == op]
+            legs = [leg for lesson in lessons for leg in lesson.legs if leg.op == op]
             legs = [leg for leg in legs if leg.rewards is not None and leg.actions]
             if sum(len(leg.actions) for leg in legs) < 2:
                 continue
@@ -95,7 +95,7 @@ class SlotLosses:
         """The legs in the order of the rows, and a row for each of their states."""
         groups = list(_alike(legs))
         batches = (
-            padded(encoded(each, network.senses, self.simulator), legs[0].op) for each in groups
+            padded(encoded(group, network.senses, self.simulator), legs[0].op) for group in groups
         )
         outputs = torch.cat([network.unroll(batch, width) for batch in batches])
         return [leg for group in groups for leg in group], outputs
@@ -127,7 +127,7 @@ class SlotLosses:
                 truths = [leg.attributes for leg in group]
                 for name in (name for name in truths[0] if name in outputs):
                     truth = torch.tensor(
-                        [each[name] for each in truths], device=outputs[name].device
+                        [truth[name] for truth in truths], device=outputs[name].device
                     )
                     errors.setdefault(f"{op}.{name}", []).append(_error(name, outputs, truth))
         return readings, {name: torch.cat(each).mean() for name, each in errors.items()}

@@ -25,7 +25,7 @@ def pretraining_round(vision: Vision, data: TrainingData, rng: Random) -> Iterat
     """Every frame is fresh, and is seen once."""
     names = rng.choices(data.house_names, k=UPDATES_A_ROUND * BATCH // _FRAMES_A_HOUSE)
     houses = map(data.house, names)
-    drawn = [draw_frames(each, data.simulator, vision, _FRAMES_A_HOUSE, rng) for each in houses]
+    drawn = [draw_frames(house, data.simulator, vision, _FRAMES_A_HOUSE, rng) for house in houses]
     pool = {name: torch.cat([each[name] for each in drawn]) for name in drawn[0]}
     device = vision.usual.device
     for rows in torch.split(torch.randperm(len(pool["frames"])), BATCH):

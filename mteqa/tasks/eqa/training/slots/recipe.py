@@ -113,9 +113,9 @@ class SlotsRecipe(Recipe):
             stages=stages,
         )
         names = [stage.name for stage in stages]
-        for repeated in (each for each in recipe.slots if recipe.slots.count(each) > 1):
+        for repeated in (slot for slot in recipe.slots if recipe.slots.count(slot) > 1):
             raise where.error(f"two models fill the slot {repeated}.", "models")
-        for repeated in (each for each in names if names.count(each) > 1):
+        for repeated in (name for name in names if names.count(name) > 1):
             raise where.error(f'two stages are called "{repeated}". Give each a name.', "stages")
         return recipe
 

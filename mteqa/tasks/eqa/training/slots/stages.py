@@ -100,7 +100,7 @@ class SlotTrainer:
         """Now, and many at once, while what the walk itself encoded is still at hand."""
         for slot, network in self._networks.items():
             for op in ("nav_room", "nav_object") if network.senses.costly else ():
-                own = (each.queried if slot == "query" else each.legs for each in lessons)
+                own = (lesson.queried if slot == "query" else lesson.legs for lesson in lessons)
                 legs = [leg for each in own for leg in each if leg.op == op]
                 if slot == "query" or slot.startswith(op):
                     for start in range(0, len(legs), 32):
@@ -113,7 +113,10 @@ def _outcomes(lessons: Sequence[Lesson]) -> dict[str, torch.Tensor]:
     figures = {}
     for op in "nav_room", "nav_object":
         legs = [
-            leg for each in lessons for leg in each.legs if leg.op == op and leg.rewards is not None
+            leg
+            for lesson in lessons
+            for leg in lesson.legs
+            if leg.op == op and leg.rewards is not None
         ]
         if legs:
             figures[f"walked/{op}.on_target"] = sum(

@@ -77,7 +77,8 @@ class RandomisedSketch(Sketch):
     ) -> None:
         if not (self._plain and solid is FACE and (x[1] - x[0]) * (y[1] - y[0]) < 0.02):
             x, y, z = (
-                (self._bent(at, e[0]), self._bent(at, e[1])) for at, e in enumerate((x, y, z))
+                (self._bent(at, ends[0]), self._bent(at, ends[1]))
+                for at, ends in enumerate((x, y, z))
             )
             super().put(self._swaps.get(solid, solid), x, y, z, self._repainted(paint), lean)
 

@@ -53,7 +53,7 @@ def _tap(s: RandomisedSketch, x: float, foot: float) -> None:
 
 def _round_of(count: int, radius: float, start: float = 0) -> list[tuple[float, float]]:
     angles = (start + 2 * math.pi * at / count for at in range(count))
-    return [(0.5 + radius * math.sin(each), 0.5 + radius * math.cos(each)) for each in angles]
+    return [(0.5 + radius * math.sin(angle), 0.5 + radius * math.cos(angle)) for angle in angles]
 
 
 def sink(s: RandomisedSketch) -> None:
