@@ -2,7 +2,10 @@
 
 Run it once, in a checkout of the release, and commit the folder that it writes:
 
-    python -m tests.release.record tests/release/0.1.0
+    python -m tests.release.record tests/release/VERSION
+
+With --surface it records only the names, flags and programs. That is enough for a release whose new
+formats have their files in tests/formats, since the commands below were all recorded by the first.
 """
 
 import gzip
@@ -151,10 +154,16 @@ stages: [{method: imitation, rounds: 3, episodes: 2, updates: 2, batch: 1, learn
 """
 
 
-def record(out):
+def record_surface(out):
     out.mkdir(parents=True)
     write_json(out / "names.json", names())
     write_json(out / "flags.json", surface.flags())
+    with chdir(CHECKOUT):
+        write_json(out / "programs.json", programs())
+
+
+def record(out):
+    record_surface(out)
     write_json(out / "manual.json", manual())
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         prepare_inputs()
@@ -167,7 +176,6 @@ def record(out):
         for line in STORING:
             outputs[line]["stores"] = True
         write_json(out / "outputs.json", outputs)
-        write_json(out / "programs.json", programs())
 
 
 def names():
@@ -280,4 +288,4 @@ def write_json(path, content):
 
 
 if __name__ == "__main__":
-    record(Path(sys.argv[1]).resolve())
+    (record_surface if "--surface" in sys.argv else record)(Path(sys.argv[1]).resolve())

@@ -18,11 +18,18 @@ import mteqa
 from tests.release import surface
 
 RELEASE = Path(__file__).with_name("0.1.0")
-NAMES, FLAGS, OUTPUTS, PROGRAMS, MANUAL = (
-    json.loads((RELEASE / f"{name}.json").read_text())
-    for name in ("names", "flags", "outputs", "programs", "manual")
+NAMES, OUTPUTS, MANUAL = (
+    json.loads((RELEASE / f"{name}.json").read_text()) for name in ("names", "outputs", "manual")
 )
 FLAT = "examples/houses/flat.yaml"
+
+
+def in_every_release(kind):
+    """Each entry of the releases' recordings of one kind, with its key."""
+    for path in sorted(Path(__file__).parent.glob(f"*/{kind}.json")):
+        recorded = json.loads(path.read_text())
+        for key, entry in recorded.items() if isinstance(recorded, dict) else enumerate(recorded):
+            yield pytest.param(key, entry, id=f"{path.parent.name} {key}")
 
 
 @pytest.fixture
@@ -44,9 +51,9 @@ def episodes_in(folder):
     return {episode["id"]: episode for episode in map(json.loads, lines)}
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_a_public_name_takes_the_arguments_that_it_took(name):
-    found, released = surface.resolve(name), NAMES[name]
+@pytest.mark.parametrize(("name", "released"), list(in_every_release("names")))
+def test_a_public_name_takes_the_arguments_that_it_took(name, released):
+    found = surface.resolve(name)
     assert set(released.get("members", ())) <= set(dir(found))
     assert all(getattr(mteqa, base) in found.__mro__ for base in released.get("bases", ()))
     if released["parameters"] is None:
@@ -63,9 +70,9 @@ def test_a_public_name_takes_the_arguments_that_it_took(name):
     inspect.signature(found).bind(**required, **dict.fromkeys(released.get("keywords", ())))
 
 
-@pytest.mark.parametrize("command", FLAGS)
-def test_a_command_keeps_its_flags_and_requires_no_new_one(command):
-    released, now = FLAGS[command], surface.flags()[command]
+@pytest.mark.parametrize(("command", "released"), list(in_every_release("flags")))
+def test_a_command_keeps_its_flags_and_requires_no_new_one(command, released):
+    now = surface.flags()[command]
     assert released.keys() <= now.keys()
     assert all(released.get(flag) for flag, required in now.items() if required)
 
@@ -89,9 +96,8 @@ def test_every_keyword_of_a_run_is_still_taken(function, files):
     assert getattr(mteqa, function)("dataset", "oracle", **keywords).accuracy == 1
 
 
-@pytest.mark.parametrize("number", range(len(PROGRAMS)))
-def test_a_program_means_what_it_meant(number, files):
-    released = PROGRAMS[number]
+@pytest.mark.parametrize(("number", "released"), list(in_every_release("programs")))
+def test_a_program_means_what_it_meant(number, released, files):
     assert str(mteqa.parse(released["text"])) == released["printed"]
     if released["answer"] is not None:
         assert mteqa.reference(released["text"], FLAT, spawn=(1, 1, 0)) == released["answer"]
