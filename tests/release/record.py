@@ -17,13 +17,15 @@ import sys
 import tarfile
 import tempfile
 import time
-import typing
 from contextlib import chdir
 from pathlib import Path
+
+import attrs
 
 import mteqa
 import mteqa.gym
 import mteqa.testing
+from mteqa.analysis.running import RunFlags
 from tests.release import surface
 
 CHECKOUT = Path(mteqa.__file__).parents[1]
@@ -193,9 +195,9 @@ def names():
             described[name]["members"] = sorted(members)
             bases = (each.__name__ for each in found.__mro__ if each.__name__ in mteqa.__all__)
             described[name]["bases"] = sorted(bases)
-    keywords = typing.get_args(typing.get_type_hints(mteqa.evaluate)["flags"])[0]
+    keywords = [*attrs.fields_dict(RunFlags), "task", "language", "split", "spawn", "houses"]
     for name in "mteqa:evaluate", "mteqa:diagnose":
-        described[name]["keywords"] = sorted(keywords.__annotations__)
+        described[name]["keywords"] = sorted(keywords)
     return described
 
 
