@@ -74,7 +74,7 @@ def _answer(trace: "Trace", privileged: str) -> list[str]:
     if trace.confidence is not None and trace.confidence < 1:
         notes.insert(1, f"confidence {min(trace.confidence, 0.99):.0%}")
     answer = shown(trace.answer) + (f": {trace.reason}" if trace.reason else "")
-    shares = ", ".join(f"{words} {chance:.0%}" for words, chance in shares_in_words(trace))
+    shares = ", ".join(f"{words} ({chance:.0%})" for words, chance in shares_in_words(trace))
     doubts = filter(None, [shares and f"Probabilities: {shares}", dependences_in_words(trace)])
     return ["; ".join(notes)] if trace.error else [*doubts, "; ".join(notes), answer]
 

@@ -75,3 +75,10 @@ def test_ask_shows_the_distribution(cli, den):
     assert sum(share["probability"] for share in shares) == pytest.approx(1)
     assert "Probabilities: blue" in cli(*asking).out
     assert "pooled, inferred or fitted" in cli(*asking, "--agent", "mapper:confidence=high").err
+
+
+def test_no_object_matters_more_than_knowing_everything_would():
+    question = "Is the bed in the bedroom bigger than the fridge in the kitchen?"
+    trace = mteqa.run(question, "seed:7")
+    most = 2 * trace.confidence * (1 - trace.confidence)
+    assert 0 < max(each.influence for each in trace.conclusion.depends_on) <= most + 0.001

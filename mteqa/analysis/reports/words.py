@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from mteqa.analysis.scored_trace import ScoredTrace
+from mteqa.evaluation.tables import counted
 from mteqa.executor.asking import CONFUSION
 from mteqa.executor.dialog import Dialog
 from mteqa.executor.episode import Record, Status
@@ -59,8 +60,10 @@ def dependences_in_words(trace: ScoredTrace) -> str:
     parts = []
     for name, place, influence in trace.conclusion.depends_on:
         where = "the {} at ({:.1f}, {:.1f})".format(name, *place) if place else name
-        parts.append(f"{where}, by {100 * influence:.0f} points")
-    return f"It depends most on {'; '.join(parts)}. Places are from the spawn." if parts else ""
+        parts.append(f"{where}, by {counted(round(100 * influence), 'point')}")
+    has_places = any(dependence.place for dependence in trace.conclusion.depends_on)
+    frame = " Places are from the spawn." if has_places else ""
+    return f"It depends most on {'; '.join(parts)}.{frame}" if parts else ""
 
 
 def module_names(modules: Mapping[str, str]) -> str:

@@ -65,9 +65,7 @@ def conclude(call: Call, confidence: Confidence) -> Conclusion | Steps | None:
     if best != as_key(as_answer(reading)):
         reading = Reading(best == "yes" if is_verdict else best)
     value = worth_giving(evolve(reading, confidence=probabilities[best]))
-    listed = [pair for pair in inferred.influences.items() if pair[1] > 10 * _NEGLIGIBLE]
-    dependences = tuple(_dependence(own, *pair) for pair in listed[:_MOST_LISTED])
-    return Conclusion(shares, dependences, value)
+    return Conclusion(shares, _dependences(own, inferred, probabilities[best]), value)
 
 
 def is_about_objects(program: Program) -> bool:
@@ -144,8 +142,20 @@ def _pooled(
     return {answer: chance / total for answer, chance in kept if chance}
 
 
+def _dependences(own: Map, inferred: Inferred, probability: float) -> tuple[Dependence, ...]:
+    """Knowing everything would change a probability p by 2p(1 - p), on average. An estimate from a
+    few samples can be more than that, and is then scaled down."""
+    greatest = max(inferred.influences.values(), default=0.0)
+    scale = min(1.0, 2 * probability * (1 - probability) / greatest) if greatest else 0.0
+    return tuple(
+        _dependence(own, instance, scale * influence)
+        for instance, influence in list(inferred.influences.items())[:_MOST_LISTED]
+        if scale * influence > 10 * _NEGLIGIBLE
+    )
+
+
 def _dependence(own: Map, instance: int, influence: float) -> Dependence:
-    influence = round(min(influence, 1.0), 3)
+    influence = round(influence, 3)
     if instance == UNSEEN:
         return Dependence("something not yet seen", None, influence)
     color, category = (
