@@ -77,5 +77,6 @@ def _on(device: str, eyes: ArrayEyes) -> Networks:
     if device == "cpu":
         return eyes
     from mteqa.modules.devices import device_named
+    from mteqa.modules.mapper.perception.networks import in_torch
 
-    return eyes.in_torch().to(device_named(device))
+    return in_torch(eyes).to(device_named(device))

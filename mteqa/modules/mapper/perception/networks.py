@@ -13,10 +13,11 @@ from torch import Tensor, nn
 from torch.nn.functional import layer_norm, relu
 
 from mteqa.modules.mapper.merging import Ints, Singles
-from mteqa.modules.mapper.perception.array_eyes import Reader
+from mteqa.modules.mapper.perception.array_eyes import ArrayEyes
 from mteqa.modules.mapper.perception.designs import COLOR, SHAPE, Design
 from mteqa.modules.mapper.perception.graph import BORDER_FEATURES
-from mteqa.modules.mapper.perception.outputs import Grouping, Naming, naming_widths
+from mteqa.modules.mapper.perception.outputs import Grouping, Naming, Networks, naming_widths
+from mteqa.modules.mapper.perception.view_reader import Reader
 from mteqa.modules.mapper.perception.views import ViewNamer
 
 _BORDER = 32
@@ -144,5 +145,12 @@ class Eyes(nn.Module):
         weights = self.namer.views.state_dict(prefix="namer.views.")
         return Reader({name: each.cpu().numpy() for name, each in weights.items()}, self.categories)
 
-    def in_torch(self) -> Eyes:
-        return self
+
+def in_torch(networks: Networks) -> Eyes:
+    if isinstance(networks, Eyes):
+        return networks
+    assert isinstance(networks, ArrayEyes)
+    with torch.random.fork_rng(devices=[]):
+        eyes = Eyes(networks.categories, networks.rooms, networks.design)
+    eyes.load_state_dict({name: torch.tensor(array) for name, array in networks.weights.items()})
+    return eyes.eval()

@@ -4,15 +4,12 @@ each of these holds either tensors or arrays."""
 from __future__ import annotations
 
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from mteqa.executor.percept import ViewReader
 from mteqa.modules.mapper.merging import Ints, Singles
 from mteqa.modules.mapper.perception.designs import SHAPE, Design
 from mteqa.worlds.house.colors import COLORS
-
-if TYPE_CHECKING:
-    from mteqa.modules.mapper.perception.networks import Eyes
 
 Numbers = TypeVar("Numbers")
 MOST_VIEWS = 6
@@ -62,8 +59,6 @@ class Networks(Protocol):
         """The logits of each region's type of room."""
 
     def view_reader(self) -> ViewReader | None: ...
-
-    def in_torch(self) -> Eyes: ...
 
 
 def naming_widths(design: Design, categories: int) -> list[int]:

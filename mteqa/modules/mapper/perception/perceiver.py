@@ -13,7 +13,7 @@ from mteqa.dsl.language import PERCEIVE
 from mteqa.executor.calls import Call
 from mteqa.executor.percept import Boxes, Percept, Views
 from mteqa.modules.mapper.merging import Ints, Singles
-from mteqa.modules.mapper.perception.array_eyes import sigmoid, softmax
+from mteqa.modules.mapper.perception.array_layers import sigmoid, softmax
 from mteqa.modules.mapper.perception.crops import Groups, groups_of
 from mteqa.modules.mapper.perception.designs import COLOR
 from mteqa.modules.mapper.perception.details import add_details
@@ -51,7 +51,9 @@ class Perceiver:
     @cached_property
     def eyes(self) -> Eyes:
         """Its networks in torch, to train or to build on."""
-        return self.networks.in_torch()
+        from mteqa.modules.mapper.perception.networks import in_torch
+
+        return in_torch(self.networks)
 
     def batch(self, calls: Sequence[Call]) -> list[Percept]:
         percepts = []

@@ -1,4 +1,4 @@
-"""The network that names an object from several views of it."""
+"""The network that names an object from several views of it. view_reader.py repeats it in NumPy."""
 
 from __future__ import annotations
 

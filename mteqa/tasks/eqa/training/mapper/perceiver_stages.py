@@ -16,7 +16,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from mteqa.files.tensors import Tensors
 from mteqa.modules.devices import has_fast_bfloat16
-from mteqa.modules.mapper.perception.array_eyes import softmax
+from mteqa.modules.mapper.perception.array_layers import softmax
 from mteqa.modules.mapper.perception.designs import SHAPE, Design
 from mteqa.modules.mapper.perception.outputs import Naming, box_of
 from mteqa.modules.mapper.perception.perceiver import Perceiver, as_one_graph
