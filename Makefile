@@ -1,17 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test docs wheel-check
+.PHONY: demo test lint docs wheel-check
 
 demo: .venv/runnable
 	$(BIN)/mteqa ask "Is the bed in the bedroom bigger than the fridge in the kitchen?" --house seed:7
 
-test: .venv/installed docs
+# The demo compiles most kernels once, which each of pytest's processes would do for itself.
+test: .venv/installed
+	$(MAKE) --jobs 2 demo lint
+	$(BIN)/pytest -n 2 --dist worksteal
+
+lint: docs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n 2 --dist worksteal
 
 docs: .venv/installed
 	$(BIN)/mkdocs build --strict

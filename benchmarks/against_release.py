@@ -3,7 +3,7 @@
     python benchmarks/against_release.py 139c286
 
 The two take turns, in the same environment and each with caches of its own. Evaluations are timed
-both as a user types them and with one worker. It takes about twelve minutes on two cores.
+as a user types them. It takes about ten minutes on two cores.
 """
 
 import argparse
@@ -21,6 +21,8 @@ ROOT = Path(__file__).parents[1]
 ASK = "ask", "Is the bed in the bedroom bigger than the fridge in the kitchen?", "--house=seed:7"
 ORACLE = "eval", "standard", "--agent=oracle"
 MAPPER = "eval", "standard", "--spawn=random", "--limit=600"
+EVALUATIONS = ("oracle", ORACLE, "--workers=1"), ("mapper", MAPPER, "--agent=mapper-flat")
+"""Each is timed once more with its flag. `mapper-flat` has the weights of the first release."""
 
 
 def seconds(checkout, kernels, arguments):
@@ -50,12 +52,13 @@ def main(commit, scratch):
     show("the first answer", *(seconds(*side, ASK) for side in sides))
     turns = [[seconds(*side, ASK) for side in sides] for _ in range(5)]
     show("a warm answer", *map(statistics.median, zip(*turns, strict=True)))
-    for name, arguments in ("oracle", ORACLE), ("mapper", MAPPER):
+    for name, arguments, flag in EVALUATIONS:
         for side in sides:  # This builds the benchmark, and compiles what is left.
             seconds(*side, (*arguments, "--limit=24"))
+        seconds(*sides[1], (*arguments, "--limit=24", flag))
         before, now = (seconds(*side, arguments) for side in sides)
         show(f"{name} evaluation", before, now)
-        show("  with one worker", before, seconds(*sides[1], (*arguments, "--workers=1")))
+        show(f"  now with {flag}", before, seconds(*sides[1], (*arguments, flag)))
 
 
 if __name__ == "__main__":
