@@ -28,6 +28,7 @@ SHIPPED = {
         *sorted(WEIGHTS.glob("paper*.safetensors")),
     ]
 }
+_LOADERS = dict.fromkeys(("mapper", "mapper-flat"), "mteqa.modules.mapper.weights:load_mapper")
 
 
 @Factory
@@ -60,7 +61,8 @@ def open_vocabulary(
 
 
 REGISTRY = evolve(MODULES, weights=trained).extend(
-    {"open-vocabulary": open_vocabulary} | {name: trained(path) for name, path in SHIPPED.items()}
+    {"open-vocabulary": open_vocabulary}
+    | {name: trained(path, _LOADERS.get(name)) for name, path in SHIPPED.items()}
 )
 
 

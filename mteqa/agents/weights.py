@@ -23,23 +23,28 @@ def named_by_weights(path: object, trust: object) -> AbstractContextManager[None
     return named_by(path, trust, f"write {path}:trust=true")
 
 
-def trained(path: Path) -> Factory:
-    """What makes the modules at a path from their options. Nothing is read until it does."""
-    return Factory(partial(_load, path))
+def trained(path: Path, loader: str | None = None) -> Factory:
+    """What makes the modules at a path from their options. Nothing is read until it does.
+
+    `loader` names a function, as "module:function", to use in place of the kind's `load`. Every
+    kind imports torch, which some weights can run without.
+    """
+    return Factory(partial(_load, path, loader))
 
 
-def _load(path: Path, /, trust: bool = False, **options: Any) -> Any:
+def _load(path: Path, loader: str | None, /, trust: bool = False, **options: Any) -> Any:
     file = _main_file(path) if path.is_dir() else path
     with named_by_weights(path, trust), status("Loading weights"):
-        name = _kind_named_by(file)
-        if name == "mapper":  # Its kind would import torch, which only its training needs.
-            load = resolve_name("mteqa.modules.mapper.weights:load_mapper")
-            return instantiate(Factory(partial(load, file)), options, str(path))
-        if not (name in built_in(MODEL_KINDS.entry_points) or names_a_file(name)):
-            require_trust(f'the kind of model "{name}"', "plugin")
-        found = resolve(name, MODEL_KINDS)
-        kind = instantiate(found.target, found.options, name)
-        return instantiate(Factory(partial(kind.load, file)), options, str(path))
+        load = resolve_name(loader) if loader else _kind_of(file).load
+        return instantiate(Factory(partial(load, file)), options, str(path))
+
+
+def _kind_of(file: Path) -> Any:
+    name = _kind_named_by(file)
+    if not (name in built_in(MODEL_KINDS.entry_points) or names_a_file(name)):
+        require_trust(f'the kind of model "{name}"', "plugin")
+    found = resolve(name, MODEL_KINDS)
+    return instantiate(found.target, found.options, name)
 
 
 def _kind_named_by(file: Path) -> str:

@@ -21,6 +21,7 @@ from mteqa.executor.scheduler import Coroutine, run_together
 Play = Callable[[Sample], Coroutine[Result]]
 
 _SMALL_SHARD = 24
+"""Samples. A smaller shard would lose more in batching than it gains in balance."""
 
 Capacity = Callable[[], int | None]
 """Asks the simulator how many places it can hold, which may depend on those that it has met."""

@@ -15,7 +15,7 @@ MAX_BYTES, MAX_UNPACKED, MAX_ENTRY, MAX_ENTRIES = 2**30, 2**31, 2**28, 100_000
 _DAMAGE = (
     BadZipFile,
     EOFError,
-    NotImplementedError,
+    NotImplementedError,  # What zipfile raises for a kind of compression that it lacks.
     OSError,
     RuntimeError,
     ValueError,

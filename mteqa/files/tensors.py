@@ -11,8 +11,7 @@ import torch
 from safetensors.torch import load, save
 
 from mteqa.files.atomic import replacing
-from mteqa.files.versioned import damaged, require_version
-from mteqa.files.weights import read_header
+from mteqa.files.weights import read_weights
 
 Tensors = dict[str, torch.Tensor]
 
@@ -25,12 +24,8 @@ def write_tensors(path: Path, tensors: Mapping[str, torch.Tensor], header: dict[
 
 
 def read_tensors(path: Path, kind: str, version: int) -> tuple[Tensors, dict[str, Any]]:
-    header = require_version(read_header(path), path, kind, version)
-    with damaged(path):
-        tensors = {name: each.clone() for name, each in sorted(load(path.read_bytes()).items())}
-        for name in (name for name, each in tensors.items() if not each.isfinite().all()):
-            raise ValueError(f"{name} holds a number that is not finite")
-    return tensors, header
+    tensors, header = read_weights(path, kind, version, load, torch.isfinite)
+    return {name: tensor.clone() for name, tensor in tensors.items()}, header
 
 
 def halved(tensors: Mapping[str, torch.Tensor]) -> Tensors:

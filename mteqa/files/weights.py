@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+import safetensors.numpy
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import load_file
 
 from mteqa.errors import FileError
 from mteqa.files.text import missing, parse_json
 from mteqa.files.versioned import damaged, require_version
+
+Array = TypeVar("Array")
 
 
 def read_header(path: Path) -> dict[str, Any]:
@@ -29,15 +32,27 @@ def read_header(path: Path) -> dict[str, Any]:
     return header
 
 
+def read_weights(
+    path: Path,
+    kind: str,
+    version: int,
+    load: Callable[[bytes], dict[str, Array]],
+    isfinite: Callable[[Array], Any],
+) -> tuple[dict[str, Array], dict[str, Any]]:
+    """A file's arrays by name, and its header. The two functions are NumPy's, or torch's."""
+    header = require_version(read_header(path), path, kind, version)
+    with damaged(path):
+        arrays = dict(sorted(load(path.read_bytes()).items()))
+        for name, array in arrays.items():
+            if not isfinite(array).all():
+                raise ValueError(f"{name} holds a number that is not finite")
+    return arrays, header
+
+
 def read_arrays(
     path: Path, kind: str, version: int
 ) -> tuple[dict[str, NDArray[Any]], dict[str, Any]]:
-    header = require_version(read_header(path), path, kind, version)
-    with damaged(path):
-        arrays = dict(sorted(load_file(path).items()))
-        for name in (name for name, each in arrays.items() if not np.isfinite(each).all()):
-            raise ValueError(f"{name} holds a number that is not finite")
-    return arrays, header
+    return read_weights(path, kind, version, safetensors.numpy.load, np.isfinite)
 
 
 def digest(path: Path) -> str:

@@ -151,7 +151,7 @@ class Worlds:
     def _split(
         self, things: Sequence[Thing], if_certain: Callable[[Any], Any]
     ) -> tuple[Ints, Bools, Ints]:
-        """An array that is filled in for the certain things, and the others' places and ids."""
+        """An array that is filled in for the certain things, a mask of the rest, and their ids."""
         diagrams = np.empty(len(things), np.int32)
         ids = np.array([self._ids.get(id(thing), -1) for thing in things], np.int32)
         for place in np.flatnonzero(ids < 0).tolist():

@@ -65,9 +65,10 @@ def _by_attribute(
     sign: int, worlds: Worlds, _: Signature, members: Members, by: Diagram | None = None
 ) -> Any:
     scores = worlds.attribute(members.things, "size" if by is None else worlds.outcomes(by)[0])
-    values = worlds.diagrams.values_of(scores) if (scores < 0).all() else [None]
-    if all(isinstance(value, float | int) for value in values):
-        return _unrivalled(worlds, members, sign * np.array(values, np.float64))
+    if (scores < 0).all():  # Each is a terminal, and so is the same in every world.
+        values = worlds.diagrams.values_of(scores)
+        if all(isinstance(value, float | int) for value in values):
+            return _unrivalled(worlds, members, sign * np.array(values, np.float64))
     return _best(worlds, members.things, members.flags, scores, sign)
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
+
 from mteqa.errors import BindingError
 from mteqa.executor.asking import CONFUSION
 from mteqa.executor.calls import Call, Odds
 
 
-class Confusion:
+class Confusion(ABC):
     """`budget` is how many questions an episode may consult, whether or not they are kept."""
 
     slots = (CONFUSION,)
@@ -22,8 +24,9 @@ class Confusion:
     def __call__(self, call: Call) -> bool:
         return len(call.questions) < self._budget and self.confused(call, call.args[0].odds)
 
+    @abstractmethod
     def confused(self, call: Call, odds: Odds) -> bool:
-        raise NotImplementedError
+        """Whether the module should ask before it makes a move with these odds."""
 
 
 def _above(level: float, odds: Odds, measures: tuple[float, float]) -> bool:

@@ -42,7 +42,10 @@ class _Grouper:
         self._patch = layer("patch", design.patch_features, width)
         self._border = layer("border", BORDER_FEATURES)
         border, steps = self._border.width, range(design.rounds + 1)
-        self._ends = [layer(f"ends.{step}", width, 2 * border) for step in steps]
+        self._ends = [
+            Linear(weights, f"grouper.ends.{step}", width, 2 * border, has_bias=False)
+            for step in steps
+        ]
         self._along = [layer(f"along.{step}", border, border) for step in steps]
         self._gather = [layer(f"gather.{step}", 2 * border + width, width) for step in steps[:-1]]
         self._solid, self._links = layer("solid", width, 1), layer("links", border, 2)

@@ -12,16 +12,25 @@ from numpy.typing import NDArray
 from mteqa.modules.mapper.merging import Singles
 
 Weights = Mapping[str, NDArray[Any]]
-"""By the names that they have in torch."""
+"""A network's weights, by the names that they have in torch."""
 
 
 class Linear:
-    def __init__(self, weights: Weights, name: str, inputs: int, outputs: int | None = None):
+    """A matrix and a bias. Without `outputs`, it is as wide as the stored matrix is."""
+
+    def __init__(
+        self,
+        weights: Weights,
+        name: str,
+        inputs: int,
+        outputs: int | None = None,
+        has_bias: bool = True,
+    ) -> None:
         matrix = weights[f"{name}.weight"]
         if matrix.ndim == 4:  # A convolution's, which reads rows, then columns, then channels.
             matrix = matrix.transpose(0, 2, 3, 1).reshape(len(matrix), -1)
         self.width = len(matrix) if outputs is None else outputs
-        self._bias = None if ".ends." in name else weights[f"{name}.bias"].astype(np.float32)
+        self._bias = weights[f"{name}.bias"].astype(np.float32) if has_bias else None
         has_odd_bias = self._bias is not None and self._bias.shape != (self.width,)
         if matrix.shape != (self.width, inputs) or has_odd_bias:
             raise ValueError(f"{name} has the wrong shape")
@@ -54,11 +63,12 @@ class Convolution:
 
 
 def relu(values: Singles) -> Singles:
-    """In place."""
+    """Sets the negative values to 0, in place."""
     return np.maximum(values, np.float32(0), out=values)
 
 
 def normalised(rows: Singles) -> Singles:
+    """Each row with a mean of 0 and a variance of 1, as torch's `layer_norm` gives it."""
     centred = rows - rows.mean(axis=1, keepdims=True)
     variances = np.einsum("ij,ij->i", centred, centred) / rows.shape[1]
     centred *= 1 / np.sqrt(variances + np.float32(1e-5))[:, None]

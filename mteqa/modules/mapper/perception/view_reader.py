@@ -8,16 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from mteqa.modules.mapper.merging import Ints, Singles
-from mteqa.modules.mapper.perception.array_layers import (
-    Linear,
-    Weights,
-    relu,
-    softmax,
-)
-from mteqa.modules.mapper.perception.outputs import (
-    MOST_VIEWS,
-    VIEW_FEATURES,
-)
+from mteqa.modules.mapper.perception.array_layers import Linear, Weights, relu, softmax
+from mteqa.modules.mapper.perception.outputs import MOST_VIEWS, VIEW_FEATURES
 from mteqa.worlds.compiled import compiled
 from mteqa.worlds.house.colors import COLORS
 
